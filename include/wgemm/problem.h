@@ -1,0 +1,181 @@
+// What to compute. A problem holds everything that changes a shader, and no data.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+namespace wgemm {
+
+/// `u8` is for quantized codes and their packed zero points only.
+enum class DType : std::uint8_t { f32, f16, u8 };
+inline constexpr std::array<std::string_view, 3> kDTypeNames{"f32", "f16", "u8"};
+
+constexpr std::int64_t bytesOf(DType dtype) {
+  return std::array{4, 2, 1}[static_cast<std::size_t>(dtype)];
+}
+
+using Shape = std::vector<std::int64_t>;
+
+/// A size or a stride: a plain number, which is compiled in, or `upTo(max)`, which is given at
+/// `bind` and needs no new shader when it changes.
+struct Dim {
+  constexpr Dim(std::int64_t size) : max(size) {}
+  bool operator==(const Dim&) const = default;
+
+  std::int64_t max;
+  bool varies = false;
+  std::int64_t multipleOf = 1;
+};
+
+/// Any multiple of `multipleOf` from 0 to `max`. Rows that are known to start on 16 bytes load
+/// faster, so give `multipleOf` for a varying row length or stride if you can promise it.
+constexpr Dim upTo(std::int64_t max, std::int64_t multipleOf = 1) {
+  Dim dim(max);
+  dim.varies = true;
+  dim.multipleOf = multipleOf;
+  return dim;
+}
+
+/// How an input lies in its buffer.
+struct Tensor {
+  DType dtype = DType::f32;
+  std::vector<Dim> shape{};
+  /// In elements, one for each axis. Empty means dense and row-major.
+  std::vector<Dim> strides{};
+  /// Every byte offset given to `bind` is a multiple of this power of two. It may be as small as
+  /// one element; from 16 up it costs next to nothing.
+  std::int64_t alignment = 256;
+  /// The input may lie in the output's buffer: beside the output or, for the addend, exactly on it.
+  bool sharesOutputBuffer = false;
+};
+
+/// How the result lies in its buffer. Its shape follows from the inputs.
+struct Output {
+  std::optional<DType> dtype{};  ///< Defaults to a's.
+  std::vector<Dim> strides{};
+  std::int64_t alignment = 256;
+};
+
+enum class Activation : std::uint8_t {
+  none,
+  relu,
+  leakyRelu,
+  clip,
+  sigmoid,
+  tanh,
+  gelu,
+  geluTanh,
+  silu,
+  hardSwish,
+};
+/// Each name is also that of a file in shaders/activation.
+inline constexpr std::array<std::string_view, 10> kActivationNames{
+    "none", "relu", "leaky-relu", "clip", "sigmoid", "tanh", "gelu", "gelu-tanh", "silu",
+    "hard-swish"};
+
+/// out = activation(alpha * product + bias + beta * addend)
+struct Epilogue {
+  float alpha = 1;
+  float beta = 1;                  ///< At 0 the addend is not read.
+  std::optional<Tensor> bias{};    ///< One value for each output column or channel.
+  std::optional<Tensor> addend{};  ///< Broadcasts to the output.
+  Activation activation = Activation::none;
+  float slope = 0.01F;  ///< Of `leakyRelu`, below zero.
+  float clipMin = 0;    ///< The bounds of `clip`, which by default is ReLU6. They may be infinite.
+  float clipMax = 6;
+};
+
+/// Accuracy that the caller gives up for speed. wgemm never does so unasked.
+struct Precision {
+  /// f32 inputs may be rounded to f16, which opens f16 tensor cores to them.
+  bool f16Inputs = false;
+  /// Sums may be kept in f16, where they stall and overflow. f32 inputs need `f16Inputs` too.
+  bool f16Sums = false;
+};
+
+/// Weights in the layout of ONNX Runtime's MatMulNBits. With it, b is u8 [N, blocks, bytes a block]
+/// and stands for the [K, N] matrix (code - zero point) * scale.
+struct Quantization {
+  std::int64_t bits = 4;       ///< 4 or 8. The low nibble comes first.
+  std::int64_t blockSize = 0;  ///< A power of two from 16 to 256, or 0 to infer it from the shapes.
+  Tensor scales{};             ///< f16 or f32; [N, blocks] or flat.
+  /// u8, packed like the codes with each row padded to a byte; or floats shaped like the scales.
+  /// Defaults to 2^(bits - 1).
+  std::optional<Tensor> zeroPoints{};
+};
+
+/// NumPy's matmul, with ONNX Gemm's transposes and epilogue. An axis broadcasts only where its
+/// size is the plain number 1, never where it varies.
+struct Matmul {
+  Tensor a{};
+  Tensor b{};
+  bool transA = false;     ///< a's last two axes are [K, M].
+  bool transB = false;     ///< b's last two axes are [N, K].
+  bool constantB = false;  ///< b goes through `pack` once, and `bind` takes the packed weights.
+  std::optional<Quantization> quantization{};
+  Epilogue epilogue{};
+  Output out{};
+  Precision precision{};
+};
+
+enum class Layout : std::uint8_t { nchw, nhwc };
+inline constexpr std::array<std::string_view, 2> kLayoutNames{"nchw", "nhwc"};
+
+enum class FilterLayout : std::uint8_t { oihw, ohwi, hwio };
+inline constexpr std::array<std::string_view, 3> kFilterLayoutNames{"oihw", "ohwi", "hwio"};
+
+/// `given` uses `Conv2d::pads`. The others are ONNX's auto_pad, and need those pads to be zero.
+enum class Padding : std::uint8_t { given, valid, sameUpper, sameLower };
+inline constexpr std::array<std::string_view, 4> kPaddingNames{"given", "valid", "same-upper",
+                                                               "same-lower"};
+
+/// ONNX's Conv in two dimensions. The batch and the image's height and width may vary.
+struct Conv2d {
+  Tensor a{};                    ///< The images.
+  Tensor b{};                    ///< The filter.
+  Layout layout = Layout::nchw;  ///< Of the images, the addend and the output.
+  /// Defaults to OIHW with NCHW, and to OHWI with NHWC.
+  std::optional<FilterLayout> filterLayout{};
+  std::array<std::int64_t, 2> stride{1, 1};    ///< Height, width.
+  std::array<std::int64_t, 2> dilation{1, 1};  ///< Height, width.
+  Padding padding = Padding::given;
+  std::array<std::int64_t, 4> pads{};  ///< Top, left, bottom, right.
+  std::int64_t groups = 1;
+  bool constantB = false;  ///< b goes through `pack` once, and `bind` takes the packed weights.
+  Epilogue epilogue{};
+  Output out{};
+  Precision precision{};
+};
+
+using Problem = std::variant<Matmul, Conv2d>;
+
+/// The buffers that a dispatch can bind: the caller's operands first, in the order of `Operands`.
+enum class Slot : std::uint8_t { a, b, scales, zeroPoints, bias, addend, out, scratch, parameters };
+inline constexpr std::array<std::string_view, 9> kSlotNames{
+    "a", "b", "scales", "zeroPoints", "bias", "addend", "out", "scratch", "parameters"};
+
+/// One `T` for each operand. Leave out those that the problem lacks.
+template <class T>
+struct Operands {
+  T a{}, b{}, scales{}, zeroPoints{}, bias{}, addend{}, out{};
+  T scratch{};  ///< Optional: `bind` allocates what it needs if there is none.
+
+  T& operator[](Slot slot) { return this->*member(slot); }
+  const T& operator[](Slot slot) const { return this->*member(slot); }
+
+ private:
+  static constexpr auto member(Slot slot) {
+    constexpr std::array members{&Operands::a,          &Operands::b,      &Operands::scales,
+                                 &Operands::zeroPoints, &Operands::bias,   &Operands::addend,
+                                 &Operands::out,        &Operands::scratch};
+    return members[static_cast<std::size_t>(slot)];
+  }
+};
+inline constexpr std::array kOperandSlots{Slot::a,    Slot::b,      Slot::scales, Slot::zeroPoints,
+                                          Slot::bias, Slot::addend, Slot::out,    Slot::scratch};
+
+}  // namespace wgemm

@@ -1,0 +1,182 @@
+// Runs plans on a WebGPU device.
+//
+//   wgemm::Context context(instance, device, adapter);
+//   wgemm::Op op = context.compile(problem);                      // slow, once
+//   wgemm::BoundOp bound = op.bind({.a = {a}, .b = {b}, .out = {c}});  // cheap, for each size
+//   bound.encode(pass);                                           // free, as often as you like
+//
+// Every class here is a shared handle: copies are cheap, and keep alive what they need.
+#pragma once
+
+#if __has_include(<webgpu/webgpu.h>)
+#include <webgpu/webgpu.h>
+#else
+#include <webgpu.h>
+#endif
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "wgemm/host.h"
+#include "wgemm/plan.h"
+
+namespace wgemm {
+
+/// An operand on the device. Its buffer needs STORAGE usage.
+struct BufferView {
+  WGPUBuffer buffer = nullptr;
+  std::int64_t offset = 0;   ///< In bytes.
+  Shape shape{};             ///< Needed for a and b where they vary.
+  Shape strides{};           ///< Needed where they vary.
+  std::int64_t packing = 0;  ///< Set by `PackedWeights`.
+};
+
+/// Constant weights in the layout that the kernels read fastest. Pass them to `bind` as b.
+class PackedWeights {
+ public:
+  operator BufferView() const;
+
+ private:
+  friend class Op;
+  struct State;
+  std::shared_ptr<const State> state_;
+};
+
+/// An operation at one size on particular buffers. Immutable: any number can share a submit.
+class BoundOp {
+ public:
+  /// Sets the pass's pipeline and bind group 0, and dispatches. Allocates and compiles nothing.
+  void encode(WGPUComputePassEncoder pass) const;
+
+  /// A long product has several dispatches. Submitted one by one, in order, each stays under a
+  /// GPU's watchdog. An index past the end encodes nothing.
+  void encode(WGPUComputePassEncoder pass, std::size_t dispatch) const;
+  [[nodiscard]] std::size_t dispatchCount() const;
+
+  /// Begins with the name of the family that runs.
+  [[nodiscard]] const std::string& kernel() const;
+  [[nodiscard]] const Shape& outShape() const;
+
+ private:
+  friend class Op;
+  struct State;
+  std::shared_ptr<const State> state_;
+};
+
+/// A problem with all of its shaders compiled.
+class Op {
+ public:
+  [[nodiscard]] Result<BoundOp> tryBind(const Operands<BufferView>& operands) const;
+  [[nodiscard]] BoundOp bind(const Operands<BufferView>& operands) const {
+    return tryBind(operands).value();
+  }
+
+  /// For a problem with `constantB`: records the packing of b. Once the pass is submitted, b's
+  /// buffer may be destroyed.
+  [[nodiscard]] Result<PackedWeights> tryPack(WGPUComputePassEncoder pass,
+                                              const BufferView& b) const;
+  [[nodiscard]] PackedWeights pack(WGPUComputePassEncoder pass, const BufferView& b) const {
+    return tryPack(pass, b).value();
+  }
+
+  /// The scratch that `bind` needs for these operands, whose buffers may all be left out.
+  [[nodiscard]] Result<std::int64_t> tryScratchBytes(const Operands<BufferView>& = {}) const;
+  [[nodiscard]] std::int64_t scratchBytes(const Operands<BufferView>& operands = {}) const {
+    return tryScratchBytes(operands).value();
+  }
+
+  /// For `explain()`, which also tells of a shader that did not compile, and for `plan()`.
+  [[nodiscard]] const Planner& planner() const;
+
+ private:
+  friend class Context;
+  friend class PendingOp;
+  struct State;
+  std::shared_ptr<const State> state_;
+};
+
+/// An operation that is compiling in the background.
+class PendingOp {
+ public:
+  /// Never blocks. Poll it: it is what moves on to another kernel if a shader does not compile.
+  [[nodiscard]] bool ready() const;
+
+  /// Blocks until it is ready.
+  [[nodiscard]] Result<Op> tryGet() const;
+  [[nodiscard]] Op get() const { return tryGet().value(); }
+
+ private:
+  friend class Context;
+  struct State;
+  std::shared_ptr<State> state_;
+};
+
+struct HostResult : HostArray {
+  std::string kernel;  ///< Begins with the name of the family that ran.
+};
+
+/// For `Context::open`.
+struct OpenOptions {
+  std::string adapter{};       ///< Part of an adapter's name; by default the fastest kind.
+  bool defaultLimits = false;  ///< WebGPU's default limits and no optional feature, as in a page.
+};
+
+/// A device and the pipelines compiled for it.
+class Context {
+ public:
+  /// Borrows the caller's device. The adapter is optional, and names the vendor and its matrices.
+  static Result<Context> tryCreate(WGPUInstance instance, WGPUDevice device,
+                                   WGPUAdapter adapter = nullptr);
+  Context(WGPUInstance instance, WGPUDevice device, WGPUAdapter adapter = nullptr)
+      : Context(tryCreate(instance, device, adapter).value()) {}
+
+  /// For a program that has no device yet: requests one with all that wgemm can use.
+  static Result<Context> tryOpen(const OpenOptions& options = {});
+  static Context open(const OpenOptions& options = {}) { return tryOpen(options).value(); }
+
+  [[nodiscard]] PendingOp compileAsync(const Problem& problem, const Options& options = {}) const;
+  [[nodiscard]] Result<Op> tryCompile(const Problem& problem, const Options& options = {}) const;
+  [[nodiscard]] Op compile(const Problem& problem, const Options& options = {}) const {
+    return tryCompile(problem, options).value();
+  }
+
+  /// One call on host memory: uploads, runs, waits and reads back. The tensors of `settings` are
+  /// filled in from the operands, with M and the batch left free to vary from call to call.
+  [[nodiscard]] Result<HostResult> tryRun(const Problem& settings,
+                                          const Operands<HostTensor>& operands,
+                                          const Options& options = {}) const;
+  [[nodiscard]] HostResult run(const Problem& settings, const Operands<HostTensor>& operands,
+                               const Options& options = {}) const {
+    return tryRun(settings, operands, options).value();
+  }
+  [[nodiscard]] HostResult matmul(const HostTensor& a, const HostTensor& b,
+                                  const Matmul& settings = {}) const {
+    return run(settings, {.a = a, .b = b});
+  }
+  [[nodiscard]] HostResult conv2d(const HostTensor& images, const HostTensor& filter,
+                                  const Conv2d& settings = {}) const {
+    return run(settings, {.a = images, .b = filter});
+  }
+
+  [[nodiscard]] const DeviceCaps& caps() const;
+  [[nodiscard]] WGPUInstance instance() const;
+  [[nodiscard]] WGPUDevice device() const;
+  /// How many distinct shaders have been compiled.
+  [[nodiscard]] std::size_t pipelineCount() const;
+
+ private:
+  struct State;
+  explicit Context(std::shared_ptr<State> state) : state_(std::move(state)) {}
+  std::shared_ptr<State> state_;
+};
+
+/// What is worth adding to your own WGPUDeviceDescriptor.
+struct DeviceRequest {
+  std::vector<WGPUFeatureName> features;
+  WGPULimits limits;
+};
+DeviceRequest recommendedRequest(WGPUAdapter adapter);
+
+}  // namespace wgemm

@@ -1,0 +1,15 @@
+// The problem behind the one-call helpers of both runtimes.
+#pragma once
+
+#include "wgemm/host.h"
+
+namespace wgemm {
+
+/// `settings` with its tensors' types and shapes taken from the operands, all fixed. Scales make it
+/// quantized. The operands' data is not looked at.
+Problem describeOperands(const Problem& settings, const Operands<HostTensor>& operands);
+
+/// Lets M and the batch vary, so that calls which differ only in them give equal problems.
+Problem withVaryingRows(Problem problem);
+
+}  // namespace wgemm
