@@ -14,14 +14,13 @@ namespace wgemm {
 [[noreturn]] void failFormatted(ErrorCode code, fmt::string_view format, fmt::format_args args);
 
 template <class... Args>
-[[noreturn]] void fail(ErrorCode code, fmt::format_string<const Args&...> format,
-                       const Args&... args) {
-  failFormatted(code, format, fmt::make_format_args(args...));
+[[noreturn]] void fail(ErrorCode code, fmt::format_string<Args...> format, const Args&... args) {
+  failFormatted(code, format.get(), fmt::make_format_args(args...));
 }
 
 template <class... Args>
-[[noreturn]] void failInvalid(fmt::format_string<const Args&...> format, const Args&... args) {
-  failFormatted(ErrorCode::invalidArgument, format, fmt::make_format_args(args...));
+[[noreturn]] void failInvalid(fmt::format_string<Args...> format, const Args&... args) {
+  failFormatted(ErrorCode::invalidArgument, format.get(), fmt::make_format_args(args...));
 }
 
 template <class Body>
