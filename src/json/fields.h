@@ -1,0 +1,211 @@
+// The fields of each type that has a JSON form, listed once for the reader and the writer.
+#pragma once
+
+#include <array>
+#include <concepts>
+#include <string_view>
+#include <type_traits>
+
+#include "wgemm/host.h"
+#include "wgemm/plan.h"
+
+namespace wgemm {
+
+/// The values of "op", in the order of `Problem`'s alternatives.
+inline constexpr std::array<std::string_view, 2> kOpNames{"matmul", "conv2d"};
+
+/// `Type`, const or not.
+template <class T, class Type>
+concept Is = std::same_as<std::remove_const_t<T>, Type>;
+
+#define WGEMM_FIELD(name) visit(#name, self.name)
+
+void forEachField(Is<Tensor> auto& self, auto&& visit) {
+  WGEMM_FIELD(dtype);
+  WGEMM_FIELD(shape);
+  WGEMM_FIELD(strides);
+  WGEMM_FIELD(alignment);
+  WGEMM_FIELD(sharesOutputBuffer);
+}
+
+void forEachField(Is<Output> auto& self, auto&& visit) {
+  WGEMM_FIELD(dtype);
+  WGEMM_FIELD(strides);
+  WGEMM_FIELD(alignment);
+}
+
+void forEachField(Is<Epilogue> auto& self, auto&& visit) {
+  WGEMM_FIELD(alpha);
+  WGEMM_FIELD(beta);
+  WGEMM_FIELD(bias);
+  WGEMM_FIELD(addend);
+  WGEMM_FIELD(activation);
+  WGEMM_FIELD(slope);
+  WGEMM_FIELD(clipMin);
+  WGEMM_FIELD(clipMax);
+}
+
+void forEachField(Is<Precision> auto& self, auto&& visit) {
+  WGEMM_FIELD(f16Inputs);
+  WGEMM_FIELD(f16Sums);
+}
+
+void forEachField(Is<Quantization> auto& self, auto&& visit) {
+  WGEMM_FIELD(bits);
+  WGEMM_FIELD(blockSize);
+  WGEMM_FIELD(scales);
+  WGEMM_FIELD(zeroPoints);
+}
+
+void forEachField(Is<Matmul> auto& self, auto&& visit) {
+  WGEMM_FIELD(a);
+  WGEMM_FIELD(b);
+  WGEMM_FIELD(transA);
+  WGEMM_FIELD(transB);
+  WGEMM_FIELD(constantB);
+  WGEMM_FIELD(quantization);
+  WGEMM_FIELD(epilogue);
+  WGEMM_FIELD(out);
+  WGEMM_FIELD(precision);
+}
+
+void forEachField(Is<Conv2d> auto& self, auto&& visit) {
+  WGEMM_FIELD(a);
+  WGEMM_FIELD(b);
+  WGEMM_FIELD(layout);
+  WGEMM_FIELD(filterLayout);
+  WGEMM_FIELD(stride);
+  WGEMM_FIELD(dilation);
+  WGEMM_FIELD(padding);
+  WGEMM_FIELD(pads);
+  WGEMM_FIELD(groups);
+  WGEMM_FIELD(constantB);
+  WGEMM_FIELD(epilogue);
+  WGEMM_FIELD(out);
+  WGEMM_FIELD(precision);
+}
+
+void forEachField(Is<MatrixConfig> auto& self, auto&& visit) {
+  WGEMM_FIELD(input);
+  WGEMM_FIELD(result);
+  WGEMM_FIELD(m);
+  WGEMM_FIELD(n);
+  WGEMM_FIELD(k);
+}
+
+void forEachField(Is<Limits> auto& self, auto&& visit) {
+  WGEMM_FIELD(maxBufferSize);
+  WGEMM_FIELD(maxStorageBufferBindingSize);
+  WGEMM_FIELD(maxStorageBuffersPerShaderStage);
+  WGEMM_FIELD(minStorageBufferOffsetAlignment);
+  WGEMM_FIELD(minUniformBufferOffsetAlignment);
+  WGEMM_FIELD(maxComputeWorkgroupStorageSize);
+  WGEMM_FIELD(maxComputeInvocationsPerWorkgroup);
+  WGEMM_FIELD(maxComputeWorkgroupSizeX);
+  WGEMM_FIELD(maxComputeWorkgroupsPerDimension);
+}
+
+void forEachField(Is<DeviceCaps> auto& self, auto&& visit) {
+  WGEMM_FIELD(vendor);
+  WGEMM_FIELD(architecture);
+  WGEMM_FIELD(description);
+  WGEMM_FIELD(implementation);
+  WGEMM_FIELD(shaderF16);
+  WGEMM_FIELD(subgroups);
+  WGEMM_FIELD(subgroupSizeControl);
+  WGEMM_FIELD(subgroupMinSize);
+  WGEMM_FIELD(subgroupMaxSize);
+  WGEMM_FIELD(subgroupMatrix);
+  WGEMM_FIELD(matrixConfigs);
+  WGEMM_FIELD(limits);
+}
+
+void forEachField(Is<Options> auto& self, auto&& visit) {
+  WGEMM_FIELD(kernel);
+  WGEMM_FIELD(maxDispatchFlops);
+}
+
+void forEachField(Is<Failure> auto& self, auto&& visit) {
+  WGEMM_FIELD(needs);
+  WGEMM_FIELD(message);
+}
+
+void forEachField(Is<Verdict> auto& self, auto&& visit) {
+  WGEMM_FIELD(kernel);
+  WGEMM_FIELD(applies);
+  WGEMM_FIELD(chosen);
+  WGEMM_FIELD(estimatedSeconds);
+  WGEMM_FIELD(reason);
+}
+
+void forEachField(Is<Shader> auto& self, auto&& visit) {
+  WGEMM_FIELD(label);
+  WGEMM_FIELD(source);
+  WGEMM_FIELD(bindings);
+  WGEMM_FIELD(needs);
+}
+
+void forEachField(Is<Binding> auto& self, auto&& visit) {
+  WGEMM_FIELD(slot);
+  WGEMM_FIELD(offset);
+  WGEMM_FIELD(size);
+}
+
+void forEachField(Is<Dispatch> auto& self, auto&& visit) {
+  WGEMM_FIELD(shader);
+  WGEMM_FIELD(workgroups);
+  WGEMM_FIELD(bindings);
+}
+
+void forEachField(Is<Stage> auto& self, auto&& visit) {
+  WGEMM_FIELD(kernel);
+  WGEMM_FIELD(dispatches);
+  WGEMM_FIELD(parameters);
+  WGEMM_FIELD(scratchBytes);
+  WGEMM_FIELD(outDType);
+  WGEMM_FIELD(outShape);
+  WGEMM_FIELD(outBytes);
+}
+
+void forEachField(Is<Plan> auto& self, auto&& visit) {
+  WGEMM_FIELD(shaders);
+  WGEMM_FIELD(pack);
+  WGEMM_FIELD(run);
+  WGEMM_FIELD(bufferBytes);
+}
+
+void forEachField(Is<QuantizeOptions> auto& self, auto&& visit) {
+  WGEMM_FIELD(bits);
+  WGEMM_FIELD(blockSize);
+  WGEMM_FIELD(zeroPoints);
+  WGEMM_FIELD(transposed);
+  WGEMM_FIELD(scaleDType);
+}
+
+void forEachField(Is<Verification> auto& self, auto&& visit) {
+  WGEMM_FIELD(checked);
+  WGEMM_FIELD(failures);
+  WGEMM_FIELD(inexact);
+  WGEMM_FIELD(maxError);
+  WGEMM_FIELD(maxErrorOverBound);
+  WGEMM_FIELD(worstIndex);
+  WGEMM_FIELD(worstValue);
+  WGEMM_FIELD(worstReference);
+}
+
+#undef WGEMM_FIELD
+
+void forEachField(Is<Operands<std::int64_t>> auto& self, auto&& visit) {
+  for (const Slot slot : kOperandSlots)
+    visit(kSlotNames[static_cast<std::size_t>(slot)], self[slot]);
+}
+
+/// Takes any field, to ask whether a type has them.
+struct IgnoreField {
+  void operator()(std::string_view /*name*/, const auto& /*value*/) const {}
+};
+
+template <class T>
+concept Record = requires(T& value) { forEachField(value, IgnoreField{}); };
+
+}  // namespace wgemm

@@ -1,0 +1,38 @@
+// The JSON forms of the public types.
+//
+// Fields have their C++ names and enumerators the names beside them in the public headers. A
+// problem has "op": "matmul" or "conv2d". A Dim is a number or {"upTo": n, "multipleOf": m}. Floats
+// that JSON cannot spell are the strings "Infinity", "-Infinity" and "NaN".
+//
+// A field that is left out keeps its default. An unknown field or a wrong type throws `Error`.
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+#include <string_view>
+
+#include "wgemm/host.h"
+#include "wgemm/plan.h"
+
+namespace wgemm {
+
+/// Throws `Error`, naming `what`, if the text is not JSON.
+nlohmann::json parseJson(std::string_view text, std::string_view what);
+
+Problem problemFromJson(const nlohmann::json& json);
+nlohmann::json problemToJson(const Problem& problem);
+
+// NOLINTBEGIN(readability-identifier-naming): nlohmann finds these by their names.
+void from_json(const nlohmann::json& json, DeviceCaps& caps);
+void from_json(const nlohmann::json& json, Options& options);
+void from_json(const nlohmann::json& json, Failure& failure);
+void from_json(const nlohmann::json& json, QuantizeOptions& options);
+
+void to_json(nlohmann::json& json, const DeviceCaps& caps);
+void to_json(nlohmann::json& json, const Options& options);
+void to_json(nlohmann::json& json, const Failure& failure);
+void to_json(nlohmann::json& json, const Verdict& verdict);
+void to_json(nlohmann::json& json, const Verification& verification);
+void to_json(nlohmann::json& json, const Plan& plan);
+// NOLINTEND(readability-identifier-naming)
+
+}  // namespace wgemm

@@ -1,0 +1,192 @@
+#include <algorithm>
+#include <limits>
+#include <nlohmann/json.hpp>
+
+#include "json/fields.h"
+#include "json/forms.h"
+#include "support/names.h"
+
+namespace wgemm {
+namespace {
+
+using Json = nlohmann::json;
+
+/// A JSON value, and the path to it for messages.
+class Reader {
+ public:
+  Reader(const Json& json, std::string path) : json_(json), path_(std::move(path)) {}
+
+  void read(bool& value) const {
+    if (!json_.is_boolean()) refuse("true or false");
+    value = json_.get<bool>();
+  }
+
+  void read(std::int64_t& value) const {
+    value = integer(std::numeric_limits<std::int64_t>::max());
+  }
+
+  void read(int& value) const {
+    value = static_cast<int>(integer(std::numeric_limits<int>::max()));
+  }
+
+  void read(float& value) const {
+    using Float = std::numeric_limits<float>;
+    if (json_.is_number()) {
+      value = static_cast<float>(json_.get<double>());
+    } else if (is("Infinity")) {
+      value = Float::infinity();
+    } else if (is("-Infinity")) {
+      value = -Float::infinity();
+    } else if (is("NaN")) {
+      value = Float::quiet_NaN();
+    } else {
+      refuse("a number");
+    }
+  }
+
+  void read(std::string& value) const { value = text(); }
+
+  void read(Dim& dim) const {
+    if (json_.is_number()) {
+      read(dim.max);
+      return;
+    }
+    if (!json_.contains("upTo")) refuse("a whole number or {upTo, multipleOf}");
+    allowOnly({"upTo", "multipleOf"});
+    dim.varies = true;
+    readField("upTo", dim.max);
+    readField("multipleOf", dim.multipleOf);
+  }
+
+  template <Named Enum>
+  void read(Enum& value) const {
+    value = parseName<Enum>(path_, text());
+  }
+
+  template <class T>
+  void read(std::optional<T>& value) const {
+    if (!json_.is_null()) read(value.emplace());
+  }
+
+  template <class T>
+  void read(std::vector<T>& values) const {
+    if (!json_.is_array()) refuse("an array");
+    if constexpr (std::is_default_constructible_v<T>) {
+      values.resize(json_.size());
+    } else {
+      values.assign(json_.size(), T(0));
+    }
+    readItems(values);
+  }
+
+  template <std::size_t kSize>
+  void read(std::array<std::int64_t, kSize>& values) const {
+    if (!json_.is_array() || json_.size() != kSize) refuse(fmt::format("an array of {}", kSize));
+    readItems(values);
+  }
+
+  /// `names` are further fields, which the caller reads.
+  template <Record T>
+  void read(T& record, std::vector<std::string_view> names = {}) const {
+    forEachField(record, [&](std::string_view name, const auto&) { names.push_back(name); });
+    allowOnly(names);
+    forEachField(record, [&](std::string_view name, auto& field) { readField(name, field); });
+  }
+
+  void read(Problem& problem) const {
+    if (!json_.is_object()) refuse("an object");
+    std::string op;
+    readField("op", op);
+    if (op == kOpNames[0]) {
+      read(problem.emplace<Matmul>(), {"op"});
+    } else if (op == kOpNames[1]) {
+      read(problem.emplace<Conv2d>(), {"op"});
+    } else {
+      failInvalid("{}.op is \"{}\"; expected one of {}", path_, op, fmt::join(kOpNames, ", "));
+    }
+  }
+
+ private:
+  template <class T>
+  void readField(std::string_view name, T& field) const {
+    if (const std::optional<Reader> reader = member(name)) reader->read(field);
+  }
+
+  template <class Items>
+  void readItems(Items& items) const {
+    for (std::size_t i = 0; i < items.size(); ++i) {
+      Reader(json_[i], fmt::format("{}[{}]", path_, i)).read(items[i]);
+    }
+  }
+
+  [[nodiscard]] std::optional<Reader> member(std::string_view name) const {
+    const auto found = json_.find(name);
+    if (found == json_.end()) return std::nullopt;
+    return Reader(*found, fmt::format("{}.{}", path_, name));
+  }
+
+  void allowOnly(const std::vector<std::string_view>& names) const {
+    if (!json_.is_object()) refuse("an object");
+    for (const auto& [name, value] : json_.get_ref<const Json::object_t&>()) {
+      if (std::ranges::find(names, name) == names.end()) {
+        failInvalid("{} has no field \"{}\"; expected one of {}", path_, name,
+                    fmt::join(names, ", "));
+      }
+    }
+  }
+
+  [[nodiscard]] std::int64_t integer(std::int64_t max) const {
+    if (!json_.is_number_integer()) refuse("a whole number");
+    const bool fits = json_.is_number_unsigned()
+                          ? json_.get<std::uint64_t>() <= static_cast<std::uint64_t>(max)
+                          : json_.get<std::int64_t>() >= -max && json_.get<std::int64_t>() <= max;
+    if (!fits) refuse(fmt::format("a magnitude of at most {}", max));
+    return json_.get<std::int64_t>();
+  }
+
+  [[nodiscard]] const std::string& text() const {
+    if (!json_.is_string()) refuse("a string");
+    return json_.get_ref<const std::string&>();
+  }
+
+  [[nodiscard]] bool is(std::string_view word) const { return json_.is_string() && text() == word; }
+
+  /// Arrays and objects are not printed, as they may be of any size and depth.
+  [[noreturn]] void refuse(std::string_view expected) const {
+    const std::string value = json_.is_array() ? fmt::format("an array of {}", json_.size())
+                              : json_.is_object()
+                                  ? "an object"
+                                  : json_.dump(-1, ' ', false, Json::error_handler_t::replace);
+    failInvalid("{} is {:.60}; expected {}", path_, value, expected);
+  }
+
+  const Json& json_;
+  std::string path_;
+};
+
+}  // namespace
+
+Json parseJson(std::string_view text, std::string_view what) {
+  try {
+    return Json::parse(text);
+  } catch (const Json::exception& error) {
+    failInvalid("{} is not valid JSON: {}", what, error.what());
+  }
+}
+
+Problem problemFromJson(const Json& json) {
+  Problem problem;
+  Reader(json, "problem").read(problem);
+  return problem;
+}
+
+// NOLINTBEGIN(readability-identifier-naming): nlohmann finds these by their names.
+void from_json(const Json& json, DeviceCaps& caps) { Reader(json, "caps").read(caps); }
+void from_json(const Json& json, Options& options) { Reader(json, "options").read(options); }
+void from_json(const Json& json, Failure& failure) { Reader(json, "failure").read(failure); }
+void from_json(const Json& json, QuantizeOptions& options) {
+  Reader(json, "options").read(options);
+}
+// NOLINTEND(readability-identifier-naming)
+
+}  // namespace wgemm

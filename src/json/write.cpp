@@ -1,0 +1,86 @@
+#include <cmath>
+#include <nlohmann/json.hpp>
+#include <ranges>
+
+#include "json/fields.h"
+#include "json/forms.h"
+#include "support/names.h"
+
+namespace wgemm {
+namespace {
+
+using Json = nlohmann::json;
+
+/// A class, so that the overloads see each other in any order.
+struct Writer {
+  static Json write(std::integral auto value) { return value; }
+
+  static Json write(const std::string& text) { return text; }
+
+  static Json write(std::floating_point auto value) {
+    if (std::isnan(value)) return "NaN";
+    if (std::isinf(value)) return value > 0 ? "Infinity" : "-Infinity";
+    return value;
+  }
+
+  static Json write(Named auto value) { return nameOf(value); }
+
+  static Json write(const Dim& dim) {
+    if (!dim.varies) return dim.max;
+    Json json;
+    json["upTo"] = dim.max;
+    json["multipleOf"] = dim.multipleOf;
+    return json;
+  }
+
+  static Json write(const std::ranges::range auto& values) {
+    Json json = Json::array();
+    for (const auto& value : values) json.push_back(write(value));
+    return json;
+  }
+
+  static Json write(const Record auto& record) {
+    Json json = Json::object();
+    forEachField(record, [&](std::string_view name, const auto& field) { set(json, name, field); });
+    return json;
+  }
+
+  template <class T>
+  static void set(Json& json, std::string_view name, const T& field) {
+    json[name] = write(field);
+  }
+
+  template <class T>
+  static void set(Json& json, std::string_view name, const std::optional<T>& field) {
+    if (field) set(json, name, *field);
+  }
+};
+
+}  // namespace
+
+Json problemToJson(const Problem& problem) {
+  Json json = std::visit([](const auto& op) { return Writer::write(op); }, problem);
+  json["op"] = kOpNames[problem.index()];
+  return json;
+}
+
+// NOLINTBEGIN(readability-identifier-naming): nlohmann finds these by their names.
+void to_json(Json& json, const DeviceCaps& caps) { json = Writer::write(caps); }
+void to_json(Json& json, const Options& options) { json = Writer::write(options); }
+void to_json(Json& json, const Failure& failure) { json = Writer::write(failure); }
+void to_json(Json& json, const Verdict& verdict) { json = Writer::write(verdict); }
+
+void to_json(Json& json, const Verification& verification) {
+  json = Writer::write(verification);
+  json["passed"] = verification.passed();
+}
+
+void to_json(Json& json, const Plan& plan) {
+  json = Writer::write(plan);
+  json["version"] = Plan::kVersion;
+}
+// NOLINTEND(readability-identifier-naming)
+
+std::string toJson(const Plan& plan) { return Json(plan).dump(2); }
+
+}  // namespace wgemm
