@@ -1,0 +1,110 @@
+#include "host/bound.h"
+
+#include <algorithm>
+#include <limits>
+#include <numbers>
+
+#include "support/names.h"
+
+namespace wgemm::host {
+namespace {
+
+struct Format {
+  /// A whole unit in the last place: WGSL and tensor cores may round either way.
+  double epsilon;
+  double minNormal;
+  double maxPowerOfTwo;
+};
+constexpr Format kF32{0x1p-23, 0x1p-126, 0x1p127};
+constexpr Format kF16{0x1p-10, 0x1p-14, 0x1p15};
+
+/// Beyond one for each term: the product's, and two to decode a quantized weight.
+constexpr double kExtraRoundings = 3;
+/// No term of the epilogue passes through more than a multiplication and two additions.
+constexpr double kEpilogueRoundings = 3;
+/// Of sigmoid, tanh, and the factor from 0 to 1 that the gated activations multiply x by. It covers
+/// WGSL's exp and division, and an approximation of erf.
+constexpr double kGateError = 5 * kF32.epsilon;
+
+double sigmoid(double x) { return 1 / (1 + std::exp(-x)); }
+
+}  // namespace
+
+Bounded boundSum(const Sum& sum, const Product& product, const Precision& precision) {
+  const Format& accumulator = precision.f16Sums ? kF16 : kF32;
+  const auto terms = static_cast<double>(product.terms);
+  double growth = 1 + (terms + kExtraRoundings) * accumulator.epsilon;
+  if (product.factorA.narrowed) growth *= 1 + kF16.epsilon;
+  if (product.factorB.narrowed) growth *= 1 + kF16.epsilon;
+  const double underflow = std::min(2 * terms * accumulator.minNormal, sum.magnitude);
+  return {sum.value, (growth - 1) * sum.magnitude + sum.flushable + underflow};
+}
+
+Bounded scaleAndAdd(const Bounded& sum, const Epilogue& epilogue, double bias, double addend) {
+  const double scaled = epilogue.alpha * sum.value;
+  const double inherited = std::abs(epilogue.alpha) * sum.bound;
+  const double added = epilogue.beta * addend;
+  const double magnitude = std::abs(scaled) + inherited + std::abs(bias) + std::abs(added);
+  return {scaled + bias + added, inherited + kEpilogueRoundings * kF32.epsilon * magnitude};
+}
+
+Bounded activate(const Bounded& x, const Epilogue& epilogue) {
+  const double v = x.value;
+  // `steepest` is the function's Lipschitz constant.
+  const auto result = [&](double value, double steepest, double ownError) {
+    return Bounded{value, steepest * x.bound + ownError};
+  };
+  const auto gated = [&](double gate, double steepest) {
+    return result(v * gate, steepest, kGateError * (std::abs(v) + x.bound));
+  };
+  switch (epilogue.activation) {
+    case Activation::none:
+      return x;
+    case Activation::relu:
+      return result(std::max(v, 0.0), 1, 0);
+    case Activation::leakyRelu: {
+      const double slope = epilogue.slope;
+      const double ownError = kF32.epsilon * std::abs(slope) * (std::abs(v) + x.bound);
+      return result(v < 0 ? slope * v : v, std::max(std::abs(slope), 1.0), ownError);
+    }
+    case Activation::clip:
+      return result(std::min<double>(std::max<double>(v, epilogue.clipMin), epilogue.clipMax), 1,
+                    0);
+    case Activation::sigmoid:
+      return result(sigmoid(v), 0.25, kGateError);
+    case Activation::tanh:
+      return result(std::tanh(v), 1, kGateError);
+    case Activation::gelu:
+      return gated(std::erfc(-v / std::numbers::sqrt2) / 2, 1.13);
+    case Activation::geluTanh: {
+      const double inner = std::sqrt(2 / std::numbers::pi) * (v + 0.044715 * v * v * v);
+      return gated((1 + std::tanh(inner)) / 2, 1.13);
+    }
+    case Activation::silu:
+      return gated(sigmoid(v), 1.1);
+    case Activation::hardSwish:
+      return gated(std::clamp(v / 6 + 0.5, 0.0, 1.0), 1.5);
+  }
+  failInvalid("the activation {} has no reference", nameOf(epilogue.activation));
+}
+
+Deviation deviationOf(double stored, DType dtype, const Bounded& expected) {
+  if (stored == expected.value) return {};
+  if (std::isnan(stored) || !std::isfinite(expected.value) || !std::isfinite(expected.bound)) {
+    return {std::numeric_limits<double>::infinity(), 0};
+  }
+  const Format& format = dtype == DType::f16 ? kF16 : kF32;
+  if (std::isinf(stored)) {
+    // Infinity stands for all that lies half a unit or more beyond the largest finite value.
+    const double overflow = format.maxPowerOfTwo * (2 - format.epsilon / 2);
+    const double towards = stored > 0 ? expected.value : -expected.value;
+    return {std::max(overflow - towards, 0.0), expected.bound};
+  }
+  const double largest =
+      std::clamp(std::abs(expected.value) + expected.bound, format.minNormal, format.maxPowerOfTwo);
+  const double halfUnit = std::ldexp(format.epsilon / 2, std::ilogb(largest));
+  const double rounding = stored == 0 ? format.minNormal : halfUnit;
+  return {std::abs(stored - expected.value), expected.bound + rounding};
+}
+
+}  // namespace wgemm::host

@@ -1,0 +1,28 @@
+// The error bound of docs/accuracy.md, carried along with the value that it is about.
+#pragma once
+
+#include "host/reference.h"
+
+namespace wgemm::host {
+
+/// An exact value, and how far from it a correct kernel may be.
+struct Bounded {
+  double value = 0;
+  double bound = 0;
+};
+
+Bounded boundSum(const Sum& sum, const Product& product, const Precision& precision);
+
+/// alpha * sum + bias + beta * addend
+Bounded scaleAndAdd(const Bounded& sum, const Epilogue& epilogue, double bias, double addend);
+
+Bounded activate(const Bounded& x, const Epilogue& epilogue);
+
+/// How far a stored output is from `expected`, and how far it may be once rounded to `dtype`.
+struct Deviation {
+  double error = 0;
+  double bound = 0;
+};
+Deviation deviationOf(double stored, DType dtype, const Bounded& expected);
+
+}  // namespace wgemm::host

@@ -1,0 +1,62 @@
+#include "host/codes.h"
+
+#include <bit>
+
+#include "support/names.h"
+
+namespace wgemm::host {
+
+void checkBits(std::int64_t bits) {
+  if (bits != 4 && bits != 8) failInvalid("bits is {}; expected 4 or 8", bits);
+}
+
+void checkBlockSize(std::int64_t blockSize) {
+  if (blockSize < 16 || blockSize > 256 || !std::has_single_bit(static_cast<unsigned>(blockSize))) {
+    failInvalid("blockSize is {}; expected a power of two from 16 to 256", blockSize);
+  }
+}
+
+Codes::Codes(const Quantization& quantization, const Operands<HostTensor>& operands, std::int64_t k)
+    : codes_("b", operands.b), scales_("scales", operands.scales), bits_(quantization.bits), k_(k) {
+  checkBits(bits_);
+  if (codes_.dtype != DType::u8) failInvalid("b.dtype is {}; expected u8", nameOf(codes_.dtype));
+  codes_.expectRank(3);
+  blockSize_ = quantization.blockSize != 0 ? quantization.blockSize : codes_.shape[2] * 8 / bits_;
+  checkBlockSize(blockSize_);
+  blocks_ = (k + blockSize_ - 1) / blockSize_;
+
+  const Shape expected{columns(), blocks_, packedBytes(blockSize_, bits_)};
+  if (codes_.shape != expected) codes_.failShape(expected);
+  scales_.expectFloats();
+  scales_.expectCountOf({columns(), blocks_});
+  if (operands.zeroPoints.present || quantization.zeroPoints) {
+    const View& points = zeroPoints_.emplace("zeroPoints", operands.zeroPoints);
+    const bool packed = points.dtype == DType::u8;
+    points.expectCountOf({columns(), packed ? packedBytes(blocks_, bits_) : blocks_});
+  }
+}
+
+double Codes::unpack(double byte, std::int64_t index) const {
+  return (static_cast<unsigned>(byte) >> (index * bits_ % 8)) & ((1U << bits_) - 1);
+}
+
+double Codes::zeroPoint(std::int64_t n, std::int64_t block) const {
+  if (!zeroPoints_) return 1U << (bits_ - 1);
+  if (zeroPoints_->dtype != DType::u8) return zeroPoints_->element(n * blocks_ + block);
+  return unpack(zeroPoints_->element(n * packedBytes(blocks_, bits_) + block * bits_ / 8), block);
+}
+
+void Codes::decodeColumn(std::int64_t n, std::vector<double>& weights) const {
+  weights.clear();
+  for (std::int64_t block = 0; block < blocks_; ++block) {
+    const double scale = scales_.element(n * blocks_ + block);
+    const double zero = zeroPoint(n, block);
+    const std::int64_t start = n * codes_.strides[0] + block * codes_.strides[1];
+    for (std::int64_t i = 0; i < std::min(blockSize_, k_ - block * blockSize_); ++i) {
+      const double code = unpack(codes_.at(start + i * bits_ / 8 * codes_.strides[2]), i);
+      weights.push_back((code - zero) * scale);
+    }
+  }
+}
+
+}  // namespace wgemm::host

@@ -1,0 +1,61 @@
+// The float64 reference. It is written from the problem's definition and shares nothing with the
+// planner, so that a fault in the lowering cannot hide in both.
+#pragma once
+
+#include <cmath>
+#include <memory>
+
+#include "host/view.h"
+
+namespace wgemm::host {
+
+/// What a kernel may do to one of the two factors as it loads it.
+struct Factor {
+  Factor(DType dtype, bool mayNarrow)
+      : narrowed(mayNarrow && dtype == DType::f32),
+        minNormal(mayNarrow || dtype == DType::f16 ? 0x1p-14 : 0x1p-126) {}
+
+  bool narrowed;     ///< It may be rounded from f32 to f16.
+  double minNormal;  ///< Below this it may be flushed to zero.
+};
+
+/// One output before the epilogue, with what its error bound needs to know.
+struct Sum {
+  double value = 0;
+  double magnitude = 0;  ///< The sum of |a||b|.
+  double flushable = 0;  ///< The part of that whose a or b is subnormal.
+};
+
+/// A matrix product or a convolution on particular operands.
+class Product {
+ public:
+  Product(Factor a, Factor b) : factorA(a), factorB(b) {}
+  Product(const Product&) = delete;
+  Product& operator=(const Product&) = delete;
+  virtual ~Product() = default;
+
+  /// The output at `index`, which has one entry for each axis of `shape`.
+  [[nodiscard]] virtual Sum at(const Shape& index) const = 0;
+
+  Factor factorA, factorB;
+  Shape shape;
+  std::int64_t terms = 0;  ///< In each sum.
+  /// The axis that the bias runs along. A product with a 1-D b has none.
+  std::optional<std::size_t> channelAxis;
+
+ protected:
+  void add(Sum& sum, double a, double b) const {
+    const double term = a * b;
+    sum.value += term;
+    sum.magnitude += std::abs(term);
+    if (std::abs(a) < factorA.minNormal || std::abs(b) < factorB.minNormal) {
+      sum.flushable += std::abs(term);
+    }
+  }
+};
+
+/// These check the inputs' shapes against each other.
+std::unique_ptr<Product> productOf(const Matmul& problem, const Operands<HostTensor>& operands);
+std::unique_ptr<Product> productOf(const Conv2d& problem, const Operands<HostTensor>& operands);
+
+}  // namespace wgemm::host

@@ -1,0 +1,126 @@
+#include "host/bound.h"
+#include "support/fail.h"
+
+namespace wgemm {
+namespace host {
+namespace {
+
+/// Which outputs to check, by their positions in row-major order.
+class Sampler {
+ public:
+  Sampler(const View& out, std::int64_t samples)
+      : outputs_(out.count()), count_(samples > 0 ? std::min(samples, outputs_) : outputs_) {
+    if (count_ == outputs_) return;
+    // Each axis longer than 1 doubles the corners. The last output goes first, so it is never cut.
+    corners_ = {0};
+    std::int64_t stride = 1;
+    for (std::size_t axis = out.shape.size(); axis-- > 0; stride *= out.shape[axis]) {
+      const std::size_t known = corners_.size();
+      if (out.shape[axis] == 1 || std::ssize(corners_) >= count_) continue;
+      for (std::size_t i = 0; i < known; ++i) {
+        corners_.push_back(corners_[i] + (out.shape[axis] - 1) * stride);
+      }
+    }
+    corners_.pop_back();
+    corners_.insert(corners_.begin(), outputs_ - 1);
+  }
+
+  [[nodiscard]] std::int64_t count() const { return count_; }
+
+  [[nodiscard]] std::int64_t operator[](std::int64_t i) const {
+    if (count_ == outputs_) return i;
+    if (i < std::ssize(corners_)) return corners_.begin()[i];
+    // Mixed, since an even step could keep to a few rows or columns of a tile.
+    std::uint64_t hash = static_cast<std::uint64_t>(i) * 0x9e3779b97f4a7c15U;
+    hash = (hash ^ (hash >> 32)) * 0x9e3779b97f4a7c15U;
+    return static_cast<std::int64_t>((hash ^ (hash >> 32)) % static_cast<std::uint64_t>(outputs_));
+  }
+
+ private:
+  std::int64_t outputs_, count_;
+  std::vector<std::int64_t> corners_;
+};
+
+/// The product with its epilogue.
+class Reference {
+ public:
+  Reference(const Product& product, const Epilogue& epilogue, const Precision& precision,
+            const Operands<HostTensor>& operands)
+      : product_(product), epilogue_(epilogue), precision_(precision) {
+    if (epilogue.bias || operands.bias.present) {
+      const View& bias = bias_.emplace("bias", operands.bias);
+      bias.expectFloats();
+      bias.expectCountOf({product.channelAxis ? product.shape[*product.channelAxis] : 1});
+    }
+    if (epilogue.beta != 0 && (epilogue.addend || operands.addend.present)) {
+      View& addend = addend_.emplace("addend", operands.addend);
+      addend.expectFloats();
+      addend.broadcastTo(product.shape);
+    }
+  }
+
+  [[nodiscard]] Bounded at(std::int64_t position) {
+    index_.resize(product_.shape.size());
+    std::int64_t rest = position;
+    for (std::size_t axis = index_.size(); axis-- > 0; rest /= product_.shape[axis]) {
+      index_[axis] = rest % product_.shape[axis];
+    }
+    const std::int64_t channel = product_.channelAxis ? index_[*product_.channelAxis] : 0;
+    const double bias = bias_ ? bias_->element(channel) : 0;
+    const double addend = addend_ ? addend_->element(position) : 0;
+    const Bounded sum = boundSum(product_.at(index_), product_, precision_);
+    return activate(scaleAndAdd(sum, epilogue_, bias, addend), epilogue_);
+  }
+
+ private:
+  const Product& product_;
+  const Epilogue& epilogue_;
+  Precision precision_;
+  std::optional<View> bias_, addend_;
+  Shape index_;
+};
+
+double rounded(double value, DType dtype) {
+  const auto single = static_cast<float>(value);
+  return dtype == DType::f16 ? fromF16(toF16(single)) : single;
+}
+
+Verification compare(const View& out, Reference reference, const Sampler& sampler) {
+  Verification result{.checked = sampler.count()};
+  for (std::int64_t i = 0; i < sampler.count(); ++i) {
+    const std::int64_t position = sampler[i];
+    const double stored = out.element(position);
+    const Bounded expected = reference.at(position);
+    const auto [error, bound] = deviationOf(stored, out.dtype, expected);
+    const double share = error == 0 ? 0 : error / bound;
+
+    if (error > bound) ++result.failures;
+    if (stored != rounded(expected.value, out.dtype)) ++result.inexact;
+    result.maxError = std::max(result.maxError, error);
+    if (i == 0 || share > result.maxErrorOverBound) {
+      result.maxErrorOverBound = share;
+      result.worstIndex = position;
+      result.worstValue = stored;
+      result.worstReference = expected.value;
+    }
+  }
+  return result;
+}
+
+}  // namespace
+}  // namespace host
+
+Result<Verification> tryVerify(const Problem& problem, const Operands<HostTensor>& operands,
+                               std::int64_t samples) {
+  const auto check = [&](const auto& op) {
+    if (samples < 0) failInvalid("samples is {}; expected 0 or more", samples);
+    const auto product = host::productOf(op, operands);
+    const host::View out("out", operands.out);
+    out.expectFloats();
+    if (out.shape != product->shape) out.failShape(product->shape);
+    return host::compare(out, {*product, op.epilogue, op.precision, operands}, {out, samples});
+  };
+  return attempt([&] { return std::visit(check, problem); });
+}
+
+}  // namespace wgemm

@@ -1,0 +1,58 @@
+// Reads the elements of a host tensor, once its sizes and strides are known to stay in its data.
+#pragma once
+
+#include <cstring>
+#include <string_view>
+
+#include "wgemm/host.h"
+
+namespace wgemm::host {
+
+/// The largest size of an axis. The product of two such still fits in 64 bits.
+inline constexpr std::int64_t kMaxSize = std::int64_t{1} << 31;
+
+/// Element `offset` of `data`, which need not be aligned.
+inline float load(DType dtype, const std::byte* data, std::int64_t offset) {
+  if (dtype == DType::f32) {
+    float value = 0;
+    std::memcpy(&value, data + offset * 4, sizeof value);
+    return value;
+  }
+  if (dtype == DType::f16) {
+    std::uint16_t bits = 0;
+    std::memcpy(&bits, data + offset * 2, sizeof bits);
+    return fromF16(bits);
+  }
+  return std::to_integer<std::uint8_t>(data[offset]);
+}
+
+class View {
+ public:
+  /// Throws if the tensor is absent, or reaches past the end of its data.
+  View(std::string_view operand, const HostTensor& tensor);
+
+  /// By its distance in elements from the first.
+  [[nodiscard]] double at(std::int64_t offset) const { return load(dtype, data_, offset); }
+  /// By its position in row-major order.
+  [[nodiscard]] double element(std::int64_t position) const;
+  [[nodiscard]] std::int64_t count() const;
+
+  /// NumPy's broadcasting: axes are matched from the last, and those of size 1 get a stride of 0.
+  void broadcastTo(const Shape& target);
+
+  void expectFloats() const;
+  void expectRank(std::size_t rank) const;
+  /// For a tensor that may be flat, or have any other shape with as many elements as `expected`.
+  void expectCountOf(const Shape& expected) const;
+  [[noreturn]] void failShape(const Shape& expected) const;
+
+  std::string_view name;
+  DType dtype;
+  Shape shape;
+  Shape strides;
+
+ private:
+  const std::byte* data_;
+};
+
+}  // namespace wgemm::host
