@@ -30,6 +30,7 @@ void from_json(const nlohmann::json& json, QuantizeOptions& options);
 void to_json(nlohmann::json& json, const DeviceCaps& caps);
 void to_json(nlohmann::json& json, const Options& options);
 void to_json(nlohmann::json& json, const Failure& failure);
+void to_json(nlohmann::json& json, const Shader& shader);
 void to_json(nlohmann::json& json, const Verdict& verdict);
 void to_json(nlohmann::json& json, const Verification& verification);
 void to_json(nlohmann::json& json, const Plan& plan);

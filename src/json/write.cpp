@@ -68,6 +68,7 @@ Json problemToJson(const Problem& problem) {
 void to_json(Json& json, const DeviceCaps& caps) { json = Writer::write(caps); }
 void to_json(Json& json, const Options& options) { json = Writer::write(options); }
 void to_json(Json& json, const Failure& failure) { json = Writer::write(failure); }
+void to_json(Json& json, const Shader& shader) { json = Writer::write(shader); }
 void to_json(Json& json, const Verdict& verdict) { json = Writer::write(verdict); }
 
 void to_json(Json& json, const Verification& verification) {

@@ -1,0 +1,25 @@
+// Builds the package into dist/: one module with the WebAssembly core inside, and its types.
+// Usage: node scripts/build.mjs [wgemm.wasm]
+import { execSync } from "node:child_process";
+import { copyFileSync, readFileSync, rmSync } from "node:fs";
+import { gzipSync } from "node:zlib";
+import { build } from "esbuild";
+
+const wasm = readFileSync(process.argv[2] ?? "../build/wasm/wgemm.wasm");
+
+rmSync("dist", { recursive: true, force: true });
+await build({
+  entryPoints: ["src/index.ts"],
+  outfile: "dist/wgemm.js",
+  bundle: true,
+  format: "esm",
+  target: "es2022",
+  // Compressed first, as base64 would hide the module's repetitions from a server's compression.
+  define: { EMBEDDED_WASM: JSON.stringify(gzipSync(wasm, { level: 9 }).toString("base64")) },
+  banner: { js: "/*! wgemm (MIT), with fmt, nlohmann/json and Emscripten's runtime (all MIT) */" },
+});
+execSync("tsc --noEmit false --declaration --emitDeclarationOnly --outDir dist", {
+  stdio: "inherit",
+});
+copyFileSync("../LICENSE", "LICENSE");
+copyFileSync("../docs/javascript.md", "README.md");

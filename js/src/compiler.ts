@@ -1,0 +1,107 @@
+// From a problem to its pipelines.
+import { type Core, stringify } from "./core.js";
+import { WgemmError } from "./error.js";
+import { type Gpu, STAGE_COMPUTE } from "./gpu.js";
+import { Op, type Pipeline } from "./op.js";
+import type { DeviceCaps, Failure, Options, Shader } from "./plan.js";
+import { Planner } from "./planner.js";
+import type { Problem } from "./problem.js";
+
+/** How many operations are remembered, so that a repeated call does not plan again. */
+const RECENT_OPS = 64;
+
+/** Gives a `Failure` if the shader is at fault, and throws if the device is. */
+async function compilePipeline(gpu: Gpu, shader: Shader): Promise<Pipeline | Failure> {
+  const { device } = gpu;
+  const { label, source, bindings, needs } = shader;
+  const captured = gpu.capture(() => {
+    const layout = device.createBindGroupLayout({
+      label,
+      entries: bindings.map((type, binding) => ({
+        binding,
+        visibility: STAGE_COMPUTE,
+        buffer: { type },
+      })),
+    });
+    return device
+      .createComputePipelineAsync({
+        label,
+        layout: device.createPipelineLayout({ bindGroupLayouts: [layout] }),
+        compute: { module: device.createShaderModule({ label, code: source }), entryPoint: "main" },
+      })
+      .then(
+        (pipeline): Pipeline => ({ pipeline, layout }),
+        (error: Error): Failure => ({ needs, message: error.message }),
+      );
+  });
+  const [result, error] = await Promise.all([captured.value, captured.error]);
+  gpu.throwIfLost();
+  if (error?.code === "out-of-memory") throw error;
+  // The module's error has the compiler's words; the pipeline's says only that the module is bad.
+  return error ? { needs, message: error.message } : result;
+}
+
+export class Compiler {
+  readonly #gpu: Gpu;
+  readonly #core: Core;
+  readonly #caps: DeviceCaps;
+  /** By the shader's source. */
+  readonly #pipelines = new Map<string, Promise<Pipeline | Failure>>();
+  /** By their needs. */
+  readonly #failures = new Map<string, Failure>();
+  /** The least recently used first. */
+  readonly #recent = new Map<string, Op>();
+  pipelineCount = 0;
+
+  constructor(gpu: Gpu, core: Core, caps: DeviceCaps) {
+    this.#gpu = gpu;
+    this.#core = core;
+    this.#caps = caps;
+  }
+
+  async compile(problem: Problem, options: Options): Promise<Op> {
+    this.#gpu.throwIfLost();
+    const key = stringify([problem, options]);
+    // From the key, which is a copy: the caller may change its objects while this waits.
+    const op = this.#recent.get(key) ?? (await this.#build(JSON.parse(key)));
+    this.#recent.delete(key);
+    this.#recent.set(key, op);
+    for (const oldest of this.#recent.keys()) {
+      if (this.#recent.size <= RECENT_OPS) break;
+      this.#recent.delete(oldest);
+    }
+    return op;
+  }
+
+  /** Tells the planner of each shader that does not compile, until all do or it gives up. */
+  async #build([problem, options]: [Problem, Options]): Promise<Op> {
+    for (;;) {
+      const known = [...this.#failures.values()];
+      const planner = new Planner(this.#core, [problem, this.#caps, options, known]);
+      const results = await Promise.all(planner.shaders.map((shader) => this.#pipeline(shader)));
+      if (results.every((result) => "pipeline" in result)) {
+        return new Op(this.#gpu, planner, results);
+      }
+      for (const failure of results.filter((result) => "needs" in result)) {
+        if (known.some(({ needs }) => needs === failure.needs)) {
+          throw new WgemmError("compile-failed", failure.message);
+        }
+        if (!this.#failures.has(failure.needs)) this.#failures.set(failure.needs, failure);
+      }
+    }
+  }
+
+  #pipeline(shader: Shader): Promise<Pipeline | Failure> {
+    const cached = this.#pipelines.get(shader.source);
+    if (cached) return cached;
+    const pending = compilePipeline(this.#gpu, shader);
+    this.#pipelines.set(shader.source, pending);
+    pending.then(
+      (result) => {
+        if ("pipeline" in result) this.pipelineCount++;
+      },
+      () => this.#pipelines.delete(shader.source),
+    );
+    return pending;
+  }
+}

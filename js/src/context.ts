@@ -1,0 +1,114 @@
+import { Compiler } from "./compiler.js";
+import { type Core, sharedCore } from "./core.js";
+import { readCaps } from "./device.js";
+import { checkFields, refuse } from "./error.js";
+import { Gpu } from "./gpu.js";
+import { describeOperands } from "./host.js";
+import {
+  type Conv2dOptions,
+  type HostResult,
+  type MatmulOptions,
+  type OutData,
+  runOnHost,
+  splitOptions,
+} from "./one_call.js";
+import type { Op } from "./op.js";
+import type { DeviceCaps, Options } from "./plan.js";
+import type { FloatType, Problem } from "./problem.js";
+import { checkDense, type FloatArray, type HostTensor } from "./tensor.js";
+
+/** A device and the pipelines compiled for it. Made by {@link createContext}. */
+export class Context {
+  readonly device: GPUDevice;
+  /** What the planner knows of the device. */
+  readonly caps: Readonly<DeviceCaps>;
+  readonly #gpu: Gpu;
+  readonly #core: Core;
+  readonly #compiler: Compiler;
+
+  /** @internal */
+  constructor(gpu: Gpu, core: Core, caps: DeviceCaps) {
+    this.device = gpu.device;
+    this.caps = caps;
+    this.#gpu = gpu;
+    this.#core = core;
+    this.#compiler = new Compiler(gpu, core, caps);
+  }
+
+  /** How many distinct shaders have been compiled. */
+  get pipelineCount(): number {
+    return this.#compiler.pipelineCount;
+  }
+
+  /**
+   * Compiles, in the background, every shader that the problem needs at any of its sizes. If one
+   * does not compile, the next best kernel takes its place, and `op.explain()` tells of it.
+   */
+  async compile(problem: Problem, options: Options = {}): Promise<Op> {
+    const op = await this.#compiler.compile(problem, options);
+    // If all was cached, only this round trip would tell of a device that has just been lost.
+    return this.#gpu.checked(() => op);
+  }
+
+  /**
+   * NumPy's `matmul` on typed arrays: uploads, runs, waits and reads back. Calls that differ only
+   * in M and the batch share their shaders. Leave the arrays unchanged until it settles.
+   *
+   * @example
+   * const c = await context.matmul({ data: a, shape: [m, k] }, { data: b, shape: [k, n] });
+   */
+  matmul<A extends FloatArray, Out extends FloatType | undefined = undefined>(
+    a: HostTensor<A>,
+    b: HostTensor,
+    options: MatmulOptions<Out> = {},
+  ): Promise<HostResult<OutData<A, Out>>> {
+    return this.#call("matmul", a, b, options);
+  }
+
+  /**
+   * ONNX's Conv on typed arrays: uploads, runs, waits and reads back. Calls that differ only in
+   * the batch share their shaders. Leave the arrays unchanged until it settles.
+   */
+  conv2d<A extends FloatArray, Out extends FloatType | undefined = undefined>(
+    images: HostTensor<A>,
+    filter: HostTensor<FloatArray>,
+    options: Conv2dOptions<Out> = {},
+  ): Promise<HostResult<OutData<A, Out>>> {
+    return this.#call("conv2d", images, filter, options);
+  }
+
+  async #call<Result>(
+    name: Problem["op"],
+    a: HostTensor,
+    b: HostTensor,
+    flatOptions: MatmulOptions<unknown>,
+  ): Promise<Result> {
+    const { settings, operands, options } = splitOptions(name, flatOptions);
+    checkDense("a", a);
+    checkDense("b", b);
+    for (const [slot, tensor] of Object.entries(operands)) {
+      if (tensor) checkDense(slot, tensor);
+    }
+    const tensors = { a, b, ...operands };
+    const problem = describeOperands(this.#core, settings, tensors);
+    const op = await this.#compiler.compile(problem, options);
+    return (await runOnHost(this.#gpu, op, tensors)) as Result;
+  }
+}
+
+export interface ContextOptions {
+  /** The device's own adapter. It lists the subgroup matrices, which are otherwise found by trial. */
+  adapter?: GPUAdapter | null | undefined;
+}
+
+/** Borrows the caller's device, and plans for the features and limits that it was created with. */
+export async function createContext(
+  device: GPUDevice,
+  options: ContextOptions = {},
+): Promise<Context> {
+  if (typeof device?.createShaderModule !== "function") refuse("device", device, "a GPUDevice");
+  if ("requestDevice" in Object(options)) refuse("options", options, "{ adapter }");
+  checkFields("options", options, ["adapter"]);
+  const caps = readCaps(device, options.adapter ?? undefined);
+  return new Context(Gpu.of(device), await sharedCore(), caps);
+}

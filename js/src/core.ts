@@ -1,0 +1,167 @@
+// The C++ core as WebAssembly. src/wasm/mailbox.h is the other side of this boundary.
+import { errorCodes, refuse, WgemmError } from "./error.js";
+import type { Shape } from "./problem.js";
+
+/** The module, gzipped and in base64. The build puts it here, so that no bundler has to find it. */
+declare const EMBEDDED_WASM: string;
+
+type Address = number;
+type Status = number;
+
+export interface Exports {
+  memory: WebAssembly.Memory;
+  _initialize(): void;
+  malloc(size: number): Address;
+  free(address: Address): void;
+  heapBytesInUse(): number;
+
+  resizeText(size: number): Status;
+  textAddress(): Address;
+  textSize(): number;
+  resizeNumbers(size: number): Status;
+  numbersAddress(): Address;
+
+  plannerCreate(): Status;
+  plannerDestroy(planner: Address): void;
+  plannerPacking(planner: Address): bigint;
+  plannerRun(planner: Address): Status;
+  plannerPack(planner: Address): Status;
+  plannerMeasure(planner: Address): Status;
+  plannerPlan(planner: Address): Status;
+  plannerExplain(planner: Address): Status;
+
+  hostDescribe(): Status;
+  hostVerify(samples: number): Status;
+  hostQuantize(): Status;
+}
+
+/** Takes the numbers of a reply in order. Valid until the next call into the core. */
+export class NumberReader {
+  readonly #numbers: Float64Array;
+  #next: number;
+
+  constructor(numbers: Float64Array, start: number) {
+    this.#numbers = numbers;
+    this.#next = start;
+  }
+
+  number(): number {
+    return this.#numbers[this.#next++] as number;
+  }
+
+  /** An enumerator, by its index. */
+  name<Name>(names: readonly Name[]): Name {
+    return names[this.number()] as Name;
+  }
+
+  /** A length, then the items. */
+  list<Item>(readItem: () => Item): Item[] {
+    const items: Item[] = [];
+    for (let left = this.number(); left > 0; left--) items.push(readItem());
+    return items;
+  }
+
+  numbers(): number[] {
+    return this.list(() => this.number());
+  }
+}
+
+/** Appends a length, then the items. */
+export function pushList(numbers: number[], slot: string, field: string, items: Shape = []): void {
+  if (!Array.isArray(items)) refuse(`${slot}.${field}`, items, "an array of whole numbers");
+  numbers.push(items.length);
+  for (const item of items) {
+    if (typeof item !== "number") refuse(`an item of ${slot}.${field}`, item, "a whole number");
+    numbers.push(item);
+  }
+}
+
+/** JSON in the core's dialect, which spells the numbers that JSON lacks as strings. */
+export function stringify(value: unknown): string {
+  return JSON.stringify(value, (field, item) => {
+    if (typeof item === "bigint") refuse(`"${field}"`, item, "a number, not a bigint");
+    if (ArrayBuffer.isView(item)) refuse(`"${field}"`, item, "a description, which holds no data");
+    return typeof item === "number" && !Number.isFinite(item) ? String(item) : item;
+  });
+}
+
+const encoder = new TextEncoder();
+const decoder = new TextDecoder();
+
+/** One instance of the module. */
+export class Core {
+  readonly exports: Exports;
+  #doubles = new Float64Array();
+
+  constructor(instance: WebAssembly.Instance) {
+    this.exports = instance.exports as unknown as Exports;
+    this.exports._initialize();
+  }
+
+  /** Throws the error that a call's status stands for. */
+  check(status: Status): void {
+    if (status !== 0) throw new WgemmError(errorCodes[status - 1] ?? "internal", this.text());
+  }
+
+  /** Valid until the next call into the core. Addresses past 2 GiB arrive negative. */
+  bytes(address: Address, size: number): Uint8Array {
+    return new Uint8Array(this.exports.memory.buffer, address >>> 0, size);
+  }
+
+  sendJson(value: unknown): void {
+    const text = encoder.encode(stringify(value));
+    this.check(this.exports.resizeText(text.length));
+    this.bytes(this.exports.textAddress(), text.length).set(text);
+  }
+
+  sendNumbers(numbers: readonly number[]): void {
+    this.check(this.exports.resizeNumbers(numbers.length));
+    this.#memoryAsDoubles().set(numbers, this.exports.numbersAddress() >>> 3);
+  }
+
+  text(): string {
+    return decoder.decode(this.bytes(this.exports.textAddress(), this.exports.textSize()));
+  }
+
+  numbers(): NumberReader {
+    return new NumberReader(this.#memoryAsDoubles(), this.exports.numbersAddress() >>> 3);
+  }
+
+  #memoryAsDoubles(): Float64Array {
+    // Growing the memory empties every view of it.
+    if (this.#doubles.length === 0) this.#doubles = new Float64Array(this.exports.memory.buffer);
+    return this.#doubles;
+  }
+}
+
+async function compileModule(): Promise<WebAssembly.Module> {
+  const gzipped = Uint8Array.from(atob(EMBEDDED_WASM), (letter) => letter.charCodeAt(0));
+  const stream = new Blob([gzipped]).stream().pipeThrough(new DecompressionStream("gzip"));
+  return WebAssembly.compile(await new Response(stream).arrayBuffer());
+}
+
+/** The core does no I/O. The C library imports some only to print its last words. */
+function stubImports(module: WebAssembly.Module): WebAssembly.Imports {
+  const system: WebAssembly.ModuleImports = { emscripten_notify_memory_growth() {} };
+  for (const { name } of WebAssembly.Module.imports(module)) {
+    system[name] ??= () => {
+      throw new WgemmError("internal", `the WebAssembly core aborted in ${name}`);
+    };
+  }
+  return { env: system, wasi_snapshot_preview1: system };
+}
+
+let compiled: Promise<WebAssembly.Module> | undefined;
+let shared: Promise<Core> | undefined;
+
+/** An instance with a memory of its own, which is given back once the instance is dropped. */
+export async function privateCore(): Promise<Core> {
+  compiled ??= compileModule();
+  const module = await compiled;
+  return new Core(await WebAssembly.instantiate(module, stubImports(module)));
+}
+
+export function sharedCore(): Promise<Core> {
+  shared ??= privateCore();
+  return shared;
+}

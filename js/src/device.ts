@@ -1,0 +1,111 @@
+// Requesting a device, and reading what one can do.
+import { WgemmError } from "./error.js";
+import { type DeviceCaps, type Limits, limitNames, type MatrixConfig } from "./plan.js";
+
+const SUBGROUP_MATRIX = "chromium-experimental-subgroup-matrix";
+const SUBGROUP_SIZE_CONTROL = "subgroup-size-control";
+const usefulFeatures = [
+  "shader-f16",
+  "subgroups",
+  SUBGROUP_SIZE_CONTROL,
+  SUBGROUP_MATRIX,
+  "timestamp-query",
+];
+
+/** Dawn's draft addition to GPUAdapterInfo. */
+interface AdapterInfo extends Partial<GPUAdapterInfo> {
+  subgroupMatrixConfigs?: Iterable<{
+    componentType: string;
+    resultComponentType: string;
+    M: number;
+    N: number;
+    K: number;
+  }>;
+}
+
+function readLimits(limits: GPUSupportedLimits): Limits {
+  return Object.fromEntries(limitNames.map((name) => [name, limits[name]])) as Limits;
+}
+
+function readMatrixConfigs(info: AdapterInfo): Pick<DeviceCaps, "matrixConfigs"> {
+  const listed = [...(info.subgroupMatrixConfigs ?? [])];
+  // A device's own `adapterInfo` lists none even where there are some: empty means unknown.
+  if (listed.length === 0) return {};
+  const isFloat = (type: string) => type === "f32" || type === "f16";
+  const matrixConfigs = listed.flatMap(
+    ({ componentType: input, resultComponentType: result, M: m, N: n, K: k }): MatrixConfig[] =>
+      isFloat(input) && isFloat(result) ? [{ input, result, m, n, k }] : [],
+  );
+  return { matrixConfigs };
+}
+
+export function readCaps(device: GPUDevice, adapter: GPUAdapter | undefined): DeviceCaps {
+  const info: AdapterInfo = adapter?.info ?? device.adapterInfo ?? {};
+  const { subgroupMinSize, subgroupMaxSize } = info;
+  const isDawn =
+    "subgroupMatrixConfigs" in info || /Chrome\//.test(globalThis.navigator?.userAgent ?? "");
+  const subgroupMatrix = device.features.has(SUBGROUP_MATRIX);
+  return {
+    vendor: info.vendor ?? "",
+    architecture: info.architecture ?? "",
+    description: info.description ?? "",
+    implementation: isDawn ? "dawn" : "",
+    shaderF16: device.features.has("shader-f16"),
+    subgroups: device.features.has("subgroups"),
+    subgroupSizeControl: device.features.has(SUBGROUP_SIZE_CONTROL),
+    ...(subgroupMinSize && subgroupMaxSize ? { subgroupMinSize, subgroupMaxSize } : {}),
+    subgroupMatrix,
+    ...(subgroupMatrix ? readMatrixConfigs(info) : {}),
+    limits: readLimits(device.limits),
+  };
+}
+
+/** What is worth adding to your own `adapter.requestDevice()`. */
+export function recommendedRequest(adapter: GPUAdapter): {
+  requiredFeatures: GPUFeatureName[];
+  requiredLimits: Record<string, number>;
+} {
+  const features = usefulFeatures.filter((name) => adapter.features.has(name));
+  return {
+    requiredFeatures: features as GPUFeatureName[],
+    requiredLimits: readLimits(adapter.limits),
+  };
+}
+
+export interface RequestDeviceOptions extends GPURequestAdapterOptions {
+  /** Defaults to `navigator.gpu`. In Node, pass `create([])` of the package `webgpu`. */
+  gpu?: GPU;
+  /** WebGPU's default limits and no optional feature. */
+  defaultLimits?: boolean;
+}
+
+/** Dawn for Node crashes if its `GPU` is collected while one of its devices is in use. */
+const gpuOfDevice = new WeakMap<GPUDevice, GPU>();
+
+/** For a program that has no device yet: requests one with all that wgemm can use. */
+export async function requestDevice(
+  options: RequestDeviceOptions = {},
+): Promise<{ device: GPUDevice; adapter: GPUAdapter }> {
+  const { gpu = globalThis.navigator?.gpu, defaultLimits, ...adapterOptions } = options;
+  if (!gpu) {
+    throw new WgemmError(
+      "no-adapter",
+      "navigator.gpu is missing: a page needs a browser with WebGPU and https or localhost, " +
+        'and in Node the option gpu must be create([]) of the package "webgpu"',
+    );
+  }
+  const adapter = await gpu.requestAdapter({
+    powerPreference: "high-performance",
+    ...adapterOptions,
+  });
+  if (!adapter) {
+    throw new WgemmError("no-adapter", "WebGPU found no adapter: check the GPU's driver");
+  }
+  try {
+    const device = await adapter.requestDevice(defaultLimits ? {} : recommendedRequest(adapter));
+    gpuOfDevice.set(device, gpu);
+    return { device, adapter };
+  } catch (cause) {
+    throw new WgemmError("no-adapter", `the adapter gave no device: ${cause}`, { cause });
+  }
+}

@@ -1,0 +1,152 @@
+// The core's functions on host memory.
+import { type Core, privateCore, pushList, sharedCore } from "./core.js";
+import { checkFields, refuse, WgemmError } from "./error.js";
+import {
+  dtypes,
+  type FloatType,
+  type Operands,
+  operandSlots,
+  type Problem,
+  type Quantization,
+  type Shape,
+} from "./problem.js";
+import { bytesOf, dtypeOf, type FloatArray, type HostTensor, viewAs } from "./tensor.js";
+
+/** Only `verify` takes strides, which are in elements. */
+export type StridedTensor = HostTensor & { strides?: Shape | undefined };
+
+/** A WebAssembly memory never shrinks, so more than this goes to an instance that is dropped. */
+const MAX_SHARED_BYTES = 8 << 20;
+
+/** Where in the core's memory each tensor's data is; left out where only its shape matters. */
+function sendTensors(core: Core, tensors: Operands<StridedTensor>, at: Operands<number> = {}) {
+  const numbers: number[] = [];
+  for (const slot of operandSlots) {
+    const tensor = tensors[slot];
+    numbers.push(tensor ? 1 : 0);
+    if (!tensor) continue;
+    numbers.push(dtypes.indexOf(dtypeOf(slot, tensor)));
+    numbers.push(at[slot] ?? 0, at[slot] ? tensor.data.byteLength : 0);
+    pushList(numbers, slot, "shape", tensor.shape);
+    pushList(numbers, slot, "strides", tensor.strides);
+  }
+  core.sendNumbers(numbers);
+}
+
+/** Runs `body` while the core holds a copy of the tensors. */
+async function withTensors<T>(tensors: Operands<StridedTensor>, body: (core: Core) => T) {
+  checkFields("operands", tensors, operandSlots);
+  let total = 0;
+  for (const [slot, tensor] of Object.entries(tensors)) {
+    if (!tensor) continue;
+    dtypeOf(slot, tensor);
+    total += tensor.data.byteLength;
+  }
+  const core = await (total > MAX_SHARED_BYTES ? privateCore() : sharedCore());
+  const addresses: Operands<number> = {};
+  try {
+    for (const slot of operandSlots) {
+      const data = tensors[slot]?.data;
+      if (!data) continue;
+      const address = total < 2 ** 32 ? core.exports.malloc(data.byteLength) >>> 0 : 0;
+      if (!address) throw new WgemmError("out-of-memory", `WebAssembly cannot hold ${total} bytes`);
+      addresses[slot] = address;
+      core.bytes(address, data.byteLength).set(bytesOf(data));
+    }
+    sendTensors(core, tensors, addresses);
+    return body(core);
+  } finally {
+    for (const address of Object.values(addresses)) core.exports.free(address ?? 0);
+  }
+}
+
+/** `settings` with its tensors filled in from the operands, and with M and the batch varying. */
+export function describeOperands(
+  core: Core,
+  settings: object,
+  operands: Operands<HostTensor>,
+): Problem {
+  sendTensors(core, operands);
+  core.sendJson(settings);
+  core.check(core.exports.hostDescribe());
+  return JSON.parse(core.text());
+}
+
+export interface Verification {
+  passed: boolean;
+  checked: number;
+  /** Outputs that are further off than the documented bound. */
+  failures: number;
+  /** Outputs that differ at all from the reference, once rounded. */
+  inexact: number;
+  maxError: number;
+  maxErrorOverBound: number;
+  /** The output that is worst against its bound, by its position in row-major order. */
+  worstIndex: number;
+  worstValue: number;
+  worstReference: number;
+}
+
+/** A problem whose tensors may be left out. */
+export type Settings<P = Problem> = P extends Problem ? Partial<P> & Pick<P, "op"> : never;
+
+/**
+ * Compares `operands.out` with the problem computed directly in float64. Types, shapes and strides
+ * are taken from the operands, and b is never packed. With `samples` above 0, only that many
+ * outputs are checked: the corners, and the same scattered ones on every call.
+ */
+export async function verify(
+  problem: Settings,
+  operands: Operands<StridedTensor>,
+  samples = 0,
+): Promise<Verification> {
+  if (samples !== samples >>> 0) refuse("samples", samples, "a whole number below 2^32");
+  return withTensors(operands, (core) => {
+    core.sendJson(problem);
+    core.check(core.exports.hostVerify(samples));
+    return JSON.parse(core.text(), (_, value) => (typeof value === "string" ? +value : value));
+  });
+}
+
+export interface QuantizeOptions {
+  /** Defaults to 4. */
+  bits?: 4 | 8;
+  /** A power of two from 16 to 256. Defaults to 32. */
+  blockSize?: number;
+  /** Fits each block's range, not just its magnitude. */
+  zeroPoints?: boolean;
+  /** The weights are [N, K], as PyTorch keeps them, not [K, N]. */
+  transposed?: boolean;
+  /** Defaults to the weights'. */
+  scaleDType?: FloatType;
+}
+
+/** For `context.matmul(a, b, { quantization })`. */
+export interface QuantizedWeights {
+  b: HostTensor<Uint8Array>;
+  quantization: Quantization<HostTensor> & { bits: 4 | 8; blockSize: number };
+}
+
+/** Rounds each weight to the nearest code, in the layout of ONNX Runtime's MatMulNBits. */
+export async function quantize(
+  weights: HostTensor<FloatArray>,
+  options: QuantizeOptions = {},
+): Promise<QuantizedWeights> {
+  dtypeOf("weights", weights);
+  return withTensors({ b: weights }, (core) => {
+    core.sendJson(options);
+    core.check(core.exports.hostQuantize());
+    const reply = core.numbers();
+    const readArray = (): HostTensor => {
+      const dtype = reply.name(dtypes);
+      const { buffer } = core.bytes(reply.number(), reply.number()).slice();
+      return { data: viewAs(dtype, buffer, weights.data), shape: reply.numbers() };
+    };
+    const bits = reply.number() as 4 | 8;
+    const blockSize = reply.number();
+    const b = readArray() as HostTensor<Uint8Array>;
+    const scales = readArray();
+    const zeroPoints = reply.number() ? { zeroPoints: readArray() } : {};
+    return { b, quantization: { bits, blockSize, scales, ...zeroPoints } };
+  });
+}

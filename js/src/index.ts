@@ -1,0 +1,67 @@
+/**
+ * Matrix multiplication and Conv2D for WebGPU.
+ *
+ * ```ts
+ * const context = await createContext(device, { adapter });
+ * const c = await context.matmul({ data: a, shape: [m, k] }, { data: b, shape: [k, n] });
+ *
+ * const op = await context.compile(problem); // slow, once
+ * const bound = op.bind({ a, b, out }); // cheap, for each size
+ * bound.encode(pass); // free, as often as you like
+ * ```
+ *
+ * @module
+ */
+export { type Context, type ContextOptions, createContext } from "./context.js";
+export { type RequestDeviceOptions, recommendedRequest, requestDevice } from "./device.js";
+export { type ErrorCode, WgemmError } from "./error.js";
+export { fromF16, toF16 } from "./f16.js";
+export {
+  type QuantizedWeights,
+  type QuantizeOptions,
+  quantize,
+  type Settings,
+  type StridedTensor,
+  type Verification,
+  verify,
+} from "./host.js";
+export type { Conv2dOptions, HostResult, MatmulOptions } from "./one_call.js";
+export type { BoundOp, BufferView, Op, Operand, PackedWeights } from "./op.js";
+export type {
+  Binding,
+  DeviceCaps,
+  Dispatch,
+  Failure,
+  Limits,
+  MatrixConfig,
+  Options,
+  Placement,
+  Plan,
+  Shader,
+  Sizes,
+  Stage,
+  Verdict,
+} from "./plan.js";
+export { createPlanner, type Planner } from "./planner.js";
+export {
+  type Activation,
+  type Conv2d,
+  type Dim,
+  type DType,
+  type Epilogue,
+  type FilterLayout,
+  type FloatType,
+  type Layout,
+  type Matmul,
+  type Operands,
+  type Output,
+  type Padding,
+  type Precision,
+  type Problem,
+  type Quantization,
+  type Shape,
+  type Slot,
+  type Tensor,
+  upTo,
+} from "./problem.js";
+export type { F16Array, FloatArray, HostTensor, TensorData } from "./tensor.js";

@@ -1,0 +1,139 @@
+// What goes into the planner besides the problem, and the plain data that comes out.
+import type { DType, FloatType, Shape, Slot } from "./problem.js";
+
+/** One multiply that the device's subgroup matrices offer: [m, k] times [k, n]. */
+export interface MatrixConfig {
+  input: FloatType;
+  result: FloatType;
+  m: number;
+  n: number;
+  k: number;
+}
+
+export const limitNames = [
+  "maxBufferSize",
+  "maxStorageBufferBindingSize",
+  "maxStorageBuffersPerShaderStage",
+  "minStorageBufferOffsetAlignment",
+  "minUniformBufferOffsetAlignment",
+  "maxComputeWorkgroupStorageSize",
+  "maxComputeInvocationsPerWorkgroup",
+  "maxComputeWorkgroupSizeX",
+  "maxComputeWorkgroupsPerDimension",
+] as const;
+/** The limits of the same names in WebGPU. */
+export type Limits = Record<(typeof limitNames)[number], number>;
+
+/** The features and limits that a device was created with. The defaults are WebGPU's own. */
+export interface DeviceCaps {
+  /** As in GPUAdapterInfo, and empty where the browser hides it. */
+  vendor?: string;
+  architecture?: string;
+  description?: string;
+  /** "dawn", or empty if unknown. */
+  implementation?: string;
+  shaderF16?: boolean;
+  subgroups?: boolean;
+  subgroupSizeControl?: boolean;
+  subgroupMinSize?: number;
+  subgroupMaxSize?: number;
+  subgroupMatrix?: boolean;
+  /** Only an adapter lists these. Without the list, the known ones are found by compiling them. */
+  matrixConfigs?: readonly MatrixConfig[];
+  limits?: Partial<Limits>;
+}
+
+export interface Options {
+  /** Forces a family ("tiled"), and any of its settings ("tiled:block=4x4,split=2"). */
+  kernel?: string;
+  /** Longer work is cut into several dispatches. Defaults to what suits the device's vendor. */
+  maxDispatchFlops?: number;
+}
+
+/** A shader that did not compile. The planner passes over all kernels with the same needs. */
+export interface Failure {
+  needs: string;
+  message: string;
+}
+
+/** An operand's actual sizes. */
+export interface Sizes {
+  /** Needed for a and b where they vary. */
+  shape?: Shape | undefined;
+  /** In elements. Needed where they vary. */
+  strides?: Shape | undefined;
+}
+
+/** Where an operand is, for a host that keeps its own buffers. */
+export interface Placement extends Sizes {
+  /** Any number above 0 that tells buffers apart. */
+  buffer?: number;
+  bufferBytes?: number;
+  /** Defaults to true. */
+  storageUsage?: boolean;
+  /** In bytes. */
+  offset?: number | undefined;
+  /** For packed weights, the `packing` of the planner that made them. */
+  packing?: bigint | undefined;
+}
+
+/** A compute shader whose entry point is `main`. */
+export interface Shader {
+  label: string;
+  source: string;
+  /** Of group 0, by binding number. */
+  bindings: ("uniform" | "read-only-storage" | "storage")[];
+  /** What to hold against the device if this does not compile: see {@link Failure}. */
+  needs: string;
+}
+
+/** Bytes from the start of the slot's buffer, not of its tensor. */
+export interface Binding {
+  slot: Slot;
+  offset: number;
+  size: number;
+}
+
+export interface Dispatch {
+  /** An index into the planner's or the plan's shaders. */
+  shader: number;
+  /** Along x. */
+  workgroups: number;
+  bindings: Binding[];
+}
+
+/** Dispatches to run in order. They may be spread over several passes or submits. */
+export interface Stage {
+  /** Begins with the family's name. */
+  kernel: string;
+  dispatches: Dispatch[];
+  /** The 32-bit words of the slot `parameters`, a buffer with both UNIFORM and STORAGE usage. */
+  parameters: number[];
+  scratchBytes: number;
+  outDType: DType;
+  outShape: number[];
+  /** From the output's offset to its end, rounded up to 4. */
+  outBytes: number;
+}
+
+/** Everything that a host needs to run one problem at one size. It survives `JSON.stringify`. */
+export interface Plan {
+  version: 1;
+  shaders: Shader[];
+  /** With `constantB`: run once, from b into a buffer that is `run`'s b from then on. */
+  pack: Stage;
+  run: Stage;
+  /** Of the operands as given, each at offset 0. */
+  bufferBytes: Record<Exclude<Slot, "parameters">, number>;
+}
+
+/** What became of one kernel. */
+export interface Verdict {
+  kernel: string;
+  applies: boolean;
+  chosen: boolean;
+  /** By the cost model; 0 unless it applies. */
+  estimatedSeconds: number;
+  /** Why it lost or does not apply. */
+  reason: string;
+}

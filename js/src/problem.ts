@@ -1,0 +1,169 @@
+// What to compute. A problem holds everything that changes a shader, and no data.
+
+/** In the order of the C++ `DType`. */
+export const dtypes = ["f32", "f16", "u8"] as const;
+/** `u8` is for quantized codes and their packed zero points only. */
+export type DType = (typeof dtypes)[number];
+export type FloatType = "f32" | "f16";
+
+export type Shape = readonly number[];
+
+/**
+ * A size or a stride: a plain number, which is compiled in, or {@link upTo}, which is given at
+ * `bind` and needs no new shader when it changes.
+ */
+export type Dim = number | { readonly upTo: number; readonly multipleOf?: number };
+
+/**
+ * Any multiple of `multipleOf` from 0 to `max`. Rows that are known to start on 16 bytes load
+ * faster, so give `multipleOf` for a varying row length or stride if you can promise it.
+ */
+export function upTo(max: number, multipleOf = 1): Dim {
+  return { upTo: max, multipleOf };
+}
+
+/** How an input lies in its buffer. */
+export interface Tensor {
+  /** Defaults to f32. */
+  dtype?: DType;
+  shape: readonly Dim[];
+  /** In elements, one for each axis. Defaults to dense and row-major. */
+  strides?: readonly Dim[];
+  /**
+   * Every byte offset given to `bind` is a multiple of this power of two, 256 by default. It may be
+   * as small as one element; from 16 up it costs next to nothing.
+   */
+  alignment?: number;
+  /** The input may lie in the output's buffer: beside the output or, for the addend, exactly on it. */
+  sharesOutputBuffer?: boolean;
+}
+
+/** How the result lies in its buffer. Its shape follows from the inputs. */
+export interface Output extends Pick<Tensor, "strides" | "alignment"> {
+  /** Defaults to a's. */
+  dtype?: FloatType;
+}
+
+export type Activation =
+  | "none"
+  | "relu"
+  | "leaky-relu"
+  | "clip"
+  | "sigmoid"
+  | "tanh"
+  | "gelu"
+  | "gelu-tanh"
+  | "silu"
+  | "hard-swish";
+
+/** out = activation(alpha * product + bias + beta * addend) */
+export interface Epilogue<T = Tensor> {
+  /** Defaults to 1. */
+  alpha?: number;
+  /** Defaults to 1. At 0 the addend is not read. */
+  beta?: number;
+  /** One value for each output column or channel. */
+  bias?: T;
+  /** Broadcasts to the output. */
+  addend?: T;
+  activation?: Activation;
+  /** Of `leaky-relu`, below zero. Defaults to 0.01. */
+  slope?: number;
+  /** The lower bound of `clip`, 0 by default. It may be `-Infinity`. */
+  clipMin?: number;
+  /** The upper bound of `clip`, 6 by default. It may be `Infinity`. */
+  clipMax?: number;
+}
+
+/** Accuracy that the caller gives up for speed. wgemm never does so unasked. */
+export interface Precision {
+  /** f32 inputs may be rounded to f16, which opens f16 tensor cores to them. */
+  f16Inputs?: boolean;
+  /** Sums may be kept in f16, where they stall and overflow. f32 inputs need `f16Inputs` too. */
+  f16Sums?: boolean;
+}
+
+/**
+ * Weights in the layout of ONNX Runtime's MatMulNBits. With it, b is u8 [N, blocks, bytes a block]
+ * and stands for the [K, N] matrix (code - zero point) * scale.
+ */
+export interface Quantization<T = Tensor> {
+  /** Defaults to 4. The low nibble comes first. */
+  bits?: 4 | 8;
+  /** A power of two from 16 to 256. Inferred from the shapes by default. */
+  blockSize?: number;
+  /** f16 or f32; [N, blocks] or flat. */
+  scales: T;
+  /**
+   * u8, packed like the codes with each row padded to a byte; or floats shaped like the scales.
+   * Defaults to 2^(bits - 1).
+   */
+  zeroPoints?: T;
+}
+
+interface Product {
+  /** The left operand, or the images. */
+  a: Tensor;
+  /** The right operand, or the filter. */
+  b: Tensor;
+  /** b goes through `pack` once, and `bind` takes the packed weights. */
+  constantB?: boolean;
+  epilogue?: Epilogue;
+  out?: Output;
+  precision?: Precision;
+}
+
+/**
+ * NumPy's matmul, with ONNX Gemm's transposes and epilogue. An axis broadcasts only where its size
+ * is the plain number 1, never where it varies.
+ */
+export interface Matmul extends Product {
+  op: "matmul";
+  /** a's last two axes are [K, M]. */
+  transA?: boolean;
+  /** b's last two axes are [N, K]. */
+  transB?: boolean;
+  quantization?: Quantization;
+}
+
+export type Layout = "nchw" | "nhwc";
+export type FilterLayout = "oihw" | "ohwi" | "hwio";
+/** `given` uses `pads`. The others are ONNX's auto_pad, and need those pads to be zero. */
+export type Padding = "given" | "valid" | "same-upper" | "same-lower";
+
+export interface Conv2dAttributes {
+  /** Of the images, the addend and the output. Defaults to NCHW. */
+  layout?: Layout;
+  /** Defaults to OIHW with NCHW, and to OHWI with NHWC. */
+  filterLayout?: FilterLayout;
+  stride?: readonly [height: number, width: number];
+  dilation?: readonly [height: number, width: number];
+  padding?: Padding;
+  pads?: readonly [top: number, left: number, bottom: number, right: number];
+  groups?: number;
+}
+
+/** ONNX's Conv in two dimensions. The batch and the image's height and width may vary. */
+export interface Conv2d extends Product, Conv2dAttributes {
+  op: "conv2d";
+}
+
+export type Problem = Matmul | Conv2d;
+
+/** In the order of the C++ `Slot`. */
+export const operandSlots = [
+  "a",
+  "b",
+  "scales",
+  "zeroPoints",
+  "bias",
+  "addend",
+  "out",
+  "scratch",
+] as const;
+export const slots = [...operandSlots, "parameters"] as const;
+/** The buffers that a dispatch can bind. */
+export type Slot = (typeof slots)[number];
+
+/** One `T` for each operand. Leave out those that the problem lacks. */
+export type Operands<T> = { [S in (typeof operandSlots)[number]]?: T | undefined };

@@ -1,0 +1,64 @@
+// Tensors in host memory.
+import { checkObject, describe, refuse, WgemmError } from "./error.js";
+import type { DType, Shape } from "./problem.js";
+
+/** `Float16Array` if your TypeScript `lib` has it, and otherwise nothing. */
+export type NativeF16Array = typeof globalThis extends { Float16Array: { prototype: infer T } }
+  ? T
+  : never;
+/** f16 values, or their bits. */
+export type F16Array = NativeF16Array | Uint16Array;
+export type FloatArray = Float32Array | F16Array;
+/** A `Uint8Array` holds quantized codes or their packed zero points. */
+export type TensorData = FloatArray | Uint8Array;
+
+/** Dense, row-major values. The class of `data` gives their type. */
+export interface HostTensor<Data extends TensorData = TensorData> {
+  data: Data;
+  shape: Shape;
+}
+
+const dtypeOfClass: Record<string, DType> = {
+  Float32Array: "f32",
+  Float16Array: "f16",
+  Uint16Array: "f16",
+  Uint8Array: "u8",
+};
+
+export function dtypeOf(field: string, tensor: HostTensor): DType {
+  checkObject(field, tensor);
+  if (ArrayBuffer.isView(tensor)) refuse(field, tensor, "{ data, shape }");
+  if (!Array.isArray(tensor.shape)) refuse(`${field}.shape`, tensor.shape, "an array of sizes");
+  return (
+    dtypeOfClass[describe(tensor.data)] ??
+    refuse(`${field}.data`, tensor.data, `one of ${Object.keys(dtypeOfClass).join(", ")}`)
+  );
+}
+
+export function elementCount(shape: Shape): number {
+  return shape.reduce((count, size) => count * size, 1);
+}
+
+export function checkDense(field: string, tensor: HostTensor): void {
+  dtypeOf(field, tensor);
+  const { data, shape } = tensor;
+  if ("strides" in tensor && tensor.strides) {
+    refuse(`${field}.strides`, tensor.strides, "none, as host tensors are dense");
+  }
+  if (data.length !== elementCount(shape)) {
+    const expected = `${elementCount(shape)} for the shape [${shape.join(", ")}]`;
+    const message = `${field}.data has ${data.length} elements; expected ${expected}`;
+    throw new WgemmError("invalid-argument", message);
+  }
+}
+
+export function bytesOf(data: ArrayBufferView): Uint8Array {
+  return new Uint8Array(data.buffer, data.byteOffset, data.byteLength);
+}
+
+/** f16 comes as a `Float16Array` only to those who gave one, in `like`. */
+export function viewAs(dtype: DType, buffer: ArrayBuffer, like: TensorData): TensorData {
+  if (dtype === "f32") return new Float32Array(buffer);
+  if (dtype === "u8") return new Uint8Array(buffer);
+  return describe(like) === "Float16Array" ? new Float16Array(buffer) : new Uint16Array(buffer);
+}

@@ -1,0 +1,55 @@
+// Judges the output's buffer after a run.
+import { fromF16, type Operands, type StridedTensor, toF16, verify } from "wgemm";
+import type { Case, Fill } from "./case.ts";
+import { sourceOf } from "./fill.ts";
+import { forEachElement, type Region, type Regions, viewOf } from "./layout.ts";
+
+export async function checkAgainstReference(
+  testCase: Case,
+  regions: Regions,
+  before: Map<string, ArrayBuffer>,
+  after: ArrayBuffer,
+): Promise<void> {
+  const operands: Operands<StridedTensor> = {};
+  for (const [slot, region] of Object.entries(regions)) {
+    const data = viewOf(
+      region,
+      slot === "out" ? after : (before.get(region.buffer) as ArrayBuffer),
+    );
+    operands[slot as keyof Regions] = { data, shape: region.shape, strides: region.strides };
+  }
+  const result = await verify(testCase.problem, operands, testCase.samples);
+  if (!result.passed || (testCase.check !== "bound" && result.inexact > 0)) {
+    const numbers = Object.entries(result).map(([name, value]) => `${name} ${value}`);
+    throw new Error(`the output differs from the reference: ${numbers.join(", ")}`);
+  }
+}
+
+export function checkValues(out: Region, after: ArrayBuffer, expect: Fill | undefined): void {
+  const view = viewOf(out, after);
+  const source = expect === undefined ? undefined : sourceOf(expect, 0);
+  const isF16 = out.dtype === "f16";
+  forEachElement(out, (at, index) => {
+    const value = isF16 ? fromF16(view[at]) : view[at];
+    if (Number.isNaN(value)) throw new Error(`out[${index}] is NaN`);
+    if (!source) return;
+    const single = Math.fround(source(index));
+    const expected = isF16 ? fromF16(toF16(single)) : single;
+    if (value !== expected) throw new Error(`out[${index}] is ${value}; expected ${expected}`);
+  });
+}
+
+/** Clears the output's own elements in both buffers, and compares the rest. */
+export function checkSurroundings(out: Region, before: ArrayBuffer, after: ArrayBuffer): void {
+  const [outBefore, outAfter] = [viewOf(out, before), viewOf(out, after)];
+  forEachElement(out, (at) => {
+    outBefore[at] = 0;
+    outAfter[at] = 0;
+  });
+  const [was, is] = [new Int32Array(before), new Int32Array(after)];
+  for (let word = 0; word < was.length; word++) {
+    if (was[word] !== is[word]) {
+      throw new Error(`the word ${4 * word - out.offset} bytes from the output's start changed`);
+    }
+  }
+}

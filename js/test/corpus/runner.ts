@@ -1,0 +1,82 @@
+// Runs a case through the package's public API.
+import type { Context, DeviceCaps, Op, Operand, Operands } from "wgemm";
+import { type Case, expand, familyOf, type Run, settingsOf } from "./case.ts";
+import { checkAgainstReference, checkSurroundings, checkValues } from "./check.ts";
+import { download, submitPass, upload, validated } from "./gpu.ts";
+import { imagesOf, type Regions, regionsOf } from "./layout.ts";
+
+const MARGIN_BYTES = 4096;
+
+/** False for the only kernels that a case may list and a device may lack. */
+export function isOffered(kernel: string, caps: DeviceCaps): boolean {
+  if (familyOf(kernel) === "subgroup_matrix" && !caps.subgroupMatrix) return false;
+  return Boolean(caps.subgroups) || !settingsOf(kernel).includes("subgroups=1");
+}
+
+function checkKernel(forced: string, ran: string): void {
+  if (forced === "auto") return;
+  const hasSettings = settingsOf(forced).every((setting) => settingsOf(ran).includes(setting));
+  if (familyOf(ran) !== familyOf(forced) || !hasSettings) {
+    throw new Error(`${ran} ran in place of ${forced}`);
+  }
+}
+
+/** Gives the kernel that ran. */
+async function runOnce(device: GPUDevice, op: Op, testCase: Case, run: Run, margin: number) {
+  const regions = regionsOf(testCase.problem, run, margin);
+  const images = imagesOf(regions, run, margin);
+  const buffers = new Map([...images].map(([name, bytes]) => [name, upload(device, bytes)]));
+  const viewOf = (slot: keyof Regions) => {
+    const { buffer = "", offset, shape } = regions[slot] ?? {};
+    return { buffer: buffers.get(buffer) as GPUBuffer, offset, shape, strides: run[slot]?.strides };
+  };
+  try {
+    const operands: Operands<Operand> = {};
+    for (const slot of Object.keys(regions) as (keyof Regions)[]) operands[slot] = viewOf(slot);
+    if (testCase.problem.constantB) {
+      const packed = submitPass(device, (pass) => op.pack(pass, viewOf("b")));
+      viewOf("b").buffer.destroy();
+      buffers.set("packed weights", packed.buffer);
+      operands.b = packed;
+    }
+    const bound = op.bind(operands);
+    submitPass(device, (pass) => bound.encode(pass));
+    bound.destroy();
+    if (String(bound.outShape) !== String(run.out.shape)) {
+      throw new Error(`the output's shape is [${bound.outShape}]; expected [${run.out.shape}]`);
+    }
+    if (bound.dispatchCount < (testCase.minDispatches ?? 0)) {
+      throw new Error(`${bound.dispatchCount} dispatches; expected ${testCase.minDispatches}`);
+    }
+    const after = await download(device, viewOf("out").buffer);
+    checkValues(regions.out, after, run.out.expect);
+    await checkAgainstReference(testCase, regions, images, after);
+    checkSurroundings(regions.out, images.get(regions.out.buffer) as ArrayBuffer, after);
+    return bound.kernel;
+  } finally {
+    for (const buffer of buffers.values()) buffer.destroy();
+  }
+}
+
+/** Throws if anything is wrong, and otherwise gives the families that ran. */
+export async function runCase(context: Context, testCase: Case, kernel: string) {
+  const { device } = context;
+  const op = await context.compile(testCase.problem, {
+    kernel: kernel === "auto" ? "" : kernel,
+    maxDispatchFlops: testCase.maxDispatchFlops ?? 0,
+  });
+  const ran = new Set<string>();
+  for (const run of testCase.runs.flatMap(expand)) {
+    for (const margin of testCase.samples ? [MARGIN_BYTES] : [0, MARGIN_BYTES]) {
+      const used = await validated(device, () => runOnce(device, op, testCase, run, margin)).catch(
+        (cause) => {
+          const where = `with margins of ${margin} in the run ${JSON.stringify(run)}`;
+          throw new Error(`${cause.message}\n${where}`, { cause });
+        },
+      );
+      checkKernel(kernel, used);
+      ran.add(familyOf(used));
+    }
+  }
+  return ran;
+}

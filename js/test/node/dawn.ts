@@ -1,0 +1,24 @@
+import { create } from "webgpu";
+import { type Context, createContext, requestDevice } from "wgemm";
+import type { DeviceKind } from "../corpus/case.ts";
+
+/** What subgroup matrices, and f16 on NVIDIA, need. */
+export const toggles = "enable-dawn-features=allow_unsafe_apis,vulkan_enable_f16_on_nvidia";
+
+/**
+ * Dawn on the CPU, with subgroups of `subgroupSize`. The driver reads its width once, so a process
+ * can have only one size; matrices work only at 8.
+ */
+export function lavapipe(subgroupSize = 8, createGpu = create): GPU {
+  process.env.LP_NATIVE_VECTOR_WIDTH = String(32 * subgroupSize);
+  return createGpu([toggles, "backend=vulkan", "adapter=llvmpipe"]);
+}
+
+export async function openContext(gpu: GPU, kind: DeviceKind = "adapter"): Promise<Context> {
+  const { device, adapter } = await requestDevice({ gpu, defaultLimits: kind === "default" });
+  return createContext(device, { adapter });
+}
+
+export async function openContexts(gpu: GPU): Promise<Record<DeviceKind, Context>> {
+  return { adapter: await openContext(gpu), default: await openContext(gpu, "default") };
+}

@@ -1,0 +1,164 @@
+// What all generated cases share: sizes that may vary, layouts, places and epilogues.
+import {
+  type Activation,
+  type Dim,
+  type DType,
+  type Epilogue,
+  type FloatType,
+  type Output,
+  type Tensor,
+  upTo,
+} from "wgemm";
+import type { Case, Fill, InputSlot, Run, RunOperand } from "../corpus/case.ts";
+import { elementBytes, extent, largest } from "../corpus/layout.ts";
+import type { Random } from "./random.ts";
+
+const RUNS = 3;
+const OUTPUT_BUFFER = "arena";
+const exactActivations: Activation[] = ["relu", "leaky-relu", "clip"];
+const curvedActivations: Activation[] = [
+  "sigmoid",
+  "tanh",
+  "gelu",
+  "gelu-tanh",
+  "silu",
+  "hard-swish",
+];
+
+/** A size as the problem has it, and its value in each run. */
+export interface Size {
+  dim: Dim;
+  values: number[];
+}
+
+export function fixed(size: number): Size {
+  return { dim: size, values: Array(RUNS).fill(size) };
+}
+
+interface InputOptions {
+  fill?: Fill;
+  dense?: boolean;
+  ownBuffer?: boolean;
+}
+
+export class CaseBuilder {
+  readonly #random: Random;
+  readonly #runs: Partial<Run>[] = Array.from({ length: RUNS }, () => ({}));
+  /** Small integers check indexing exactly; reals check rounding against the bound. */
+  readonly #reals: boolean;
+  readonly #mayVary: boolean;
+  readonly #mayShare: boolean;
+  #exact: boolean;
+  #arenaEnd = 0;
+
+  constructor(random: Random) {
+    this.#random = random;
+    this.#reals = random.chance(0.15);
+    this.#mayVary = random.chance(0.25);
+    this.#mayShare = random.chance(0.25);
+    this.#exact = !this.#reals;
+  }
+
+  /** `max`, or in some cases anything from `min` up to it. */
+  size(max: number, min = 1): Size {
+    const random = this.#random;
+    if (!this.#mayVary || random.chance(0.5)) return fixed(max);
+    const step = max % 8 === 0 ? random.pick([1, 4, 8]) : 1;
+    const draw = () => step * random.between(Math.ceil(min / step), max / step);
+    return { dim: upTo(max, step), values: [max, ...Array.from({ length: RUNS - 1 }, draw)] };
+  }
+
+  floatType(): FloatType {
+    return this.#random.pick(["f32", "f16"]);
+  }
+
+  /** For sums that even small integers do not survive. */
+  allowRounding(): void {
+    this.#exact = false;
+  }
+
+  input(slot: InputSlot, dtype: DType, shape: Size[], options: InputOptions = {}): Tensor {
+    const shares = this.#mayShare && !options.ownBuffer && this.#random.chance(0.5);
+    const layout = this.#place(slot, dtype, shape, shares, options.dense);
+    const fill = options.fill ?? (this.#reals && dtype !== "u8" ? { reals: [-1, 1] } : undefined);
+    for (const run of this.#runs) Object.assign(run[slot] as RunOperand, { fill });
+    return { dtype, shape: shape.map(({ dim }) => dim), ...layout, sharesOutputBuffer: shares };
+  }
+
+  /** The output, and an epilogue whose bias has `columns` values. */
+  output(shape: Size[], columns: Size | undefined): { out: Output; epilogue: Epilogue } {
+    const random = this.#random;
+    const dtype = this.floatType();
+    const out = { dtype, ...this.#place("out", dtype, shape, true) };
+    const epilogue = this.#activation();
+    if (random.chance(0.3)) epilogue.alpha = random.pick([2, -1, 0.25]);
+    if (columns && random.chance(0.4)) {
+      epilogue.bias = this.input("bias", this.floatType(), [columns], { dense: true });
+    }
+    if (random.chance(0.6)) return { out, epilogue };
+    epilogue.beta = random.pick([1, 1, -2, 0.5, 0]);
+    if (random.chance(0.3)) {
+      epilogue.addend = { ...out, shape: shape.map(({ dim }) => dim), sharesOutputBuffer: true };
+      for (const run of this.#runs) run.addend = run.out;
+    } else {
+      const tail = random.chance(0.6) ? shape : shape.slice(random.between(0, shape.length));
+      const broadcast = tail.map((size) => (random.chance(0.25) ? fixed(1) : size));
+      epilogue.addend = this.input("addend", this.floatType(), broadcast);
+    }
+    return { out, epilogue };
+  }
+
+  finish(): Pick<Case, "runs" | "check"> {
+    return { runs: this.#runs as Run[], check: this.#exact ? "exact" : "bound" };
+  }
+
+  #activation(): Epilogue {
+    const random = this.#random;
+    if (random.chance(0.55)) return {};
+    if (random.chance(0.4)) {
+      this.allowRounding();
+      return { activation: random.pick(curvedActivations) };
+    }
+    const activation = random.pick(exactActivations);
+    return { activation, slope: 0.25, clipMin: random.pick([-Infinity, -7]), clipMax: 11 };
+  }
+
+  /** Padded, and at times with the axes in another order or none of them contiguous. */
+  #strides(shape: number[]): number[] {
+    const random = this.#random;
+    const innerFirst = shape.map((_, axis) => axis).reverse();
+    const aligned = random.chance(0.4);
+    const strides = shape.map(() => 0);
+    let step = random.chance(0.1) ? 2 : 1;
+    for (const axis of random.chance(0.25) ? random.shuffled(innerFirst) : innerFirst) {
+      strides[axis] = step;
+      step *= Math.max(shape[axis], 1);
+      step = aligned ? Math.ceil(step / 8) * 8 : step + random.between(0, 3);
+    }
+    return strides;
+  }
+
+  #place(slot: InputSlot | "out", dtype: DType, shape: Size[], inArena: boolean, dense = false) {
+    const random = this.#random;
+    const most = shape.map(({ dim }) => largest(dim));
+    const strides = dense || random.chance(0.6) ? undefined : this.#strides(most);
+    const stridesVary = strides && this.#mayVary && random.chance(0.3);
+    const alignment = random.pick([256, 256, 16, elementBytes[dtype]]);
+    const elements = strides ? extent(most, strides) : most.reduce((a, b) => a * b, 1);
+    const start = inArena ? Math.ceil(this.#arenaEnd / alignment) * alignment : 0;
+    this.#runs.forEach((run, index) => {
+      const offset = start + alignment * (index === 0 ? 0 : random.between(0, 3));
+      if (inArena) {
+        this.#arenaEnd = Math.max(this.#arenaEnd, offset + elements * elementBytes[dtype]);
+      }
+      run[slot] = {
+        shape: shape.map(({ values }) => values[index]),
+        strides: stridesVary ? strides : undefined,
+        offset,
+        buffer: inArena ? OUTPUT_BUFFER : undefined,
+      };
+    });
+    const declared = strides?.map((step) => (stridesVary && step > 1 ? upTo(2 * step) : step));
+    return { strides: declared, alignment };
+  }
+}

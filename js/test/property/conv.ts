@@ -1,0 +1,57 @@
+import { type Conv2d, type Padding, upTo } from "wgemm";
+import { type CaseBuilder, fixed, type Size } from "./builder.ts";
+import type { Random } from "./random.ts";
+
+/** One spatial axis: the attributes, and the sizes of the input and the output. */
+function randomAxis(random: Random, builder: CaseBuilder, padding: Padding, pointwise: boolean) {
+  const filter = pointwise ? 1 : random.pick([1, 2, 3, 3, 3, 4, 5]);
+  const stride = pointwise ? 1 : random.pick([1, 1, 2, 3]);
+  const dilation = random.pick([1, 1, 1, 2, 3]);
+  const pad = () => (padding !== "given" || pointwise ? 0 : random.pick([0, 0, 1, 2, 3]));
+  const [before, after] = [pad(), pad()];
+  const same = padding.startsWith("same");
+  const window = (filter - 1) * dilation + 1;
+  const smallest = same ? 1 : Math.max(1, window - before - after);
+  const input = builder.size(smallest + random.pick([0, random.between(1, 13), 8]), smallest);
+  const values = input.values.map((size) =>
+    same ? Math.ceil(size / stride) : Math.floor((size + before + after - window) / stride) + 1,
+  );
+  const output: Size = { dim: typeof input.dim === "number" ? values[0] : upTo(values[0]), values };
+  return { filter, stride, dilation, before, after, input, output };
+}
+
+export function randomConv2d(random: Random, builder: CaseBuilder, depthwise: boolean): Conv2d {
+  const groups = depthwise ? random.pick([2, 3, 8, 13, 16, 36]) : random.pick([1, 1, 1, 2, 3]);
+  const inputsAGroup = depthwise ? 1 : random.pick([1, 2, 3, 4, 5, 8, 16, 19]);
+  const outputsAGroup = random.pick(depthwise ? [1, 1, 1, 2, 3] : [1, 3, 4, 8, 17, 32, 70]);
+  const padding = random.pick(["given", "given", "given", "valid", "same-upper", "same-lower"]);
+  const pointwise = random.chance(0.15);
+  const y = randomAxis(random, builder, padding, pointwise);
+  const x = randomAxis(random, builder, padding, pointwise);
+  const batch = builder.size(random.between(1, 3));
+
+  const layout = random.pick(["nchw", "nhwc"]);
+  const images = (channels: number, height: Size, width: Size) =>
+    layout === "nchw"
+      ? [batch, fixed(channels), height, width]
+      : [batch, height, width, fixed(channels)];
+  const filterLayout = random.pick(["oihw", "ohwi", "hwio"]);
+  const outputs = groups * outputsAGroup;
+  const sizes: Record<string, number> = { o: outputs, i: inputsAGroup, h: y.filter, w: x.filter };
+  const filter = [...filterLayout].map((axis) => fixed(sizes[axis]));
+  const constantB = random.chance(0.35);
+  return {
+    op: "conv2d",
+    a: builder.input("a", builder.floatType(), images(groups * inputsAGroup, y.input, x.input)),
+    b: builder.input("b", builder.floatType(), filter, { ownBuffer: constantB }),
+    layout,
+    filterLayout,
+    stride: [y.stride, x.stride],
+    dilation: [y.dilation, x.dilation],
+    padding,
+    pads: [y.before, x.before, y.after, x.after],
+    groups,
+    constantB,
+    ...builder.output(images(outputs, y.output, x.output), fixed(outputs)),
+  };
+}

@@ -1,0 +1,17 @@
+import { fileURLToPath } from "node:url";
+import { defineConfig } from "vitest/config";
+
+export default defineConfig({
+  // The tests run what is published.
+  resolve: { alias: { wgemm: fileURLToPath(new URL("dist/wgemm.js", import.meta.url)) } },
+  test: {
+    include: ["test/*.test.ts"],
+    server: { deps: { external: [/dist\/wgemm\.js$/] } },
+    // A process for each file, as lavapipe's subgroup size is fixed for a process.
+    pool: "forks",
+    maxWorkers: "100%",
+    execArgv: ["--expose-gc"],
+    testTimeout: 180_000,
+    hookTimeout: 60_000,
+  },
+});

@@ -1,0 +1,68 @@
+// The functions on host memory, for js/src/host.ts. Each takes JSON and one tensor for each slot.
+#include <nlohmann/json.hpp>
+
+#include "json/forms.h"
+#include "problem/one_call.h"
+#include "wasm/mailbox.h"
+
+namespace wgemm::wasm {
+namespace {
+
+nlohmann::json readRequest() { return parseJson(mailbox().text, "the request"); }
+
+Operands<HostTensor> readTensors() {
+  NumberReader in;
+  Operands<HostTensor> operands;
+  for (const Slot slot : kOperandSlots) {
+    if (in.integer(slot, "present") == 0) continue;
+    const auto dtype = static_cast<DType>(in.integer(slot, "dtype"));
+    const auto address = static_cast<std::uintptr_t>(in.integer(slot, "data"));
+    const auto size = static_cast<std::size_t>(in.integer(slot, "data"));
+    const std::span data(reinterpret_cast<const std::byte*>(address), size);
+    operands[slot] = HostTensor(dtype, data, in.list(slot, "shape"));
+    operands[slot].strides = in.list(slot, "strides");
+  }
+  return operands;
+}
+
+void writeArray(NumberWriter& out, const HostArray& array) {
+  out.add(array.dtype);
+  out.add(reinterpret_cast<std::uintptr_t>(array.data.data()));
+  out.add(array.data.size());
+  out.addList(array.shape);
+}
+
+}  // namespace
+
+/// Takes the settings of a one-call helper, and gives the problem to compile.
+WGEMM_EXPORT(hostDescribe)() {
+  return statusOf([] {
+    const Problem fixed = describeOperands(problemFromJson(readRequest()), readTensors());
+    mailbox().text = problemToJson(withVaryingRows(fixed)).dump();
+  });
+}
+
+WGEMM_EXPORT(hostVerify)(std::uint32_t samples) {
+  return statusOf([&] {
+    const Verification result = verify(problemFromJson(readRequest()), readTensors(), samples);
+    mailbox().text = nlohmann::json(result).dump();
+  });
+}
+
+/// Takes the options, and the weights as b. The arrays that it gives last until the next call.
+WGEMM_EXPORT(hostQuantize)() {
+  return statusOf([] {
+    static QuantizedWeights result;
+    const auto options = readRequest().get<QuantizeOptions>();
+    result = quantize(readTensors().b, options);
+    NumberWriter out;
+    out.add(options.bits);
+    out.add(options.blockSize);
+    writeArray(out, result.b);
+    writeArray(out, result.scales);
+    out.add(result.zeroPoints.has_value());
+    if (result.zeroPoints) writeArray(out, *result.zeroPoints);
+  });
+}
+
+}  // namespace wgemm::wasm
