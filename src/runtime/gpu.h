@@ -5,8 +5,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <memory>
+#include <mutex>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "runtime/handle.h"
@@ -35,16 +38,28 @@ struct Gpu {
   void submit(const Record& record) const;
   /// Submits each dispatch by itself, so that none meets the GPU's watchdog. Does not wait.
   void submit(const BoundOp& bound) const;
+  /// Submits whatever `record` puts in the encoder, without waiting.
+  void submitCommands(const std::function<void(WGPUCommandEncoder)>& record) const;
   /// Waits for all submitted work.
   void wait() const;
+
+  /// Makes WebGPU calls with `mutex` held and inside error scopes, and throws what they report:
+  /// a lost device, a failed allocation, or else `refusal`. `what` completes "cannot ...".
+  void checked(std::string_view what, const std::function<void()>& calls,
+               ErrorCode refusal = ErrorCode::internal) const;
+  /// Throws if the device is lost.
+  void requireAlive(std::string_view what) const;
 
   Instance instance;
   Device device;
   Queue queue;
+  /// One for each device. wgpu-native's error scopes belong to the device and not to a thread, so
+  /// two threads must not have one open at once.
+  std::shared_ptr<std::recursive_mutex> mutex;
 };
 
 struct TimingOptions {
-  double warmUpSeconds = 0.2;  ///< A GPU's clocks take a while to rise. There is always one run.
+  double warmUpSeconds = 0.2;  ///< A GPU's clocks take a while to rise. There are always two runs.
   double seconds = 0.5;        ///< Sampling stops after this long, once it has `minSamples`.
   int minSamples = 3;
   int maxSamples = 101;

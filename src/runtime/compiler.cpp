@@ -1,0 +1,170 @@
+#include "runtime/compiler.h"
+
+#include <algorithm>
+#include <array>
+#include <nlohmann/json.hpp>
+
+#include "json/forms.h"
+#include "support/fail.h"
+
+namespace wgemm::gpu {
+namespace {
+
+BindGroupLayout createLayout(WGPUDevice device, const std::vector<Access>& bindings) {
+  constexpr std::array kTypes{WGPUBufferBindingType_Uniform, WGPUBufferBindingType_ReadOnlyStorage,
+                              WGPUBufferBindingType_Storage};
+  std::vector<WGPUBindGroupLayoutEntry> entries(bindings.size());
+  for (std::uint32_t i = 0; i < entries.size(); ++i) {
+    entries[i].binding = i;
+    entries[i].visibility = WGPUShaderStage_Compute;
+    entries[i].buffer.type = kTypes[static_cast<std::size_t>(bindings[i])];
+  }
+  WGPUBindGroupLayoutDescriptor descriptor{};
+  descriptor.entryCount = entries.size();
+  descriptor.entries = entries.data();
+  return BindGroupLayout(wgpuDeviceCreateBindGroupLayout(device, &descriptor));
+}
+
+PipelineParts createParts(WGPUDevice device, const Shader& shader, WGPUBindGroupLayout group) {
+  WGPUShaderSourceWGSL source{};
+  source.chain.sType = WGPUSType_ShaderSourceWGSL;
+  source.code = viewOf(shader.source);
+  WGPUShaderModuleDescriptor module{};
+  module.nextInChain = &source.chain;
+  module.label = viewOf(shader.label);
+
+  WGPUPipelineLayoutDescriptor layout{};
+  layout.bindGroupLayoutCount = 1;
+  layout.bindGroupLayouts = &group;
+  return {shader.label, ShaderModule(wgpuDeviceCreateShaderModule(device, &module)),
+          PipelineLayout(wgpuDeviceCreatePipelineLayout(device, &layout))};
+}
+
+}  // namespace
+
+std::vector<const Shader*> allShaders(const Planner& planner) {
+  std::vector<const Shader*> shaders;
+  for (const Shader& shader : planner.shaders()) shaders.push_back(&shader);
+  return shaders;
+}
+
+std::size_t Compiler::pipelineCount() const {
+  const std::lock_guard lock(*gpu.mutex);
+  return pipelineCount_;
+}
+
+Planner Compiler::planner(const Problem& problem, const Options& options) {
+  // Failures are only ever added, so their number tells which of them a planner knows.
+  const nlohmann::json key{problemToJson(problem), options, failures_.size()};
+  // A kernel's name is the caller's text, which need not be UTF-8.
+  return planners_.findOrMake(key.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace),
+                              [&] { return Planner(problem, caps, options, failures_); });
+}
+
+std::shared_ptr<Compiler::Build> Compiler::start(const Shader& shader, bool background) {
+  return builds_.findOrMake(shader.source, [&] {
+    auto build = std::make_shared<Build>();
+    try {
+      PipelineParts parts;
+      const auto create = [&] {
+        build->result.layout = createLayout(gpu.device, shader.bindings);
+        parts = createParts(gpu.device, shader, build->result.layout);
+      };
+      gpu.checked("compile a shader", create, ErrorCode::compileFailed);
+      build->pending = implementation::startPipeline(gpu, parts, background ? &worker_ : nullptr);
+    } catch (const Error& error) {
+      build->error = error;
+    }
+    return build;
+  });
+}
+
+bool Compiler::advance(Build& build) {
+  if (!build.pending) return true;
+  try {
+    build.result.pipeline = build.pending();
+    if (build.result.pipeline == nullptr) return false;
+    ++pipelineCount_;
+  } catch (const Error& error) {
+    build.error = error;
+  }
+  build.pending = nullptr;
+  return true;
+}
+
+Compilation::Compilation(std::shared_ptr<Compiler> compiler, Problem problem, Options options,
+                         Wanted wanted, Mode mode)
+    : compiler_(std::move(compiler)),
+      problem_(std::move(problem)),
+      options_(std::move(options)),
+      wanted_(std::move(wanted)),
+      mode_(mode) {
+  const std::lock_guard lock(*compiler_->gpu.mutex);
+  ready();
+}
+
+bool Compilation::ready() {
+  if (ended_) return true;
+  const std::unique_lock lock(*compiler_->gpu.mutex, std::try_to_lock);
+  if (!lock || ended_) return ended_;
+  auto result = attempt([&] { return step(); });
+  if (!result) {
+    outcome_ = result.error();
+  } else if (auto& compiled = result.value()) {
+    outcome_ = std::move(*compiled);
+  }
+  return ended_ = outcome_.has_value();
+}
+
+Compiled Compilation::get() {
+  waitUntil([&] {
+    const std::lock_guard lock(*compiler_->gpu.mutex);
+    return ready();
+  });
+  return outcome_.value().value();
+}
+
+void Compilation::plan() {
+  // Cached pipelines would otherwise hide the loss.
+  compiler_->gpu.requireAlive("compile");
+  planner_ = compiler_->planner(problem_, options_);
+  failuresKnown_ = compiler_->failures_.size();
+  shaders_ = wanted_(*planner_);
+  builds_.clear();
+  for (const Shader* shader : shaders_) {
+    builds_.push_back(shader ? compiler_->start(*shader, mode_ == Mode::background) : nullptr);
+  }
+}
+
+std::optional<Compiled> Compilation::step() {
+  if (!planner_) plan();
+  Compiled compiled{compiler_->gpu, planner_.value(), std::vector<Pipeline>(builds_.size())};
+  for (std::size_t i = 0; i < builds_.size(); ++i) {
+    if (!builds_[i]) continue;
+    if (!compiler_->advance(*builds_[i])) return std::nullopt;
+    if (const auto& error = builds_[i]->error) {
+      reject(*shaders_[i], *error);
+      plan();
+      return std::nullopt;
+    }
+    compiled.pipelines[i] = builds_[i]->result;
+  }
+  return compiled;
+}
+
+void Compilation::reject(const Shader& shader, const Error& error) {
+  if (error.code() != ErrorCode::compileFailed) {
+    compiler_->builds_.erase(shader.source);  // The shader is not to blame, so it may be retried.
+    error.raise();
+  }
+  auto& failures = compiler_->failures_;
+  const auto known = std::ranges::find(failures, shader.needs, &Failure::needs);
+  if (known == failures.end()) {
+    failures.push_back({shader.needs, error.what()});
+  } else if (static_cast<std::size_t>(known - failures.begin()) < failuresKnown_) {
+    // The planner had been told and still needs this shader, so planning again would never end.
+    fail(ErrorCode::compileFailed, "{}: {}", shader.label, error.what());
+  }
+}
+
+}  // namespace wgemm::gpu

@@ -1,0 +1,95 @@
+// From a problem to a planner whose shaders all compile.
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "runtime/implementation.h"
+#include "runtime/recent.h"
+
+namespace wgemm::gpu {
+
+struct Pipeline {
+  BindGroupLayout layout;
+  ComputePipeline pipeline;
+};
+
+struct Compiled {
+  Gpu gpu;
+  Planner planner;
+  std::vector<Pipeline> pipelines;  ///< One for each wanted shader, and empty for a null.
+};
+
+/// Which of a planner's shaders to compile, in the order of `Dispatch::shader`; null skips one.
+using Wanted = std::function<std::vector<const Shader*>(const Planner&)>;
+std::vector<const Shader*> allShaders(const Planner& planner);
+
+/// A device's caches, and what has failed to compile on it. The device's mutex guards them.
+class Compiler {
+ public:
+  Compiler(Gpu device, DeviceCaps deviceCaps)
+      : gpu(std::move(device)), caps(std::move(deviceCaps)) {}
+
+  [[nodiscard]] std::size_t pipelineCount() const;
+
+  const Gpu gpu;
+  const DeviceCaps caps;
+
+ private:
+  friend class Compilation;
+
+  /// A shader on its way to being a pipeline. All who want that source share it.
+  struct Build {
+    Pipeline result;
+    PendingPipeline pending;
+    std::optional<Error> error;
+  };
+
+  Planner planner(const Problem& problem, const Options& options);
+  std::shared_ptr<Build> start(const Shader& shader, bool background);
+  /// Whether the build has ended, well or badly.
+  bool advance(Build& build);
+
+  Recent<Planner> planners_{128};
+  Recent<std::shared_ptr<Build>> builds_{1024};
+  std::vector<Failure> failures_;
+  std::size_t pipelineCount_ = 0;
+  Worker worker_;
+};
+
+/// Plans and compiles, and plans again without whatever did not compile. Thread-safe.
+class Compilation {
+ public:
+  enum class Mode : std::uint8_t { blocking, background };
+
+  Compilation(std::shared_ptr<Compiler> compiler, Problem problem, Options options, Wanted wanted,
+              Mode mode);
+
+  /// In the background it never waits for a pipeline, nor for another thread.
+  bool ready();
+  /// Waits, and throws if nothing would compile.
+  Compiled get();
+
+ private:
+  void plan();
+  std::optional<Compiled> step();
+  void reject(const Shader& shader, const Error& error);
+
+  std::shared_ptr<Compiler> compiler_;
+  Problem problem_;
+  Options options_;
+  Wanted wanted_;
+  Mode mode_;
+
+  std::optional<Planner> planner_;
+  std::size_t failuresKnown_ = 0;  ///< To `planner_`.
+  std::vector<const Shader*> shaders_;
+  std::vector<std::shared_ptr<Compiler::Build>> builds_;
+  std::optional<Result<Compiled>> outcome_;
+  std::atomic<bool> ended_ = false;
+};
+
+}  // namespace wgemm::gpu

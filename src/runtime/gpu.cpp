@@ -1,0 +1,177 @@
+#include "runtime/gpu.h"
+
+#include <algorithm>
+#include <array>
+#include <exception>
+#include <map>
+
+#include "runtime/implementation.h"
+#include "support/fail.h"
+
+namespace wgemm::gpu {
+namespace {
+
+std::shared_ptr<std::recursive_mutex> mutexOf(WGPUDevice device) {
+  static std::mutex guard;
+  static std::map<WGPUDevice, std::weak_ptr<std::recursive_mutex>> mutexes;
+  const std::lock_guard lock(guard);
+  std::erase_if(mutexes, [](const auto& entry) { return entry.second.expired(); });
+  auto mutex = mutexes[device].lock();
+  if (!mutex) mutexes[device] = mutex = std::make_shared<std::recursive_mutex>();
+  return mutex;
+}
+
+/// The scope's error, or nothing if it has none.
+std::optional<std::string> popScope(const Gpu& gpu) {
+  Reply<bool> failed;
+  const WGPUFuture future = wgpuDevicePopErrorScope(
+      gpu.device, callbackInfo<WGPUPopErrorScopeCallbackInfo>(
+                      [](auto, WGPUErrorType type, WGPUStringView message, void* to, void*) {
+                        Reply<bool>::deliver(to, type != WGPUErrorType_NoError, message);
+                      },
+                      &failed));
+  await(failed, gpu.instance, future);
+  if (!failed.value) return std::nullopt;
+  return failed.message.substr(0, failed.message.find_last_not_of(" \n") + 1);
+}
+
+std::int64_t wholeWords(std::int64_t bytes) { return (bytes + 3) / 4 * 4; }
+
+}  // namespace
+
+Gpu::Gpu(WGPUInstance borrowedInstance, WGPUDevice borrowedDevice)
+    : instance(Instance::share(borrowedInstance)),
+      device(Device::share(borrowedDevice)),
+      queue(wgpuDeviceGetQueue(borrowedDevice)),
+      mutex(mutexOf(borrowedDevice)) {}
+
+void Gpu::checked(std::string_view what, const std::function<void()>& calls,
+                  ErrorCode refusal) const {
+  const std::lock_guard lock(*mutex);
+  wgpuDevicePushErrorScope(device, WGPUErrorFilter_Validation);
+  wgpuDevicePushErrorScope(device, WGPUErrorFilter_OutOfMemory);
+  std::exception_ptr thrown;
+  try {
+    calls();
+  } catch (...) {
+    thrown = std::current_exception();
+  }
+  const auto exhausted = popScope(*this);
+  const auto refused = popScope(*this);
+
+  if (thrown) std::rethrow_exception(thrown);
+  if (exhausted) {
+    fail(ErrorCode::outOfMemory, "cannot {}: the device is out of memory ({})", what, *exhausted);
+  }
+  if (implementation::isLost(*this, refused.value_or(""))) {
+    fail(ErrorCode::deviceLost, "cannot {}: the device is lost", what);
+  }
+  if (refused) fail(refusal, "cannot {}: {}", what, *refused);
+}
+
+// wgpu-native tells of a lost device only when something is created on it.
+void Gpu::requireAlive(std::string_view what) const {
+  checked(what,
+          [&] { const CommandEncoder probe(wgpuDeviceCreateCommandEncoder(device, nullptr)); });
+}
+
+Buffer Gpu::createBuffer(std::int64_t bytes) const {
+  return createBuffer(bytes,
+                      WGPUBufferUsage_Storage | WGPUBufferUsage_CopySrc | WGPUBufferUsage_CopyDst);
+}
+
+Buffer Gpu::createBuffer(std::int64_t bytes, WGPUBufferUsage usage) const {
+  WGPUBufferDescriptor descriptor{};
+  descriptor.label = viewOf("wgemm");
+  descriptor.usage = usage;
+  descriptor.size = static_cast<std::uint64_t>(wholeWords(std::max<std::int64_t>(bytes, 1)));
+  WGPULimits limits{};
+  wgpuDeviceGetLimits(device, &limits);
+  if (descriptor.size > limits.maxBufferSize) {
+    fail(ErrorCode::limitExceeded, "a buffer of {} bytes is needed, but maxBufferSize is {}", bytes,
+         limits.maxBufferSize);
+  }
+  Buffer buffer;
+  checked(fmt::format("allocate {} bytes", bytes),
+          [&] { buffer = Buffer(wgpuDeviceCreateBuffer(device, &descriptor)); });
+  return buffer;
+}
+
+Buffer Gpu::upload(std::span<const std::byte> data) const {
+  Buffer buffer = createBuffer(std::ssize(data));
+  write(buffer, data);
+  return buffer;
+}
+
+void Gpu::write(WGPUBuffer buffer, std::span<const std::byte> data) const {
+  const std::size_t whole = data.size() / 4 * 4;
+  std::array<std::byte, 4> tail{};
+  std::ranges::copy(data.subspan(whole), tail.begin());
+  checked("write a buffer", [&] {
+    if (whole > 0) wgpuQueueWriteBuffer(queue, buffer, 0, data.data(), whole);
+    if (whole < data.size()) wgpuQueueWriteBuffer(queue, buffer, whole, tail.data(), tail.size());
+  });
+}
+
+std::vector<std::byte> Gpu::read(WGPUBuffer buffer, std::int64_t bytes) const {
+  const Buffer staging = createBuffer(bytes, WGPUBufferUsage_MapRead | WGPUBufferUsage_CopyDst);
+  const auto size = static_cast<std::size_t>(wgpuBufferGetSize(staging));
+  submitCommands([&](WGPUCommandEncoder encoder) {
+    wgpuCommandEncoderCopyBufferToBuffer(encoder, buffer, 0, staging, 0, size);
+  });
+
+  // The callback has a share of its own, as an error may end this call before it has run.
+  using Shared = std::shared_ptr<Reply<bool>>;
+  const auto mapped = std::make_shared<Reply<bool>>();
+  const auto deliver = [](WGPUMapAsyncStatus status, WGPUStringView message, void* to, void*) {
+    const std::unique_ptr<Shared> share(static_cast<Shared*>(to));
+    Reply<bool>::deliver(share->get(), status == WGPUMapAsyncStatus_Success, message);
+  };
+  WGPUFuture future{};
+  checked("read a buffer", [&] {
+    future =
+        wgpuBufferMapAsync(staging, WGPUMapMode_Read, 0, size,
+                           callbackInfo<WGPUBufferMapCallbackInfo>(deliver, new Shared(mapped)));
+  });
+  await(*mapped, instance, future, device);
+
+  requireAlive("read a buffer");
+  const void* range = mapped->value ? wgpuBufferGetConstMappedRange(staging, 0, size) : nullptr;
+  if (range == nullptr) {
+    fail(ErrorCode::outOfMemory, "cannot map {} bytes to read them: {}", size, mapped->message);
+  }
+  const auto* first = static_cast<const std::byte*>(range);
+  return {first, first + bytes};
+}
+
+void Gpu::submitCommands(const std::function<void(WGPUCommandEncoder)>& record) const {
+  // Two steps, because wgpu-native aborts on a submit that is not valid.
+  const std::lock_guard lock(*mutex);
+  CommandBuffer commands;
+  checked("record commands", [&] {
+    const CommandEncoder encoder(wgpuDeviceCreateCommandEncoder(device, nullptr));
+    record(encoder);
+    commands = CommandBuffer(wgpuCommandEncoderFinish(encoder, nullptr));
+  });
+  const std::array<WGPUCommandBuffer, 1> list{commands};
+  checked("submit commands", [&] { wgpuQueueSubmit(queue, list.size(), list.data()); });
+}
+
+void Gpu::submit(const Record& record) const {
+  submitCommands([&](WGPUCommandEncoder encoder) {
+    const ComputePassEncoder pass(wgpuCommandEncoderBeginComputePass(encoder, nullptr));
+    record(pass);
+    wgpuComputePassEncoderEnd(pass);
+  });
+}
+
+void Gpu::submit(const BoundOp& bound) const {
+  for (std::size_t i = 0; i < bound.dispatchCount(); ++i) {
+    submit([&](WGPUComputePassEncoder pass) { bound.encode(pass, i); });
+  }
+}
+
+// Unlike onSubmittedWorkDone, a read tells work that was done from work that was lost.
+void Gpu::wait() const { static_cast<void>(read(createBuffer(4), 4)); }
+
+}  // namespace wgemm::gpu

@@ -1,0 +1,91 @@
+// `Context::run`: a whole plan on host memory.
+#include "problem/one_call.h"
+
+#include <functional>
+#include <numeric>
+
+#include "runtime/state.h"
+#include "support/names.h"
+
+namespace wgemm {
+namespace {
+
+/// The planner has bounded the shape by now, so this cannot overflow.
+std::int64_t denseBytes(DType dtype, const Shape& shape) {
+  return std::accumulate(shape.begin(), shape.end(), bytesOf(dtype), std::multiplies());
+}
+
+void checkData(Slot slot, const HostTensor& tensor) {
+  if (slot == Slot::out || slot == Slot::scratch) {
+    failInvalid("{} is given; expected inputs only, as the result is returned", nameOf(slot));
+  }
+  if (!tensor.strides.empty()) {
+    failInvalid("{}.strides is {}; expected none, as host data is dense", nameOf(slot),
+                tensor.strides);
+  }
+  const std::int64_t bytes = denseBytes(tensor.dtype, tensor.shape);
+  if (std::ssize(tensor.data) != bytes) {
+    failInvalid("{}.data has {} bytes; expected {} for {} {}", nameOf(slot), tensor.data.size(),
+                bytes, nameOf(tensor.dtype), tensor.shape);
+  }
+}
+
+std::vector<const Shader*> dispatchedShaders(const Plan& plan) {
+  std::vector<const Shader*> shaders(plan.shaders.size());
+  for (const Stage* stage : {&plan.pack, &plan.run}) {
+    for (const Dispatch& dispatch : stage->dispatches) {
+      shaders[dispatch.shader] = &plan.shaders[dispatch.shader];
+    }
+  }
+  return shaders;
+}
+
+/// Returns the stage's output. Each dispatch is a submit, to stay under the GPU's watchdog.
+gpu::Buffer submitStage(const gpu::Compiled& compiled, const Stage& stage,
+                        const Operands<gpu::Buffer>& inputs) {
+  gpu::Buffer out = compiled.gpu.createBuffer(stage.outBytes);
+  Operands<WGPUBuffer> buffers;
+  for (const Slot slot : kOperandSlots) buffers[slot] = inputs[slot];
+  buffers.out = out;
+  for (const auto& dispatch : bindStage(compiled.gpu, stage, compiled.pipelines, buffers)) {
+    compiled.gpu.submit([&](WGPUComputePassEncoder pass) { dispatch.encode(pass); });
+  }
+  return out;
+}
+
+}  // namespace
+
+Result<HostResult> Context::tryRun(const Problem& settings, const Operands<HostTensor>& operands,
+                                   const Options& options) const {
+  return attempt([&] {
+    const gpu::Gpu& gpu = stateOf(state_, "Context").gpu;
+    const Problem problem = withVaryingRows(describeOperands(settings, operands));
+    Operands<Placement> sizes;
+    for (const Slot slot : kOperandSlots) sizes[slot].shape = operands[slot].shape;
+
+    Plan plan;
+    const gpu::Wanted wanted = [&](const Planner& planner) {
+      plan = planner.plan(sizes);
+      for (const Slot slot : kOperandSlots) {
+        if (operands[slot].present) checkData(slot, operands[slot]);
+      }
+      return dispatchedShaders(plan);
+    };
+    const gpu::Compiled compiled =
+        gpu::Compilation(state_, problem, options, wanted, gpu::Compilation::Mode::blocking).get();
+
+    Operands<gpu::Buffer> inputs;
+    for (const Slot slot : kOperandSlots) {
+      if (operands[slot].present) inputs[slot] = gpu.upload(operands[slot].data);
+    }
+    if (compiled.planner.packing() != 0) inputs.b = submitStage(compiled, plan.pack, inputs);
+    const gpu::Buffer out = submitStage(compiled, plan.run, inputs);
+
+    const Stage& run = plan.run;
+    return HostResult{
+        {run.outDType, run.outShape, gpu.read(out, denseBytes(run.outDType, run.outShape))},
+        run.kernel};
+  });
+}
+
+}  // namespace wgemm
