@@ -10,7 +10,8 @@ export default defineConfig({
     // A process for each file, as lavapipe's subgroup size is fixed for a process.
     pool: "forks",
     maxWorkers: "100%",
-    execArgv: ["--expose-gc"],
+    // Node 22 has Float16Array behind a flag.
+    execArgv: ["--expose-gc", "--js-float16array"],
     testTimeout: 180_000,
     hookTimeout: 60_000,
   },

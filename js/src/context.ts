@@ -1,17 +1,17 @@
+import {
+  type Conv2dOptions,
+  type HostResult,
+  type MatmulOptions,
+  type OutData,
+  splitOptions,
+} from "./call_options.js";
 import { Compiler } from "./compiler.js";
 import { type Core, sharedCore } from "./core.js";
 import { readCaps } from "./device.js";
 import { checkFields, refuse } from "./error.js";
 import { Gpu } from "./gpu.js";
 import { describeOperands } from "./host.js";
-import {
-  type Conv2dOptions,
-  type HostResult,
-  type MatmulOptions,
-  type OutData,
-  runOnHost,
-  splitOptions,
-} from "./one_call.js";
+import { runOnHost } from "./one_call.js";
 import type { Op } from "./op.js";
 import type { DeviceCaps, Options } from "./plan.js";
 import type { FloatType, Problem } from "./problem.js";

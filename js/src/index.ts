@@ -12,6 +12,8 @@
  *
  * @module
  */
+
+export type { Conv2dOptions, HostResult, MatmulOptions } from "./call_options.js";
 export { type Context, type ContextOptions, createContext } from "./context.js";
 export { type RequestDeviceOptions, recommendedRequest, requestDevice } from "./device.js";
 export { type ErrorCode, WgemmError } from "./error.js";
@@ -25,7 +27,6 @@ export {
   type Verification,
   verify,
 } from "./host.js";
-export type { Conv2dOptions, HostResult, MatmulOptions } from "./one_call.js";
 export type { BoundOp, BufferView, Op, Operand, PackedWeights } from "./op.js";
 export type {
   Binding,

@@ -1,79 +1,10 @@
 // One call on host memory: upload, run, wait and read back.
-import { checkObject, WgemmError } from "./error.js";
+import type { HostResult } from "./call_options.js";
+import { WgemmError } from "./error.js";
 import { type Gpu, MAP_MODE_READ, Usage } from "./gpu.js";
 import type { BufferView, Op } from "./op.js";
-import type { Options } from "./plan.js";
-import {
-  type Conv2dAttributes,
-  type Epilogue,
-  type FloatType,
-  type Matmul,
-  type Operands,
-  operandSlots,
-  type Precision,
-  type Problem,
-  type Quantization,
-} from "./problem.js";
-import {
-  bytesOf,
-  elementCount,
-  type FloatArray,
-  type HostTensor,
-  type TensorData,
-  viewAs,
-} from "./tensor.js";
-
-/** The result is activation(alpha * product + bias + beta * addend). */
-export interface CallOptions<Out> extends Epilogue<HostTensor<FloatArray>>, Options {
-  /** Defaults to a's. */
-  outDType?: Out;
-  precision?: Precision;
-}
-
-export interface MatmulOptions<Out = FloatType>
-  extends CallOptions<Out>,
-    Pick<Matmul, "transA" | "transB"> {
-  /** With it, b holds the codes. */
-  quantization?: Quantization<HostTensor>;
-}
-
-export interface Conv2dOptions<Out = FloatType> extends CallOptions<Out>, Conv2dAttributes {}
-
-/** The class of a's data, unless `outDType` asks for the other type. f32 then becomes f16 bits. */
-export type OutData<A extends FloatArray, Out> = Out extends "f32"
-  ? Float32Array<ArrayBuffer>
-  : A extends Float32Array
-    ? Out extends "f16"
-      ? Uint16Array<ArrayBuffer>
-      : Float32Array<ArrayBuffer>
-    : A extends Uint16Array
-      ? Uint16Array<ArrayBuffer>
-      : A;
-
-export interface HostResult<Data extends TensorData = FloatArray> extends HostTensor<Data> {
-  shape: number[];
-  /** Begins with the name of the family that ran. */
-  kernel: string;
-}
-
-/** Sorts a call's flat options into the problem's settings, its operands and the planner's options. */
-export function splitOptions(op: Problem["op"], all: MatmulOptions<unknown>) {
-  checkObject("options", all);
-  const { alpha, beta, activation, slope, clipMin, clipMax, bias, addend, ...notEpilogue } = all;
-  const { kernel, maxDispatchFlops, outDType, quantization, ...attributes } = notEpilogue;
-  const { scales, zeroPoints, ...format } = quantization ?? {};
-  if (quantization) checkObject("quantization.scales", scales);
-  const settings = {
-    op,
-    epilogue: { alpha, beta, activation, slope, clipMin, clipMax },
-    out: { dtype: outDType },
-    quantization: quantization && format,
-    // The core refuses what it does not know among these.
-    ...attributes,
-  };
-  const options = { kernel, maxDispatchFlops } as Options;
-  return { settings, operands: { scales, zeroPoints, bias, addend }, options };
-}
+import { type Operands, operandSlots } from "./problem.js";
+import { bytesOf, elementCount, type HostTensor, type TensorData, viewAs } from "./tensor.js";
 
 /** The buffers of one call, which are destroyed together. */
 class Buffers {

@@ -159,9 +159,17 @@ export class Op {
     return { buffer: buffers.out, packing: this.planner.packing };
   }
 
-  /** The scratch that `bind` needs at these sizes. One that is not given is taken at its largest. */
-  scratchBytes(sizes: Operands<Sizes> = {}): number {
-    return this.planner.measure(sizes).scratchBytes;
+  /**
+   * The scratch that `bind` needs. Give it what you will give `bind`, as where the operands lie can
+   * change how the work is cut; or only their sizes, of which any left out is taken at its largest.
+   */
+  scratchBytes(operands: Operands<Operand> | Operands<Sizes> = {}): number {
+    const { out } = operands;
+    const isPlaced = out && (isBuffer(out) || "buffer" in out);
+    const stage = isPlaced
+      ? this.planner.run(place(operands as Operands<Operand>).placements)
+      : this.planner.measure(operands as Operands<Sizes>);
+    return stage.scratchBytes;
   }
 
   /** Every kernel that was considered, and why it lost, does not apply or did not compile. */

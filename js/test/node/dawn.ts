@@ -5,11 +5,15 @@ import type { DeviceKind } from "../corpus/case.ts";
 /** What subgroup matrices, and f16 on NVIDIA, need. */
 export const toggles = "enable-dawn-features=allow_unsafe_apis,vulkan_enable_f16_on_nvidia";
 
+/** Puts the machine's own GPU in lavapipe's place, with whatever subgroups it has. */
+export const onRealGpu = process.env.WGEMM_TEST_GPU === "1";
+
 /**
  * Dawn on the CPU, with subgroups of `subgroupSize`. The driver reads its width once, so a process
  * can have only one size; matrices work only at 8.
  */
 export function lavapipe(subgroupSize = 8, createGpu = create): GPU {
+  if (onRealGpu) return createGpu([toggles]);
   process.env.LP_NATIVE_VECTOR_WIDTH = String(32 * subgroupSize);
   return createGpu([toggles, "backend=vulkan", "adapter=llvmpipe"]);
 }

@@ -1,0 +1,92 @@
+// The options and results of the one-call helpers.
+import { checkFields, checkObject } from "./error.js";
+import type { Options } from "./plan.js";
+import type {
+  Conv2dAttributes,
+  Epilogue,
+  FloatType,
+  Matmul,
+  Precision,
+  Problem,
+  Quantization,
+} from "./problem.js";
+import type { FloatArray, HostTensor, TensorData } from "./tensor.js";
+
+/** The result is activation(alpha * product + bias + beta * addend). */
+export interface CallOptions<Out> extends Epilogue<HostTensor<FloatArray>>, Options {
+  /** Defaults to a's. */
+  outDType?: Out;
+  precision?: Precision;
+}
+
+export interface MatmulOptions<Out = FloatType>
+  extends CallOptions<Out>,
+    Pick<Matmul, "transA" | "transB"> {
+  /** With it, b holds the codes. */
+  quantization?: Quantization<HostTensor>;
+}
+
+export interface Conv2dOptions<Out = FloatType> extends CallOptions<Out>, Conv2dAttributes {}
+
+/** The class of a's data, unless `outDType` asks for the other type. f32 then becomes f16 bits. */
+export type OutData<A extends FloatArray, Out> = Out extends "f32"
+  ? Float32Array<ArrayBuffer>
+  : A extends Float32Array
+    ? Out extends "f16"
+      ? Uint16Array<ArrayBuffer>
+      : Float32Array<ArrayBuffer>
+    : A extends Uint16Array
+      ? Uint16Array<ArrayBuffer>
+      : A;
+
+export interface HostResult<Data extends TensorData = FloatArray> extends HostTensor<Data> {
+  shape: number[];
+  /** Begins with the name of the family that ran. */
+  kernel: string;
+}
+
+const sharedNames: (keyof CallOptions<unknown>)[] = [
+  "alpha",
+  "beta",
+  "bias",
+  "addend",
+  "activation",
+  "slope",
+  "clipMin",
+  "clipMax",
+  "outDType",
+  "precision",
+  "kernel",
+  "maxDispatchFlops",
+];
+const optionNames: { matmul: (keyof MatmulOptions)[]; conv2d: (keyof Conv2dOptions)[] } = {
+  matmul: ["transA", "transB", "quantization", ...sharedNames],
+  conv2d: [
+    "layout",
+    "filterLayout",
+    "stride",
+    "dilation",
+    "padding",
+    "pads",
+    "groups",
+    ...sharedNames,
+  ],
+};
+
+/** Sorts a call's flat options into the problem's settings, its operands and the planner's options. */
+export function splitOptions(op: Problem["op"], all: MatmulOptions<unknown>) {
+  checkFields("options", all, optionNames[op]);
+  const { alpha, beta, activation, slope, clipMin, clipMax, bias, addend, ...notEpilogue } = all;
+  const { kernel, maxDispatchFlops, outDType, quantization, ...attributes } = notEpilogue;
+  const { scales, zeroPoints, ...format } = quantization ?? {};
+  if (quantization) checkObject("quantization.scales", scales);
+  const settings = {
+    op,
+    epilogue: { alpha, beta, activation, slope, clipMin, clipMax },
+    out: { dtype: outDType },
+    quantization: quantization && format,
+    ...attributes,
+  };
+  const options = { kernel, maxDispatchFlops } as Options;
+  return { settings, operands: { scales, zeroPoints, bias, addend }, options };
+}

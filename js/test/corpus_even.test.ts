@@ -1,0 +1,3 @@
+import { testCorpusHalf } from "./node/corpus_suite.ts";
+
+await testCorpusHalf(0);

@@ -1,0 +1,33 @@
+import { expect, test } from "vitest";
+import { type Context, createContext, recommendedRequest } from "wgemm";
+import { families, jobsOf } from "../corpus/case.ts";
+import { CASES_A_ROUND, propertyCases } from "../property/cases.ts";
+import { lavapipe, onRealGpu, openContext } from "./dawn.ts";
+import { testJobs } from "./suite.ts";
+
+/** lavapipe also offers its matrices at sizes where they give no result. */
+async function openWithoutMatrices(gpu: GPU): Promise<Context> {
+  const adapter = (await gpu.requestAdapter()) as GPUAdapter;
+  const request = recommendedRequest(adapter);
+  const requiredFeatures = request.requiredFeatures.filter((name) => !name.endsWith("matrix"));
+  return createContext(await adapter.requestDevice({ ...request, requiredFeatures }), { adapter });
+}
+
+/** The size is also the seed, so each size sees other cases. test/node/conformance.ts runs more. */
+export async function testProperties(subgroupSize: number, rounds: number): Promise<void> {
+  const gpu = lavapipe(subgroupSize);
+  const matricesWork = subgroupSize === 8;
+  const contexts = {
+    adapter: await (matricesWork ? openContext(gpu) : openWithoutMatrices(gpu)),
+    default: await openContext(gpu, "default"),
+  };
+  if (!onRealGpu) {
+    test(`subgroups have ${subgroupSize} threads`, () => {
+      const { subgroupMinSize, subgroupMaxSize } = contexts.adapter.caps;
+      expect([subgroupMinSize, subgroupMaxSize]).toEqual([subgroupSize, subgroupSize]);
+    });
+  }
+  const jobs = jobsOf(propertyCases(subgroupSize, rounds * CASES_A_ROUND));
+  const expected = families.filter((family) => matricesWork || family !== "subgroup_matrix");
+  testJobs(jobs, contexts, expected);
+}

@@ -1,0 +1,83 @@
+// The tarball, installed in an empty folder.
+import { execFileSync } from "node:child_process";
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { build } from "vite";
+import { afterAll, expect, test } from "vitest";
+
+const root = fileURLToPath(new URL("..", import.meta.url));
+const folder = mkdtempSync(join(tmpdir(), "wgemm-"));
+afterAll(() => rmSync(folder, { recursive: true }));
+
+function run(program: string, args: string[], cwd = folder): string {
+  return execFileSync(program, args, { cwd, encoding: "utf8", stdio: "pipe" });
+}
+
+function write(name: string, text: string): string {
+  writeFileSync(join(folder, name), text);
+  return name;
+}
+
+const [tarball] = JSON.parse(run("npm", ["pack", "--json", "--pack-destination", folder], root));
+const installed = join(folder, "node_modules/wgemm");
+mkdirSync(installed, { recursive: true });
+run("tar", ["-xzf", tarball.filename, "-C", installed, "--strip-components=1"]);
+symlinkSync(join(root, "node_modules/webgpu"), join(folder, "node_modules/webgpu"));
+
+const plansWithoutGpu = `
+  import { createPlanner } from "wgemm";
+  const square = { shape: [512, 512] };
+  const planner = await createPlanner({ op: "matmul", a: square, b: square });
+  console.log(planner.plan().run.kernel);`;
+
+test("the package is at most 250 kB gzipped, and depends on nothing", () => {
+  expect(tarball.size).toBeLessThanOrEqual(250_000);
+  const manifest = JSON.parse(readFileSync(join(installed, "package.json"), "utf8"));
+  expect(Object.keys(manifest).filter((key) => /dependencies/i.test(key))).toEqual([
+    "devDependencies",
+  ]);
+  // So a plain script tag can load it from anywhere.
+  const module = readFileSync(join(installed, "dist/wgemm.js"), "utf8");
+  expect(module).not.toMatch(/^import\b|\bimport[(.]|\brequire\(|\bfetch\(/m);
+});
+
+test("the manual's examples run, and the process ends by itself", () => {
+  const manual = readFileSync(join(installed, "README.md"), "utf8");
+  const examples = [...manual.matchAll(/^```js\n(.*?)^```/gms)].map((block) => block[1]);
+  const program = `${examples.join("\n")}
+    device.addEventListener("uncapturederror", ({ error }) => console.log(error.message));
+    await device.queue.onSubmittedWorkDone();`;
+  expect(run("node", [write("manual.mjs", program)])).toBe(
+    "[ 2, 2 ] Float32Array(4) [ 4, 5, 10, 11 ]\ntrue\n",
+  );
+});
+
+test("it works in a worker", () => {
+  write("worker.mjs", plansWithoutGpu);
+  const main = `import { Worker } from "node:worker_threads"; new Worker("./worker.mjs");`;
+  expect(run("node", [write("main.mjs", main)])).toMatch(/^tiled/);
+});
+
+test("it works after Vite has bundled it, with no settings for it", async () => {
+  const input = join(folder, write("app.js", plansWithoutGpu));
+  const rolldownOptions = { input, output: { entryFileNames: "app.mjs" } };
+  await build({ root: folder, configFile: false, logLevel: "warn", build: { rolldownOptions } });
+  expect(run("node", ["dist/app.mjs"])).toMatch(/^tiled/);
+});
+
+test("its types stand alone, also without Float16Array", () => {
+  const program = `
+    import { type Context, upTo } from "wgemm";
+    export async function use(context: Context): Promise<Float32Array> {
+      const a = { data: new Float32Array(4), shape: [2, 2] };
+      await context.compile({ op: "matmul", a: { shape: [upTo(2), 2] }, b: { shape: [2, 2] } });
+      // @ts-expect-error: no such activation
+      await context.matmul(a, a, { activation: "swish" });
+      return (await context.matmul(a, a)).data;
+    }`;
+  const flags = ["--strict", "--noEmit", "--module", "nodenext", "--lib", "es2022,dom"];
+  const tsc = join(root, "node_modules/.bin/tsc");
+  expect(run(tsc, [...flags, write("use.mts", program)])).toBe("");
+});
