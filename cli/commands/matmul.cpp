@@ -1,0 +1,45 @@
+#include "commands/commands.h"
+#include "file_run.h"
+#include "options/settings.h"
+#include "options/spelling.h"
+
+namespace wgemm::cli {
+namespace {
+
+struct MatmulCommand {
+  void addOptions(const Command& command) {
+    command.required("a", "FILE", "[..., M, K], as A.npy or model.safetensors:name",
+                     into(files.inputs.a));
+    command.required("b", "FILE", "[..., K, N], or quantized codes", into(files.inputs.b));
+    files.addOptions(command);
+    addSettings(command, settings);
+    command.option("--bits", "4|8", "B holds codes, as for ONNX Runtime's MatMulNBits",
+                   into(bits, parseInteger, 0));
+    command.option("--scales", "FILE", "One for each block of codes", into(files.inputs.scales));
+    command.option("--zero-points", "FILE", "Packed like the codes, or floats",
+                   into(files.inputs.zeroPoints));
+  }
+
+  void run() {
+    // The shapes alone can be those of either width, so there is no default.
+    if (bits && files.inputs.scales) {
+      settings.quantization = Quantization{.bits = *bits};
+    } else if (bits || files.inputs.scales || files.inputs.zeroPoints) {
+      failInvalid("quantized weights need both --bits and --scales");
+    }
+    files.run(settings);
+  }
+
+  FileRun files;
+  Matmul settings;
+  std::optional<std::int64_t> bits;
+};
+
+}  // namespace
+
+void addMatmul(const Command& program) {
+  addCommand<MatmulCommand>(program, "matmul",
+                            "Compute activation(alpha * A @ B + bias + beta * D)");
+}
+
+}  // namespace wgemm::cli

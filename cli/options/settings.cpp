@@ -1,0 +1,80 @@
+#include "options/settings.h"
+
+#include "options/spelling.h"
+
+namespace wgemm::cli {
+namespace {
+
+void addEpilogue(const Command& command, Epilogue& epilogue) {
+  command.option("--alpha", "X", "Multiplies the product (default 1)",
+                 into(epilogue.alpha, parseFloat));
+  command.option("--beta", "X", "Multiplies the addend (default 1)",
+                 into(epilogue.beta, parseFloat));
+  command.option("--activation", "NAME", fmt::format("{}", fmt::join(kActivationNames, ", ")),
+                 into(epilogue.activation, parseEnum<Activation>));
+  command.option("--slope", "X", "Of leaky-relu below zero (default 0.01)",
+                 into(epilogue.slope, parseFloat));
+  command.option("--clip-min", "X", "The lower bound of clip (default 0)",
+                 into(epilogue.clipMin, parseFloat));
+  command.option("--clip-max", "X", "The upper bound of clip (default 6)",
+                 into(epilogue.clipMax, parseFloat));
+}
+
+template <class Operation>
+void addCommonSettings(const Command& command, Operation& operation) {
+  addEpilogue(command, operation.epilogue);
+  command.option("--out-dtype", "f32|f16", "The result's type (default: the first operand's)",
+                 into(operation.out.dtype, parseDType));
+  command.flag("--constant", operation.constantB, "Pack the second operand first, as for weights");
+  command.flag("--f16-inputs", operation.precision.f16Inputs,
+               "Allow f32 inputs to be rounded to f16");
+  command.flag("--f16-sums", operation.precision.f16Sums, "Allow sums to be kept in f16");
+}
+
+}  // namespace
+
+void addSettings(const Command& command, Matmul& matmul) {
+  command.flag("--trans-a", matmul.transA, "A's last two axes are [K, M]");
+  command.flag("--trans-b", matmul.transB, "B's last two axes are [N, K]");
+  addCommonSettings(command, matmul);
+}
+
+void addSettings(const Command& command, Conv2d& conv) {
+  command.option("--layout", "nchw|nhwc", "Of the images and the result (default nchw)",
+                 into(conv.layout, parseEnum<Layout>));
+  command.option("--filter-layout", "NAME",
+                 "oihw, ohwi or hwio (default: oihw with nchw, ohwi with nhwc)",
+                 into(conv.filterLayout, parseEnum<FilterLayout>));
+  command.option("--stride", "H,W", "The step between windows (default 1)",
+                 into(conv.stride, parsePair));
+  command.option("--dilation", "H,W", "The step between taps (default 1)",
+                 into(conv.dilation, parsePair));
+  command.option("--pad", "PADS",
+                 "TOP,LEFT,BOTTOM,RIGHT, same-upper, same-lower or valid (default 0)",
+                 [&conv](std::string_view field, const std::string& text) {
+                   parsePadding(field, text, conv);
+                 });
+  command.option("--groups", "G", "Groups of channels (default 1)",
+                 into(conv.groups, parseInteger, 1));
+  addCommonSettings(command, conv);
+}
+
+void addAdapterOptions(const Command& command, OpenOptions& options) {
+  command.option("--adapter", "NAME",
+                 "Part of a name that `wgemm devices` lists (default: the first)",
+                 into(options.adapter));
+  command.flag("--default-limits", options.defaultLimits,
+               "WebGPU's default limits, and no optional feature");
+}
+
+void addKernelOption(const Command& command, Options& options) {
+  command.option("--kernel", "NAME",
+                 "Force a family, and any of its settings: tiled, tiled:split=2",
+                 [&options](std::string_view, const std::string& text) {
+                   options.kernel = parseKernel(text);
+                 });
+}
+
+void addJsonFlag(const Command& command, bool& json) { command.flag("--json", json, "Print JSON"); }
+
+}  // namespace wgemm::cli

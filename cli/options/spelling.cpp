@@ -1,0 +1,128 @@
+#include "options/spelling.h"
+
+#include <charconv>
+#include <cmath>
+#include <cstdlib>
+
+namespace wgemm::cli {
+namespace {
+
+std::string_view trimmed(std::string_view text) {
+  while (text.starts_with(' ')) text.remove_prefix(1);
+  while (text.ends_with(' ')) text.remove_suffix(1);
+  return text;
+}
+
+std::string bareName(std::string_view text) {
+  std::string name = lowerCase(text);
+  std::erase_if(name, [](char letter) { return letter == '-' || letter == '_' || letter == ' '; });
+  return name;
+}
+
+std::optional<std::int64_t> readInteger(std::string_view text) {
+  text = trimmed(text);
+  std::int64_t value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
+  if (value < 0 || value > kMaxInteger) return std::nullopt;
+  return value;
+}
+
+}  // namespace
+
+std::string lowerCase(std::string_view text) {
+  std::string result(text);
+  for (char& letter : result) {
+    if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
+  }
+  return result;
+}
+
+std::int64_t parseInteger(std::string_view field, std::string_view text, std::int64_t least) {
+  const auto value = readInteger(text);
+  if (!value || *value < least) {
+    failInvalid("{} is {:?}; expected a whole number from {} to {}", field, text, least,
+                kMaxInteger);
+  }
+  return *value;
+}
+
+float parseFloat(std::string_view field, std::string_view text) {
+  const std::string number(trimmed(text));
+  char* end = nullptr;
+  const float value = std::strtof(number.c_str(), &end);
+  if (number.empty() || end != number.c_str() + number.size() || std::isnan(value)) {
+    failInvalid("{} is {:?}; expected a number, such as -0.5", field, text);
+  }
+  return value;
+}
+
+Shape parseSizes(std::string_view field, std::string_view text, std::string_view form,
+                 std::initializer_list<std::size_t> counts) {
+  constexpr std::string_view kTimes = "×";
+  Shape sizes;
+  bool valid = true;
+  for (std::size_t start = 0; valid && start <= text.size();) {
+    const std::string_view rest = text.substr(start);
+    const std::size_t length =
+        std::min({rest.find_first_of("xX,"), rest.find(kTimes), rest.size()});
+    const auto size = readInteger(rest.substr(0, length));
+    sizes.push_back(size.value_or(0));
+    valid = size && sizes.size() <= std::max(counts);
+    start += length + (rest.substr(length).starts_with(kTimes) ? kTimes.size() : 1);
+  }
+  if (!valid || std::ranges::count(counts, sizes.size()) == 0) {
+    failInvalid("{} is {:?}; expected {}, in whole numbers from 0 to {}", field, text, form,
+                kMaxInteger);
+  }
+  return sizes;
+}
+
+std::array<std::int64_t, 2> parsePair(std::string_view field, std::string_view text) {
+  const Shape sizes = parseSizes(field, text, "H,W or one number for both", {1, 2});
+  return {sizes.front(), sizes.back()};
+}
+
+std::size_t parseChoice(std::string_view field, std::string_view text, Names names) {
+  const auto found = std::ranges::find(names, bareName(text), bareName);
+  if (found == names.end()) {
+    failInvalid("{} is {:?}; expected one of {}", field, text, fmt::join(names, ", "));
+  }
+  return static_cast<std::size_t>(found - names.begin());
+}
+
+DType parseDType(std::string_view field, std::string_view text) {
+  const std::string name = bareName(text);
+  for (const char* spelling : {"f32", "fp32", "float32", "float", "single"}) {
+    if (name == spelling) return DType::f32;
+  }
+  for (const char* spelling : {"f16", "fp16", "float16", "half"}) {
+    if (name == spelling) return DType::f16;
+  }
+  failInvalid("{} is {:?}; expected one of f32, f16", field, text);
+}
+
+void parsePadding(std::string_view field, std::string_view text, Conv2d& conv) {
+  conv.pads = {};
+  // TensorFlow's SAME is ONNX's SAME_UPPER.
+  const std::string name = bareName(text) == "same" ? "sameupper" : bareName(text);
+  for (const Padding padding : {Padding::valid, Padding::sameUpper, Padding::sameLower}) {
+    conv.padding = padding;
+    if (name == bareName(nameOf(padding))) return;
+  }
+  const Shape pads = parseSizes(
+      field, text,
+      "same-upper, same-lower, valid, or else TOP,LEFT,BOTTOM,RIGHT or H,W or one for all",
+      {1, 2, 4});
+  conv.padding = Padding::given;
+  for (std::size_t side = 0; side < conv.pads.size(); ++side)
+    conv.pads[side] = pads[side % pads.size()];
+}
+
+std::string parseKernel(std::string_view text) {
+  std::string kernel = lowerCase(trimmed(text));
+  std::replace(kernel.begin(), std::ranges::find(kernel, ':'), '-', '_');
+  return kernel == "auto" ? "" : kernel;
+}
+
+}  // namespace wgemm::cli

@@ -1,0 +1,46 @@
+// The values of options, however people spell them. An error names `field` and what it takes.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "support/names.h"
+
+namespace wgemm::cli {
+
+/// The largest number that an option takes.
+inline constexpr std::int64_t kMaxInteger = (std::int64_t{1} << 31) - 1;
+
+std::string lowerCase(std::string_view text);
+
+std::int64_t parseInteger(std::string_view field, std::string_view text, std::int64_t least = 0);
+
+/// Anything but NaN. "inf" and "-inf" are infinite.
+float parseFloat(std::string_view field, std::string_view text);
+
+/// Whole numbers between "x", "X", "×" or commas, as many as one of `counts`. `form` shows how
+/// they are meant: "MxNxK".
+Shape parseSizes(std::string_view field, std::string_view text, std::string_view form,
+                 std::initializer_list<std::size_t> counts);
+
+/// "H,W", or one number for both.
+std::array<std::int64_t, 2> parsePair(std::string_view field, std::string_view text);
+
+/// Either letter case, with "-", "_" or nothing between the words.
+std::size_t parseChoice(std::string_view field, std::string_view text, Names names);
+
+template <Named Enum>
+Enum parseEnum(std::string_view field, std::string_view text) {
+  return static_cast<Enum>(parseChoice(field, text, namesOf(Enum{})));
+}
+
+/// f32 or f16, also as "float16", "fp16", "half" and the like.
+DType parseDType(std::string_view field, std::string_view text);
+
+/// Four pads, two for the height and the width, one for all sides, or the name of a `Padding`.
+void parsePadding(std::string_view field, std::string_view text, Conv2d& conv);
+
+/// A value for `Options::kernel`. "auto" leaves the choice to the planner.
+std::string parseKernel(std::string_view text);
+
+}  // namespace wgemm::cli

@@ -1,0 +1,51 @@
+#include "planning.h"
+
+#include <nlohmann/json.hpp>
+
+#include "files/input.h"
+#include "files/json_text.h"
+#include "json/forms.h"
+#include "options/settings.h"
+#include "support/fail.h"
+
+namespace wgemm::cli {
+namespace {
+
+/// The file holds a `DeviceCaps`, or the list that `wgemm devices --json` prints.
+DeviceCaps readCaps(const std::string& path) {
+  const nlohmann::json json = parseShallowJson(readText(path), path);
+  const nlohmann::json& first = json.is_array() && !json.empty() ? json.front() : json;
+  try {
+    return (first.contains("caps") ? first.at("caps") : first).get<DeviceCaps>();
+  } catch (const Error& error) {
+    failInvalid("{}: {}", path, error.what());
+  }
+}
+
+}  // namespace
+
+void Planning::addOptions(const Command& command) {
+  addKernelOption(command, options);
+  addAdapterOptions(command, open);
+  command.option("--caps", "FILE", "Plan for the device that `wgemm devices --json` described",
+                 into(capsFile));
+  addJsonFlag(command, json);
+  addSketches(command, sketch);
+}
+
+Planned Planning::plan() const {
+  if (capsFile) {
+    if (open.defaultLimits || !open.adapter.empty()) {
+      failInvalid(
+          "--caps stands in for a device, so it goes with neither --adapter nor --default-limits");
+    }
+    const DeviceCaps caps = readCaps(*capsFile);
+    const Case sketched = sketch(caps);
+    return {sketched, caps, Planner(sketched.problem, caps, options)};
+  }
+  const Context context = Context::open(open);
+  const Case sketched = sketch(context.caps());
+  return {sketched, context.caps(), context.compile(sketched.problem, options).planner()};
+}
+
+}  // namespace wgemm::cli
