@@ -1,0 +1,35 @@
+# A relocatable tree for find_package(wgemm). wgpu-native has no package of its own, so it comes too.
+include(CMakePackageConfigHelpers)
+include(GNUInstallDirs)
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/wgemm)
+
+set_target_properties(wgemm_core PROPERTIES EXPORT_NAME core)
+install(TARGETS wgemm_core EXPORT wgemm INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(DIRECTORY include/wgemm TYPE INCLUDE)
+install(FILES LICENSE TYPE DOC)
+
+set(packaged_webgpu "")
+if(TARGET wgemm)
+  install(TARGETS wgemm EXPORT wgemm)
+  set(packaged_webgpu ${WGEMM_WEBGPU})
+endif()
+if(packaged_webgpu STREQUAL "wgpu-native")
+  cmake_path(GET WGEMM_WGPU_LIBRARY FILENAME wgpu_library)
+  install(FILES ${WGEMM_WGPU_LIBRARY} TYPE LIB)
+  install(FILES ${WGEMM_WGPU_INCLUDE_DIR}/webgpu.h ${WGEMM_WGPU_INCLUDE_DIR}/wgpu.h
+    DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/webgpu)
+endif()
+
+if(TARGET wgemm_cli)
+  file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+  set_target_properties(wgemm_cli PROPERTIES
+    INSTALL_RPATH "$<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>/${bin_to_lib}")
+  install(TARGETS wgemm_cli)
+endif()
+
+install(EXPORT wgemm NAMESPACE wgemm:: FILE wgemmTargets.cmake DESTINATION ${package_dir})
+configure_package_config_file(cmake/wgemmConfig.cmake.in wgemmConfig.cmake
+  INSTALL_DESTINATION ${package_dir} PATH_VARS CMAKE_INSTALL_INCLUDEDIR CMAKE_INSTALL_LIBDIR)
+write_basic_package_version_file(wgemmConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+install(FILES ${PROJECT_BINARY_DIR}/wgemmConfig.cmake ${PROJECT_BINARY_DIR}/wgemmConfigVersion.cmake
+  DESTINATION ${package_dir})

@@ -1,0 +1,75 @@
+# shellcheck shell=bash
+# Builds the native code, the WebAssembly core and the npm package. Sourced by ./run.
+
+: "${root:?}" "${envs:?}"
+
+# Compiler flags from an activated environment of the caller's would not suit ours.
+cmake_here() {
+  env -u CXXFLAGS -u CPPFLAGS -u LDFLAGS "$envs/native/bin/cmake" "$@"
+}
+
+configure() {
+  local stamp=$root/build/$1/presets.json
+  cmp --silent "$root/CMakePresets.json" "$stamp" && return
+  quietly cmake_here -S "$root" --preset "$1"
+  cp "$root/CMakePresets.json" "$stamp"
+}
+
+# build PRESET TARGET says nothing if there is nothing to do.
+build() {
+  [[ -e $root/build/$1/.ninja_deps ]] || say "Building in build/$1 (a few minutes, once)..."
+  configure "$1"
+  if [[ -t 2 ]]; then
+    cmake_here --build "$root/build/$1" --target "$2" --parallel "$(nproc)" </dev/null |
+      show_progress
+  else
+    quietly cmake_here --build "$root/build/$1" --target "$2" --parallel "$(nproc)"
+  fi
+}
+
+# Keeps Ninja's steps to one line of the terminal, and passes on what the compiler says.
+show_progress() {
+  local line
+  while IFS= read -r line; do
+    case $line in
+      \[*/*\]*) printf '\r\e[K%.79s' "$line" ;;
+      "ninja: no work to do.") ;;
+      *) printf '\r\e[K%s\n' "$line" ;;
+    esac
+  done >&2
+  printf '\r\e[K' >&2
+}
+
+build_native() {
+  need_environment native
+  exclusively native build native "$1"
+}
+
+with_js_tools() {
+  PATH=$envs/wasm/bin:$PATH EM_BINARYEN_ROOT=$envs/binaryen \
+    npm_config_cache=${npm_config_cache:-$root/.cache/npm} npm_config_update_notifier=false "$@"
+}
+
+npm_in_js() {
+  (cd "$root/js" && with_js_tools npm "$@")
+}
+
+install_node_modules() {
+  local stamp=$root/js/node_modules/.installed-from
+  cmp --silent "$root/js/package-lock.json" "$stamp" && return
+  say "Installing the npm packages into js/node_modules..."
+  quietly npm_in_js ci --no-audit --no-fund
+  cp "$root/js/package-lock.json" "$stamp"
+}
+
+need_node_modules() {
+  need_environment wasm
+  exclusively npm install_node_modules
+}
+
+build_js() {
+  need_environment native wasm binaryen
+  need_node_modules
+  with_js_tools exclusively wasm build wasm wgemm_wasm
+  quietly npm_in_js run build
+}

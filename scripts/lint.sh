@@ -1,0 +1,37 @@
+# shellcheck shell=bash
+# The parts of `./run lint`. Sourced by ./run.
+
+: "${root:?}" "${envs:?}"
+
+# Tracked and new files that match the patterns, separated by NUL.
+sources() {
+  local file
+  git -C "$root" ls-files -z --cached --others --exclude-standard -- "$@" |
+    while IFS= read -r -d '' file; do
+      [[ ! -e $root/$file ]] || printf '%s\0' "$root/$file"
+    done
+}
+
+lint_format() {
+  need_environment lint
+  sources '*.h' '*.cpp' | xargs -0 "$envs/lint/bin/clang-format" --dry-run --Werror
+}
+
+lint_shell() {
+  need_environment lint
+  sources run .ci/run '*.sh' |
+    xargs -0 "$envs/lint/bin/shellcheck" --external-sources --source-path="$root"
+}
+
+lint_js() {
+  need_node_modules
+  npm_in_js run lint
+}
+
+lint_tidy() {
+  need_environment lint
+  # The compile commands, and the one source that is generated.
+  build_native src/fragments.inc
+  sources '*.cpp' | xargs -0 -n 1 -P "$(nproc)" \
+    "$envs/lint/bin/clang-tidy" -p "$root/build/native" --quiet
+}
