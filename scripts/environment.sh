@@ -68,6 +68,7 @@ install_environment() {
   touch "$envs/$1.incomplete"
   rm -rf "${envs:?}/$1"
   CONDA_PKGS_DIRS=${CONDA_PKGS_DIRS:-$root/.cache/packages} CONDA_REGISTER_ENVS=false \
+    MAMBA_REGISTER_ENVS=false \
     quietly "$installer" create --yes --quiet --prefix "$envs/$1" \
     --override-channels --channel conda-forge "${pins[@]}"
   rm "$envs/$1.incomplete"
