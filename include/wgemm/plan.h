@@ -68,9 +68,9 @@ struct Placement {
   std::int64_t buffer = 0;  ///< Any number that tells buffers apart; 0 if there is none.
   std::int64_t bufferBytes = 0;
   bool storageUsage = true;
-  std::int64_t offset = 0;  ///< In bytes.
-  Shape shape{};            ///< Needed for a and b where they vary.
-  Shape strides{};          ///< Needed where they vary.
+  std::int64_t offset = 0;   ///< In bytes.
+  Shape shape{};             ///< Needed for a and b where they vary.
+  Shape strides{};           ///< Needed where they vary.
   std::int64_t packing = 0;  ///< For packed weights, the `Planner::packing()` that made them.
 };
 
@@ -119,7 +119,8 @@ class Planner {
     return tryRun(operands).value();
   }
 
-  /// Reads `Slot::b` and writes `Slot::out`, a buffer of the stage's `outBytes` that the host makes.
+  /// Reads `Slot::b` and writes `Slot::out`, a buffer of the stage's `outBytes` that the host
+  /// makes.
   [[nodiscard]] Result<Stage> tryPack(const Placement& b) const;
   [[nodiscard]] Stage pack(const Placement& b) const { return tryPack(b).value(); }
 

@@ -49,7 +49,7 @@ struct Tensor {
   /// Every byte offset given to `bind` is a multiple of this power of two. It may be as small as
   /// one element; from 16 up it costs next to nothing.
   std::int64_t alignment = 256;
-  /// The input may lie in the output's buffer: beside the output or, for the addend, exactly on it.
+  /// The input lies in the output's buffer: beside the output or, for the addend, exactly on it.
   bool sharesOutputBuffer = false;
 };
 
@@ -74,8 +74,8 @@ enum class Activation : std::uint8_t {
 };
 /// Each name is also that of a file in shaders/activation.
 inline constexpr std::array<std::string_view, 10> kActivationNames{
-    "none", "relu", "leaky-relu", "clip", "sigmoid", "tanh", "gelu", "gelu-tanh", "silu",
-    "hard-swish"};
+    "none", "relu", "leaky-relu", "clip", "sigmoid",
+    "tanh", "gelu", "gelu-tanh",  "silu", "hard-swish"};
 
 /// out = activation(alpha * product + bias + beta * addend)
 struct Epilogue {

@@ -1,0 +1,41 @@
+// Addresses an image as a convolution's matrix of patches, which is never built. A line is the
+// patch under one output pixel. Coordinates in the top or left padding wrap round to huge numbers,
+// so one comparison tests both sides.
+
+struct X_Line {
+  index: u32,
+  row: u32,
+  column: u32,
+}
+
+fn x_line_at(place: Place, m: u32, n: u32) -> X_Line {
+  let pixel = pixel_index(place, m, n);
+  let stacked_row = pixel / output_columns();
+  let image = select(0u, stacked_row / output_rows(), IMAGES_STACKED);
+  let row = (stacked_row - image * output_rows()) * ROW_STRIDE - row_pad();
+  let column = pixel % output_columns() * COLUMN_STRIDE - column_pad();
+  let within = (image * input_rows() + row) * row_pitch() + column * column_pitch();
+  return X_Line(x_index(place, m, n) + within, row, column);
+}
+
+fn x_line(place: Place, outer: u32) -> X_Line {
+  return x_line_at(place, outer, outer);
+}
+
+// The element that lies `down` rows and `across` columns from the patch's corner.
+fn x_address_in_patch(line: X_Line, down: u32, across: u32, channel: u32) -> Address {
+  let inside = (!ROW_PADDED | (line.row + down < input_rows())) &
+               (!COLUMN_PADDED | (line.column + across < input_columns()));
+  return Address(
+      line.index + (down * row_pitch() + across * column_pitch() + channel * channel_pitch()),
+      inside);
+}
+
+fn x_address(line: X_Line, k: u32) -> Address {
+  const TAPS = ROW_TAPS * COLUMN_TAPS;
+  let position = first_tap() + k;
+  let tap = select(position % TAPS, position / CHANNELS, CHANNELS_LAST);
+  let channel = select(position / TAPS, position % CHANNELS, CHANNELS_LAST);
+  return x_address_in_patch(line, tap / COLUMN_TAPS * ROW_DILATION,
+                            tap % COLUMN_TAPS * COLUMN_DILATION, channel);
+}

@@ -1,0 +1,21 @@
+// f16 values travel as bits, so that they need no `shader-f16`.
+
+fn from_halves(words: vec2u) -> vec4f {
+  return vec4f(unpack2x16float(words.x), unpack2x16float(words.y));
+}
+
+// For values within f16's range.
+fn to_halves(values: vec4f) -> vec2u {
+  return vec2u(pack2x16float(values.xy), pack2x16float(values.zw));
+}
+
+// Zeroes all but the first `count` values. Multiplying by zero would let a NaN through.
+fn keep_first(values: vec4f, count: i32) -> vec4f {
+  return select(vec4f(), values, vec4i(0, 1, 2, 3) < vec4i(count));
+}
+
+// An element of an operand. One that is not `inside` is a convolution's padding, and reads as 0.
+struct Address {
+  index: u32,
+  inside: bool,
+}

@@ -1,0 +1,13 @@
+// What every core does with OUT_RUN neighbouring sums of one row. Those past an edge are dropped.
+
+fn finish(place: Place, row: u32, column: u32, sums: vec4f) {
+  if (row >= size_m() || column >= size_n()) {
+    return;
+  }
+  var values = sums * bitcast<f32>(alpha_bits());
+  values = bias_add(values, 1.0, place, row, column);
+  values = addend_add(values, bitcast<f32>(beta_bits()), place, row, column);
+  // Only the partial sums of a split k have a stride along k.
+  let index = out_index(place, row, column) + place.slice * out_stride_k();
+  out_write(index, size_n() - column, activate(values));
+}

@@ -1,0 +1,3 @@
+fn x_add(values: vec4f, weight: f32, place: Place, row: u32, column: u32) -> vec4f {
+  return fma(x_quad_at(x_index(place, row, column)), vec4f(weight), values);
+}

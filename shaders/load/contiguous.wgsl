@@ -1,0 +1,66 @@
+// A loader fetches runs of X_RUN elements, along k if X_ALONG_K and else along m or n:
+//
+//   x_cursor(place, outer)   what can be worked out once for a position along m or n
+//   x_fetch(cursor, k)       starts the reads of a run, and does nothing that would wait for them
+//   x_quad(run, i)           elements 4i to 4i + 3, as f32
+//   x_halves(run, i)         elements 8i to 8i + 7, as f16 bits
+//   x_element(cursor, k)     one element, the plain way
+//
+// This one is for runs that are contiguous in memory, 16 bytes at a time.
+
+const X_VECTORS = X_RUN * X_BITS / 128u;
+
+alias X_Cursor = X_Line;
+
+struct X_Run {
+  // The spare one holds the word that a run of f16 spills into if it starts in the middle of one.
+  vectors: array<vec4u, X_VECTORS + 1u>,
+  address: Address,
+}
+
+fn x_cursor(place: Place, outer: u32) -> X_Cursor {
+  return x_line(place, outer);
+}
+
+fn x_fetch(cursor: X_Cursor, k: u32) -> X_Run {
+  var run: X_Run;
+  run.address = x_address(cursor, k);
+  let word = run.address.index / X_PER_WORD;
+  // @unroll
+  for (var i = 0u; i < X_VECTORS; i++) {
+    run.vectors[i] = x_four_words(word + 4u * i);
+  }
+  if (!X_STARTS_ON_WORDS) {
+    run.vectors[X_VECTORS].x = x_word(word + 4u * X_VECTORS);
+  }
+  return run;
+}
+
+fn x_vector(run: X_Run, i: u32) -> vec4u {
+  var words = run.vectors[i];
+  if (!X_STARTS_ON_WORDS) {
+    let next = vec4u(words.yzw, run.vectors[i + 1u].x);
+    words = select(words, (words >> vec4u(16u)) | (next << vec4u(16u)), run.address.index % 2u == 1u);
+  }
+  return select(vec4u(), words, run.address.inside);
+}
+
+fn x_quad(run: X_Run, i: u32) -> vec4f {
+  if (X_BITS == 32u) {
+    return bitcast<vec4f>(x_vector(run, i));
+  }
+  let words = x_vector(run, i / 2u);
+  return from_halves(select(words.xy, words.zw, i % 2u == 1u));
+}
+
+fn x_halves(run: X_Run, i: u32) -> vec4u {
+  if (X_BITS == 16u) {
+    return x_vector(run, i);
+  }
+  return vec4u(to_halves(x_quad(run, 2u * i)), to_halves(x_quad(run, 2u * i + 1u)));
+}
+
+fn x_element(cursor: X_Cursor, k: u32) -> f32 {
+  let address = x_address(cursor, k);
+  return select(0.0, x_value(address.index), address.inside);
+}

@@ -1,0 +1,68 @@
+// The loader for 4- and 8-bit codes, with a scale and a zero point for each BLOCK of k. A run lies
+// within one block. load/contiguous describes the functions.
+
+const X_WORDS = X_RUN / X_PER_WORD;
+
+struct X_Cursor {
+  codes: u32,
+  scales: u32,
+  zeros: u32,
+}
+
+struct X_Run {
+  words: vec4u,
+  scale_word: u32,
+  zero_word: u32,
+  scale_index: u32,
+  zero_index: u32,
+}
+
+fn x_cursor(place: Place, outer: u32) -> X_Cursor {
+  return X_Cursor(x_index(place, outer, outer), scales_index(place, outer, outer),
+                  zeros_index(place, outer, outer));
+}
+
+fn x_fetch(cursor: X_Cursor, k: u32) -> X_Run {
+  var run: X_Run;
+  let word = (cursor.codes + k) / X_PER_WORD;
+  if (X_WORDS == 4u) {
+    run.words = x_four_words(word);
+  } else if (X_WORDS == 2u) {
+    run.words = x_two_words(word).xyxy;
+  } else {
+    run.words.x = x_word(word);
+  }
+  run.scale_index = cursor.scales + k / BLOCK;
+  run.scale_word = scales_word(run.scale_index / SCALES_PER_WORD);
+  run.zero_index = cursor.zeros + k / BLOCK;
+  run.zero_word = zeros_word(run.zero_index / ZEROS_PER_WORD);
+  return run;
+}
+
+fn x_quad(run: X_Run, i: u32) -> vec4f {
+  let scale = scales_decode(run.scale_word, run.scale_index % SCALES_PER_WORD);
+  let zero = zeros_decode(run.zero_word, run.zero_index % ZEROS_PER_WORD);
+  let word = run.words[4u * i / X_PER_WORD];
+  let positions = (vec4u(0u, 1u, 2u, 3u) + 4u * i) % X_PER_WORD * X_BITS;
+  const MASK = (1u << X_BITS) - 1u;
+  if (ZEROS_BITS >= 16u) {
+    return (vec4f((vec4u(word) >> positions) & vec4u(MASK)) - zero) * scale;
+  }
+
+  // Converting an integer is slow. A code that is masked, where it stands, into the mantissa of
+  // the right power of two gives that power plus the code, exactly.
+  let in_half = positions % 16u;
+  let power = (vec4u(127u + 23u) - in_half) << vec4u(23u);
+  let codes = (vec4u(word) >> (positions - in_half)) & (vec4u(MASK) << in_half);
+  return (bitcast<vec4f>(codes | power) - (bitcast<vec4f>(power) + zero)) * scale;
+}
+
+fn x_halves(run: X_Run, i: u32) -> vec4u {
+  return vec4u(to_halves(x_quad(run, 2u * i)), to_halves(x_quad(run, 2u * i + 1u)));
+}
+
+fn x_element(cursor: X_Cursor, k: u32) -> f32 {
+  let zero_index = cursor.zeros + k / BLOCK;
+  let zero = zeros_decode(zeros_word(zero_index / ZEROS_PER_WORD), zero_index % ZEROS_PER_WORD);
+  return (x_value(cursor.codes + k) - zero) * scales_value(cursor.scales + k / BLOCK);
+}

@@ -1,0 +1,21 @@
+// Not a product: adds up a along k, in order, and finishes the sums. It joins the slices of a
+// split k, and with a single slice it is the copy that packs weights.
+
+@compute @workgroup_size(THREADS)
+fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index) thread: u32) {
+  let number = (first_workgroup() + workgroup.x) * THREADS + thread;
+  let quads = ceil_div(size_n(), 4u);
+  if (number / (size_m() * quads) >= place_count()) {
+    return;
+  }
+  let place = place_at(number / (size_m() * quads));
+  let row = number / quads % size_m();
+  let column = number % quads * 4u;
+
+  let first = a_index(place, row, column);
+  var sums = a_quad_at(first);
+  for (var k = 1u; k < size_k(); k++) {
+    sums += a_quad_at(first + k * a_stride_k());
+  }
+  finish(place, row, column, sums);
+}

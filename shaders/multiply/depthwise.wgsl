@@ -1,0 +1,43 @@
+// A convolution with one input channel a group, where there is no product to tile. m is one row
+// of pixels and n the channels. A thread computes STRIP neighbouring pixels of four channels, whose
+// patches overlap, so the compiler reads each input once.
+
+var<private> sums: array<vec4f, STRIP>;
+
+fn multiply_row(patch_corner: A_Line, weights: u32, tap_row: u32) {
+  // @unroll if UNROLL_TAPS
+  for (var tap = 0u; tap < COLUMN_TAPS; tap++) {
+    let weight = b_quad_at(weights + (tap_row * COLUMN_TAPS + tap) * b_stride_k());
+    // @unroll
+    for (var i = 0u; i < STRIP; i++) {
+      let address = a_address_in_patch(patch_corner, tap_row * ROW_DILATION,
+                                       i * COLUMN_STRIDE + tap * COLUMN_DILATION, 0u);
+      sums[i] = fma(select(vec4f(), a_quad_at(address.index), address.inside), weight, sums[i]);
+    }
+  }
+}
+
+@compute @workgroup_size(THREADS)
+fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index) thread: u32) {
+  let number = (first_workgroup() + workgroup.x) * THREADS + thread;
+  let strips = ceil_div(size_m(), STRIP);
+  let quads = ceil_div(size_n(), 4u);
+  if (number / (strips * quads) >= place_count()) {
+    return;
+  }
+  // Neighbouring threads follow the image's contiguous axis.
+  let place = place_at(number / (strips * quads));
+  let pixel = select(number % strips, number / quads % strips, CHANNELS_CONTIGUOUS) * STRIP;
+  let channel = select(number / strips % quads, number % quads, CHANNELS_CONTIGUOUS) * 4u;
+
+  let patch_corner = a_line_at(place, pixel, channel);
+  let weights = b_index(place, 0u, channel);
+  // @unroll if UNROLL_TAPS
+  for (var tap_row = 0u; tap_row < ROW_TAPS; tap_row++) {
+    multiply_row(patch_corner, weights, tap_row);
+  }
+  // @unroll
+  for (var i = 0u; i < STRIP; i++) {
+    finish(place, pixel + i, channel, sums[i]);
+  }
+}

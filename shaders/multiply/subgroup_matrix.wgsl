@@ -1,0 +1,91 @@
+diagnostic(off, chromium.subgroup_matrix_uniformity);
+// The tensor cores. A workgroup computes A_TILE x B_TILE outputs, and each of its subgroups keeps
+// MATRICES_M x MATRICES_N matrices of sums.
+//
+// Matrices are only ever loaded from and stored to workgroup memory. Edges are dealt with on the
+// way there and back, so none is out of range, and every loader and epilogue works unchanged.
+// Offsets come from `subgroup_id`, which the uniformity analysis cannot see is fit for them.
+
+alias Left = subgroup_matrix_left<Input, MATRIX_K, MATRIX_M>;
+alias Right = subgroup_matrix_right<Input, MATRIX_N, MATRIX_K>;
+alias Sums = subgroup_matrix_result<Sum, MATRIX_N, MATRIX_M>;
+
+const MATRICES_M = A_TILE / (SUBGROUPS_M * MATRIX_M);
+const MATRICES_N = B_TILE / (SUBGROUPS_N * MATRIX_N);
+const A_TILE_START = 0u;
+const B_TILE_START = A_TILE_VECTORS;
+const TILE_VECTORS = A_TILE_VECTORS + B_TILE_VECTORS;
+
+// Sums leave in rounds: one row of matrices from each subgroup.
+const ROUND_ROWS = SUBGROUPS_M * MATRIX_M;
+const ROUND_PITCH = B_TILE + 8u;
+const ROUND_QUADS = ROUND_ROWS * B_TILE / 4u;
+
+// The corner of the subgroup's first matrix. Where the device chose smaller subgroups than were
+// allowed for, the extra ones only help to move data.
+struct Share {
+  row: u32,
+  column: u32,
+  multiplies: bool,
+}
+
+var<private> sums: array<array<Sums, MATRICES_N>, MATRICES_M>;
+
+fn multiply_step(share: Share, k: u32) {
+  var right: array<Right, MATRICES_N>;
+  // @unroll
+  for (var j = 0u; j < MATRICES_N; j++) {
+    right[j] = load_right(b_matrix_at(share.column, 0u) + b_matrix_at(j * MATRIX_N, k) - B_TILE_START);
+  }
+  // @unroll
+  for (var i = 0u; i < MATRICES_M; i++) {
+    let left = load_left(a_matrix_at(share.row, 0u) + a_matrix_at(i * ROUND_ROWS, k));
+    // @unroll
+    for (var j = 0u; j < MATRICES_N; j++) {
+      sums[i][j] = subgroupMatrixMultiplyAccumulate(left, right[j], sums[i][j]);
+    }
+  }
+}
+
+fn multiply_tiles(share: Share) {
+  if (share.multiplies) {
+    // @unroll if UNROLL_K
+    for (var k = 0u; k < TILE_K / MATRIX_K; k++) {
+      multiply_step(share, k * MATRIX_K);
+    }
+  }
+}
+
+fn finish_round(tile: Tile, first_row: u32, thread: u32) {
+  for (var turn = 0u; turn < (ROUND_QUADS + THREADS - 1u) / THREADS; turn++) {
+    let quad = turn * THREADS + thread;
+    let row = quad / (B_TILE / 4u);
+    let column = quad % (B_TILE / 4u) * 4u;
+    if (ROUND_QUADS % THREADS == 0u || quad < ROUND_QUADS) {
+      finish(tile.place, first_row + row, tile.column + column, sum_quad(row * ROUND_PITCH + column));
+    }
+  }
+}
+
+fn run_workgroup(workgroup: u32, index: u32, subgroup: u32) {
+  // The remainders change nothing, but let the compiler prove indices in range and drop checks.
+  let thread = index % THREADS;
+  let share = Share(subgroup / SUBGROUPS_N % SUBGROUPS_M * MATRIX_M,
+                    subgroup % SUBGROUPS_N * MATRICES_N * MATRIX_N,
+                    SUBGROUP_SIZE_KNOWN || subgroup < SUBGROUPS_M * SUBGROUPS_N);
+  let tile = tile_at(workgroup, A_TILE, B_TILE);
+  sum_over_k(tile, thread, share);
+
+  // @unroll
+  for (var i = 0u; i < MATRICES_M; i++) {
+    if (share.multiplies) {
+      // @unroll
+      for (var j = 0u; j < MATRICES_N; j++) {
+        store_sums(share.row * ROUND_PITCH + share.column + j * MATRIX_N, sums[i][j]);
+      }
+    }
+    workgroupBarrier();
+    finish_round(tile, tile.row + i * ROUND_ROWS, thread);
+    workgroupBarrier();
+  }
+}

@@ -1,0 +1,68 @@
+// A workgroup computes A_TILE x B_TILE outputs from tiles in workgroup memory, and each thread
+// keeps BLOCK_M x BLOCK_N of their sums in registers.
+//
+// A thread's rows and columns come in groups that are spread over the tile, so that neighbouring
+// threads read neighbouring groups and meet no bank conflicts.
+
+const THREADS_M = A_TILE / BLOCK_M;
+const THREADS_N = B_TILE / BLOCK_N;
+const GROUPS_M = BLOCK_M / A_GROUP;
+const GROUPS_N = BLOCK_N / B_GROUP;
+
+// The thread's row and column among the workgroup's threads.
+alias Share = vec2u;
+
+var<private> sums: array<array<Sum, BLOCK_N>, BLOCK_M>;
+
+// Threads fill strips of STRIP columns, so that a subgroup covers a squarish patch and reads few
+// distinct groups of either operand.
+fn share_of(thread: u32) -> Share {
+  return Share(thread / STRIP % THREADS_M, thread / (STRIP * THREADS_M) * STRIP + thread % STRIP);
+}
+
+fn multiply_step(share: Share, k: u32) {
+  var a: array<A_Group, GROUPS_M>;
+  var b: array<B_Group, GROUPS_N>;
+  // @unroll
+  for (var i = 0u; i < GROUPS_M; i++) {
+    a[i] = a_tile[k * A_PITCH + i * THREADS_M + share.x];
+  }
+  // @unroll
+  for (var j = 0u; j < GROUPS_N; j++) {
+    b[j] = b_tile[k * B_PITCH + j * THREADS_N + share.y];
+  }
+  // @unroll
+  for (var i = 0u; i < BLOCK_M; i++) {
+    // @unroll
+    for (var j = 0u; j < BLOCK_N; j++) {
+      sums[i][j] = fma(a[i / A_GROUP][i % A_GROUP], b[j / B_GROUP][j % B_GROUP], sums[i][j]);
+    }
+  }
+}
+
+fn multiply_tiles(share: Share) {
+  // @unroll if UNROLL_K
+  for (var k = 0u; k < TILE_K; k++) {
+    multiply_step(share, k);
+  }
+}
+
+@compute @workgroup_size(THREADS)
+fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index) index: u32) {
+  // The remainder changes nothing, but lets the compiler prove indices in range and drop checks.
+  let thread = index % THREADS;
+  let tile = tile_at(workgroup.x, A_TILE, B_TILE);
+  let share = share_of(thread);
+  sum_over_k(tile, thread, share);
+
+  // @unroll
+  for (var i = 0u; i < BLOCK_M; i++) {
+    let row = tile.row + (i / A_GROUP * THREADS_M + share.x) * A_GROUP + i % A_GROUP;
+    // @unroll
+    for (var j = 0u; j < GROUPS_N; j++) {
+      let quad = vec4(sums[i][j * B_GROUP], sums[i][j * B_GROUP + 1u % B_GROUP],
+                      sums[i][j * B_GROUP + 2u % B_GROUP], sums[i][j * B_GROUP + 3u % B_GROUP]);
+      finish(tile.place, row, tile.column + (j * THREADS_N + share.y) * B_GROUP, vec4f(quad));
+    }
+  }
+}

@@ -1,0 +1,32 @@
+// The loop over k of every core that works from tiles in workgroup memory. While the core's
+// `multiply_tiles` works on one pair of tiles, the next is on its way into registers.
+
+fn sum_over_k(tile: Tile, thread: u32, share: Share) {
+  a_begin(tile.place, tile.row, thread);
+  b_begin(tile.place, tile.column, thread);
+
+  // The last tile, which may be partial, goes first. That keeps its masks out of the loop.
+  let begin = tile.place.k_begin;
+  let depth = tile.place.k_end - begin;
+  let tiles = max(ceil_div(depth, TILE_K), 1u);
+  let last = (tiles - 1u) * TILE_K;
+  a_prefetch(thread, begin + last);
+  b_prefetch(thread, begin + last);
+  a_stage(thread, K_RAGGED, depth - last);
+  b_stage(thread, K_RAGGED, depth - last);
+
+  for (var step = 0u; step < tiles; step++) {
+    let more = step + 1u < tiles;
+    workgroupBarrier();
+    if (more) {
+      a_prefetch(thread, begin + step * TILE_K);
+      b_prefetch(thread, begin + step * TILE_K);
+    }
+    multiply_tiles(share);
+    workgroupBarrier();
+    if (more) {
+      a_stage(thread, false, TILE_K);
+      b_stage(thread, false, TILE_K);
+    }
+  }
+}

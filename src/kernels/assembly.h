@@ -1,0 +1,49 @@
+// Puts a kernel's shader together: the loaders and the epilogue that the product calls for, around
+// the multiply core that the kernel adds itself.
+#pragma once
+
+#include "kernels/kernel.h"
+#include "kernels/loader.h"
+#include "wgsl/writer.h"
+
+namespace wgemm {
+
+class Assembly : public ShaderWriter {
+ public:
+  /// The whole shader of `kernel`, with its `label` and `needs` left to the caller.
+  static Shader build(const Kernel& kernel, const Product& product, const Target& target);
+
+  /// Provides the functions that load/contiguous describes, for a or b.
+  void addLoader(Slot role, const Loader& loader);
+  /// Provides `x_index` and `x_quad_at`; the latter is for columns that are multiples of `run`.
+  void addQuads(Slot role, int run = 4);
+  /// Provides the functions of address/image, for the operand that is an image.
+  void addImage();
+  /// Provides `finish`, for `run` neighbouring sums at a time.
+  void addEpilogue(int run);
+  /// Provides the type `Sum`.
+  void addSumType(bool half);
+  /// Says whether some range of k may not be a whole number of `step`s, as `K_RAGGED`.
+  void addRaggedFlag(int step);
+
+  bool unrolled = true;
+
+ private:
+  Assembly(const Product& product, const Target& target) : product_(&product), target_(&target) {}
+
+  void addParameters();
+  std::vector<Access> addBindings();
+  void addOperand(Slot role, Word word);
+
+  const Product* product_;
+  const Target* target_;
+  Operands<Word> words_{Word::word, Word::word, Word::word, Word::word,
+                        Word::word, Word::word, Word::word, Word::word};
+};
+
+/// Whether a core with no matrices keeps its sums in f16.
+inline bool sumsInF16(const Product& product, const Target& target) {
+  return product.precision.f16Sums && target.caps.shaderF16;
+}
+
+}  // namespace wgemm

@@ -1,0 +1,46 @@
+#include "kernels/assembly.h"
+
+namespace wgemm {
+namespace {
+
+class Combine final : public Kernel {
+ public:
+  [[nodiscard]] std::string_view family() const override { return "combine"; }
+  std::vector<Setting> settings() override { return {}; }
+
+  [[nodiscard]] std::string refusal(const Product& /*product*/,
+                                    const Target& /*target*/) const override {
+    return {};
+  }
+
+  [[nodiscard]] Geometry geometry(const Product& /*product*/,
+                                  const Target& /*target*/) const override {
+    return {.m = 1, .n = 4, .k = 1, .threads = kThreads, .perThread = true};
+  }
+
+  [[nodiscard]] Effort effort(const Product& /*product*/, const Target& /*target*/) const override {
+    return {.instructions = kThreads * 8,
+            .storageTraffic = kThreads * 16,
+            .finishInstructions = kThreads * 60};
+  }
+
+  void assemble(Assembly& shader, const Product& /*product*/,
+                const Target& /*target*/) const override {
+    shader.constant("THREADS", kThreads);
+    shader.addQuads(Slot::a);
+    shader.include("multiply/combine");
+    shader.addEpilogue(4);
+  }
+
+ private:
+  static constexpr int kThreads = 128;
+};
+
+}  // namespace
+
+const Kernel& combineKernel() {
+  static const Combine kKernel;
+  return kKernel;
+}
+
+}  // namespace wgemm

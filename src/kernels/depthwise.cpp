@@ -1,0 +1,93 @@
+// Convolutions with one input channel a group. As products they are too thin to tile.
+#include "kernels/assembly.h"
+
+namespace wgemm {
+namespace {
+
+// Filters with more taps than this keep their loops.
+constexpr std::int64_t kMostUnrolledTaps = 49;
+
+class Depthwise final : public Kernel {
+ public:
+  Depthwise(int strip, int threads) : strip_(strip), threads_(threads) {}
+
+  [[nodiscard]] std::string_view family() const override { return kDepthwise.name; }
+  std::vector<Setting> settings() override {
+    return {{"strip", {&strip_, 1}, 1, 16},
+            {"threads", {&threads_, 1}},
+            {"unroll", {&unroll_, 1}, 0, 1}};
+  }
+  [[nodiscard]] Form form() const override { return Form::channelwise; }
+  [[nodiscard]] bool splitsK() const override { return false; }
+
+  [[nodiscard]] std::string refusal(const Product& /*product*/,
+                                    const Target& /*target*/) const override {
+    return {};
+  }
+
+  [[nodiscard]] Geometry geometry(const Product& product, const Target& /*target*/) const override {
+    return {.m = strip_,
+            .n = 4,
+            .k = static_cast<int>(product.k().value),
+            .threads = threads_,
+            .perThread = true};
+  }
+
+  [[nodiscard]] Effort effort(const Product& product, const Target& /*target*/) const override {
+    const Window& window = product.window.value();
+    const Window::Direction& columns = window.columns;
+    const std::int64_t width =
+        std::min(strip_ * columns.taps,
+                 (strip_ - 1) * columns.stride + (columns.taps - 1) * columns.dilation + 1);
+    const auto reads = static_cast<double>(window.rows.taps * width);
+    const auto taps = static_cast<double>(product.k().value);
+    return {.registers = 32 + 12 * strip_,
+            .instructions = threads_ * ((reads + taps) * (channelsContiguous(product) ? 10 : 24) +
+                                        taps * strip_ * 4),
+            .storageTraffic = threads_ * reads * product[Slot::a].bits / 4,
+            .finishInstructions = threads_ * (80.0 + 25 * strip_)};
+  }
+
+  void assemble(Assembly& shader, const Product& product, const Target& /*target*/) const override {
+    shader.unrolled = unroll_ != 0;
+    shader.constant("STRIP", strip_);
+    shader.constant("THREADS", threads_);
+    shader.flag("UNROLL_TAPS", product.k().value <= kMostUnrolledTaps);
+    shader.flag("CHANNELS_CONTIGUOUS", channelsContiguous(product));
+    shader.addImage();
+    shader.addQuads(Slot::a);
+    shader.addQuads(Slot::b);
+    shader.include("multiply/depthwise");
+    shader.addEpilogue(4);
+  }
+
+ private:
+  static bool channelsContiguous(const Product& product) {
+    return product[Slot::a].strides[product.nAxis()].is(1);
+  }
+
+  int strip_;
+  int threads_;
+  int unroll_ = 1;
+};
+
+std::string refusal(const Product& lowered, const Target& /*target*/) {
+  return isDepthwise(lowered)
+             ? ""
+             : "it is for convolutions of several groups with one input channel each";
+}
+
+Kernels candidates(const Product& /*lowered*/, const Target& /*target*/) {
+  Kernels kernels;
+  for (const int strip : {1, 2, 4, 8}) {
+    for (const int threads : {128, 256})
+      kernels.push_back(std::make_unique<Depthwise>(strip, threads));
+  }
+  return kernels;
+}
+
+}  // namespace
+
+const Family kDepthwise{"depthwise", refusal, candidates};
+
+}  // namespace wgemm

@@ -1,0 +1,147 @@
+// One to a few rows against a large b, whose bytes are all that counts. Transposed, it serves a few
+// columns.
+#include <algorithm>
+
+#include "kernels/assembly.h"
+#include "support/fail.h"
+
+namespace wgemm {
+namespace {
+
+class Gemv final : public Kernel {
+ public:
+  Gemv(int rows, std::array<int, 2> lanes, int depth, bool subgroups, bool transposed)
+      : rows_(rows),
+        lanes_(lanes),
+        depth_(depth),
+        subgroups_(subgroups ? 1 : 0),
+        transposed_(transposed ? 1 : 0) {}
+
+  [[nodiscard]] std::string_view family() const override { return kGemv.name; }
+  std::vector<Setting> settings() override {
+    return {{"rows", {&rows_, 1}, 1, 16},
+            {"columns", {&columns_, 1}, 4, 16},
+            {"lanes", lanes_},
+            {"depth", {&depth_, 1}, 1, 8},
+            {"codes", {&codes_, 1}, 8, 32},
+            {"subgroups", {&subgroups_, 1}, 0, 1},
+            {"transposed", {&transposed_, 1}, 0, 1},
+            {"unroll", {&unroll_, 1}, 0, 1}};
+  }
+  [[nodiscard]] Form form() const override {
+    return transposed_ != 0 ? Form::transposed : Form::plain;
+  }
+  [[nodiscard]] std::string needs() const override {
+    return subgroups_ != 0 ? "gemv:subgroups=1" : "";
+  }
+
+  [[nodiscard]] std::string refusal(const Product& /*product*/,
+                                    const Target& target) const override {
+    if (subgroups_ != 0 && !target.caps.subgroups) return "the device lacks the feature subgroups";
+    if (!std::ranges::all_of(std::array{lanes_[0], lanes_[1], columns_, codes_}, isPowerOfTwo)) {
+      return "its lanes, columns and codes are not all powers of two";
+    }
+    return {};
+  }
+
+  [[nodiscard]] Geometry geometry(const Product& product, const Target& /*target*/) const override {
+    const auto [a, b] = loaders(product);
+    return {.m = rows_,
+            .n = lanes_[1] * columns(b),
+            .k = depth_ * lanes_[0] * a.run,
+            .threads = threads(),
+            .workgroupBytes = threads() * columns(b) * 4};
+  }
+
+  [[nodiscard]] Effort effort(const Product& product, const Target& target) const override {
+    const auto [a, b] = loaders(product);
+    const double ofA = static_cast<double>(depth_) * a.run * rows_;
+    const double ofB = static_cast<double>(depth_) * a.run * columns(b);
+    const auto decode = [&](Slot role) { return product[role].bits == 16 ? 1 : 0; };
+    // Threads that follow b's runs cover this many bytes in a row; less than a line of the cache
+    // wastes it.
+    const double stretch = lanes_[b.alongK ? 0 : 1] * b.run * b.bytes;
+    const int exchanged =
+        subgroups_ != 0 ? target.caps.subgroupMinSize / (b.alongK ? 1 : lanes_[1]) : 1;
+    const int together = std::clamp(exchanged, 1, lanes_[0]);
+    const int serialSums = lanes_[0] / together;
+    return {.registers = 24 + rows_ * columns(b) +
+                         static_cast<int>(ofB * b.registers + rows_ * a.run * a.registers),
+            .instructions = threads() * (ofA * (a.instructions + decode(Slot::a)) +
+                                         ofB * (b.instructions + decode(Slot::b) + rows_) + 8),
+            .workgroupTraffic = threads() * (ofA * a.bytes * (b.alongK ? 1 : 0.5) + ofB * b.bytes),
+            .storageTraffic = threads() * ofB * b.bytes * std::max(1.0, 96 / stretch) +
+                              lanes_[0] * ofA * a.bytes / 2,
+            .finishInstructions =
+                threads() *
+                    (100.0 + rows_ * (30.0 + columns(b) * 3.0 *
+                                                 std::bit_width(static_cast<unsigned>(together)))) +
+                rows_ * serialSums * 32.0 * 30};
+  }
+
+  void assemble(Assembly& shader, const Product& product, const Target& target) const override {
+    const auto [a, b] = loaders(product);
+    // wgpu-native has subgroups as a feature of its own, and refuses the directive.
+    if (subgroups_ != 0 && target.caps.implementation != "wgpu-native") shader.enable("subgroups");
+    shader.unrolled = unroll_ != 0;
+    shader.constant("ROWS", rows_);
+    shader.constant("COLUMNS", columns(b));
+    shader.constant("LANES_K", lanes_[0]);
+    shader.constant("LANES_N", lanes_[1]);
+    shader.constant("DEPTH", depth_);
+    shader.addRaggedFlag(geometry(product, target).k);
+    shader.addLoader(Slot::a, a);
+    shader.addLoader(Slot::b, b);
+    shader.include("multiply/gemv");
+    shader.include(subgroups_ != 0 ? "subgroup/shuffle" : "subgroup/none");
+    shader.addEpilogue(4);
+  }
+
+ private:
+  [[nodiscard]] int threads() const { return lanes_[0] * lanes_[1]; }
+  [[nodiscard]] int columns(const Loader& b) const { return b.alongK ? columns_ : b.run; }
+
+  /// a always runs along k. If b does too, their runs are of one length.
+  [[nodiscard]] std::pair<Loader, Loader> loaders(const Product& product) const {
+    const Loader a = chooseLoader(product, Slot::a, {.codesRun = codes_, .mustRunAlongK = true});
+    const Loader b = chooseLoader(product, Slot::b, {.codesRun = codes_});
+    if (!b.alongK) return {a, chooseLoader(product, Slot::b, {.leastRun = columns_})};
+    const int run = std::max(a.run, b.run);
+    return {chooseLoader(product, Slot::a, {run, run, true}),
+            chooseLoader(product, Slot::b, {run, run, true})};
+  }
+
+  int rows_;
+  int columns_ = 4;           ///< Of each thread, at the least.
+  std::array<int, 2> lanes_;  ///< Threads along k and along n.
+  int depth_;
+  int codes_ = 32;  ///< Quantized codes that are fetched at once, at the most.
+  int subgroups_;
+  int transposed_;
+  int unroll_ = 1;
+};
+
+constexpr std::array<std::array<int, 2>, 9> kLanes{
+    {{256, 1}, {128, 1}, {64, 2}, {32, 4}, {32, 8}, {16, 8}, {8, 16}, {8, 32}, {4, 32}}};
+
+Kernels candidates(const Product& /*lowered*/, const Target& target) {
+  const bool subgroups = target.caps.subgroups && target.failure("gemv:subgroups=1") == nullptr;
+  Kernels kernels;
+  for (const bool transposed : {false, true}) {
+    for (const int rows : {1, 2, 4, 8}) {
+      for (const auto& lanes : kLanes) {
+        for (const int depth : {1, 2, 4}) {
+          if (rows * depth > 8 || (depth > 1 && !target.profile->unrollsK)) continue;
+          kernels.push_back(std::make_unique<Gemv>(rows, lanes, depth, subgroups, transposed));
+        }
+      }
+    }
+  }
+  return kernels;
+}
+
+}  // namespace
+
+const Family kGemv{"gemv", neverRefuses, candidates};
+
+}  // namespace wgemm

@@ -1,0 +1,23 @@
+#include "kernels/kernel.h"
+
+#include <algorithm>
+
+namespace wgemm {
+
+const Failure* Target::failure(std::string_view needs) const {
+  const auto found = std::ranges::find(failures, needs, &Failure::needs);
+  return found == failures.end() ? nullptr : &*found;
+}
+
+Extents extentsOf(const Product& product) {
+  return {product.batch().value, product.m().value, product.n().value, product.k().value};
+}
+
+std::int64_t workgroupCount(const Geometry& geometry, const Extents& extents) {
+  const std::int64_t tiles = saturatingProduct(
+      extents.batch,
+      saturatingProduct(ceilDiv(extents.m, geometry.m), ceilDiv(extents.n, geometry.n)));
+  return geometry.perThread ? ceilDiv(tiles, geometry.threads) : tiles;
+}
+
+}  // namespace wgemm

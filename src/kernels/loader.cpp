@@ -1,0 +1,107 @@
+#include "kernels/loader.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace wgemm {
+namespace {
+
+std::int64_t alignedBytes(std::int64_t elements, int bits) {
+  return std::gcd(elements, 128 / bits) * bits / 8;
+}
+
+bool runsAlongK(const Product& product, Slot role) {
+  if (product.isImage(role))
+    return !product.window->columns.pitch.is(1) || product.window->channelPitch.is(1);
+  const Sizes& strides = product[role].strides;
+  return strides[product.kAxis()].is(1) || !strides[product.outerAxis(role)].is(1);
+}
+
+bool isContiguous(const Product& product, Slot role, bool alongK, int run) {
+  if (!product.isImage(role)) {
+    return product[role].strides[alongK ? product.kAxis() : product.outerAxis(role)].is(1);
+  }
+  // A run must stay within one pixel, which is either inside the image or not.
+  const Window& window = *product.window;
+  return alongK && window.channelsLast && window.channelPitch.is(1) && window.channels % run == 0;
+}
+
+Loader quantizedLoader(const Product& product, Slot role, int wantedRun) {
+  const int bits = product[role].bits;
+  const auto block = static_cast<int>(product[Slot::scales].kBlock);
+  const int run = std::clamp(wantedRun, 8, std::min(block, 128 / bits));
+  return {.kind = Loader::Kind::quantized,
+          .run = run,
+          .word = alignmentOf(product, role, product.kAxis()).widest(run * bits / 8),
+          .instructions = 3.3 + 20.0 / run,
+          .bytes = bits / 8.0 + 2.0 / block,
+          .registers = bits / 32.0 + 2.0 / run};
+}
+
+Loader gatherLoader(const Product& product, Slot role, bool alongK, int run) {
+  return {.kind = Loader::Kind::gather,
+          .alongK = alongK,
+          .run = run,
+          .instructions = product.isImage(role) ? 12.0 : 5.0,
+          .bytes = product[role].bits / 8.0,
+          .registers = 1.5};
+}
+
+}  // namespace
+
+Word Alignment::widest(std::int64_t mostBytes) const {
+  const std::int64_t bytes = std::min({begin, end, mostBytes});
+  if (bytes >= 16) return Word::vec4;
+  return bytes >= 8 ? Word::vec2 : Word::word;
+}
+
+Alignment alignmentOf(const Product& product, Slot role, std::size_t axis) {
+  const View& view = product[role];
+  std::int64_t begin = view.offset.factor;
+  for (std::size_t other = 0; other < view.strides.size(); ++other) {
+    if (other != axis) begin = std::gcd(begin, view.strides[other].factor);
+  }
+  std::int64_t length = product.extents[axis].factor;
+  if (product.isImage(role)) {
+    const Window& window = *product.window;
+    begin = std::gcd(begin, std::gcd(window.rows.pitch.factor, window.columns.pitch.factor));
+    if (axis == product.kAxis()) length = window.channels;
+  }
+  return {alignedBytes(begin, view.bits),
+          std::max(alignedBytes(length, view.bits), alignedBytes(view.padding, view.bits))};
+}
+
+Loader chooseLoader(const Product& product, Slot role, const LoaderRequest& request) {
+  if (product.isQuantized(role)) return quantizedLoader(product, role, request.codesRun);
+
+  const int bits = product[role].bits;
+  const bool alongK = request.mustRunAlongK || runsAlongK(product, role);
+  const int run = std::max(request.leastRun, 128 / bits);
+  if (!isContiguous(product, role, alongK, run)) {
+    return gatherLoader(product, role, alongK, request.leastRun);
+  }
+  const Alignment alignment =
+      alignmentOf(product, role, alongK ? product.kAxis() : product.outerAxis(role));
+  const Word word = alignment.widest(16);
+  const bool startsOnWords = alignment.begin >= 4;
+  const double reads = word == Word::vec4 ? 1 : word == Word::vec2 ? 2 : 4;
+  const double perVector = 4 * reads + (startsOnWords ? 0 : 12) + (product.isImage(role) ? 10 : 0);
+  return {.kind = Loader::Kind::contiguous,
+          .alongK = alongK,
+          .run = run,
+          .word = word,
+          .startsOnWords = startsOnWords,
+          .instructions = perVector * bits / 128,
+          .bytes = bits / 8.0,
+          .registers = bits / 32.0 * (startsOnWords ? 1 : 1.5)};
+}
+
+Loader plainLoader(const Product& product, Slot role) {
+  if (!product.isQuantized(role)) return gatherLoader(product, role, true, 4);
+  Loader loader = quantizedLoader(product, role, 8);
+  loader.word = Word::word;
+  loader.instructions = 20;
+  return loader;
+}
+
+}  // namespace wgemm

@@ -1,0 +1,51 @@
+// Chooses how an operand is read, from what is known of its layout.
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "problem/product.h"
+
+namespace wgemm {
+
+/// What a binding's array holds, from the narrowest to the widest.
+enum class Word : std::uint8_t { atomic, half, word, vec2, vec4 };
+
+/// The powers of two, in bytes and up to 16, that an operand's lines begin and end on.
+struct Alignment {
+  /// The widest word that stays within the lines, up to `mostBytes`, and at least a u32.
+  [[nodiscard]] Word widest(std::int64_t mostBytes) const;
+
+  std::int64_t begin = 16, end = 16;
+};
+/// For lines along `axis`, where they are contiguous.
+Alignment alignmentOf(const Product& product, Slot role, std::size_t axis);
+
+struct Loader {
+  enum class Kind : std::uint8_t { contiguous, gather, quantized };
+
+  Kind kind = Kind::gather;
+  bool alongK = true;
+  int run = 4;  ///< Elements a fetch.
+  Word word = Word::word;
+  bool startsOnWords = true;
+
+  // For the cost model.
+  double instructions = 0;  ///< To fetch and decode one element.
+  double bytes = 0;         ///< Of one element.
+  double registers = 0;     ///< That hold one fetched element.
+};
+
+struct LoaderRequest {
+  int leastRun = 4;
+  /// The run of quantized codes, as far as their blocks allow.
+  int codesRun = 8;
+  bool mustRunAlongK = false;
+};
+
+Loader chooseLoader(const Product& product, Slot role, const LoaderRequest& request = {});
+
+/// Reads element by element, whatever the layout.
+Loader plainLoader(const Product& product, Slot role);
+
+}  // namespace wgemm

@@ -1,0 +1,73 @@
+#include "kernels/staging.h"
+
+#include "kernels/parameters.h"
+#include "support/fail.h"
+
+namespace wgemm {
+namespace {
+
+constexpr int kMostPasses = 16;
+
+Loader loaderFor(const Product& product, Slot role, int tileElements, int tileK, int threads,
+                 int leastRun) {
+  // Longer runs of codes share their scale, but every thread should have one.
+  const auto share = std::bit_floor(static_cast<unsigned>(std::min(tileElements / threads, tileK)));
+  return chooseLoader(product, role, {.leastRun = leastRun, .codesRun = static_cast<int>(share)});
+}
+
+}  // namespace
+
+Staging::Staging(const Product& product, const std::array<int, 3>& tile, int threads, int leastRun)
+    : tile_(tile),
+      threads_(threads),
+      a_(loaderFor(product, Slot::a, tile[0] * tile[2], tile[2], threads, leastRun)),
+      b_(loaderFor(product, Slot::b, tile[1] * tile[2], tile[2], threads, leastRun)) {}
+
+std::string Staging::refusal() const {
+  for (const Slot role : {Slot::a, Slot::b}) {
+    const int run = loader(role).run;
+    if (lineLength(role) % run != 0) {
+      return fmt::format(
+          "its tile's side of {} is no multiple of the {} elements that are read at once",
+          lineLength(role), run);
+    }
+    const int runs = lineLength(role) / run;
+    if (runs > threads_ || ceilDiv(lines(role), threads_ / runs) > kMostPasses) {
+      return fmt::format("its {} threads are too few to fetch its tiles", threads_);
+    }
+  }
+  return {};
+}
+
+Effort Staging::effort() const {
+  Effort effort{.registers = 24};
+  for (const Slot role : {Slot::a, Slot::b}) {
+    const Loader& load = loader(role);
+    const double elements = outer(role) * tile_[2];
+    const double perThread = std::max<double>(elements / threads_, load.run);
+    effort.registers += static_cast<int>(perThread * (load.registers + 1.0 / load.run));
+    effort.instructions += elements * load.instructions;
+    // Lines shorter than a sector of the cache waste the rest of it.
+    effort.storageTraffic += lines(role) * std::max(lineLength(role) * load.bytes, 32.0);
+  }
+  effort.instructions += threads_ * 12.0;
+  return effort;
+}
+
+void Staging::assemble(Assembly& shader, std::string_view layout, int unroll) const {
+  shader.unrolled = unroll != kUnrollNothing;
+  shader.flag("UNROLL_K", unroll == kUnrollK);
+  shader.constant("THREADS", threads_);
+  shader.constant("A_TILE", tile_[0]);
+  shader.constant("B_TILE", tile_[1]);
+  shader.constant("TILE_K", tile_[2]);
+  shader.addRaggedFlag(tile_[2]);
+  for (const Slot role : {Slot::a, Slot::b}) {
+    shader.addLoader(role, loader(role));
+    shader.include("stage/operand", shaderName(role));
+    shader.include(layout, shaderName(role));
+  }
+  shader.include("stage/loop");
+}
+
+}  // namespace wgemm

@@ -1,0 +1,247 @@
+// The tensor cores, in whatever configurations the device reports.
+#include <algorithm>
+
+#include "kernels/staging.h"
+#include "support/names.h"
+
+namespace wgemm {
+namespace {
+
+// Tried, by compiling them, on a device that has matrices and no adapter to list them.
+constexpr std::array<MatrixConfig, 7> kKnownConfigs{{
+    {DType::f16, DType::f32, 16, 16, 16},
+    {DType::f16, DType::f32, 8, 16, 16},
+    {DType::f16, DType::f32, 8, 8, 16},
+    {DType::f16, DType::f32, 8, 8, 8},
+    {DType::f32, DType::f32, 8, 8, 8},
+    {DType::f16, DType::f16, 16, 16, 16},
+    {DType::f16, DType::f16, 8, 8, 8},
+}};
+
+std::span<const MatrixConfig> offered(const DeviceCaps& caps) {
+  if (caps.matrixConfigs) return *caps.matrixConfigs;
+  return kKnownConfigs;
+}
+
+std::string precisionRefusal(const MatrixConfig& config, const Product& product,
+                             const DeviceCaps& caps) {
+  if (config.result == DType::f16 && !product.precision.f16Sums) {
+    return "these matrices would keep the sums in f16, which needs precision.f16Sums";
+  }
+  if (config.input == DType::f32) return {};
+  if (!caps.shaderF16) return "f16 matrices need the feature shader-f16";
+  if (!product.fitsF16(Slot::a) || !product.fitsF16(Slot::b)) {
+    return "f16 matrices would narrow an f32 input, which needs precision.f16Inputs";
+  }
+  return {};
+}
+
+std::string needsOf(const MatrixConfig& config, bool legacy) {
+  return fmt::format("subgroup_matrix:matrix={}x{}x{},bits={}x{},legacy={:d}", config.m, config.n,
+                     config.k, bytesOf(config.input) * 8, bytesOf(config.result) * 8, legacy);
+}
+
+bool pinsSubgroupSize(const DeviceCaps& caps) {
+  return caps.subgroupSizeControl && caps.subgroupMinSize < caps.subgroupMaxSize &&
+         caps.subgroupMinSize <= 32 && caps.subgroupMaxSize >= 32;
+}
+
+/// The size that subgroups have, or failing that the largest that they may have.
+int subgroupSize(const DeviceCaps& caps) {
+  return pinsSubgroupSize(caps) ? 32 : caps.subgroupMaxSize;
+}
+
+class SubgroupMatrix final : public Kernel {
+ public:
+  SubgroupMatrix(std::array<int, 3> tile, std::array<int, 2> subgroups, const MatrixConfig& config,
+                 bool legacy, int unroll)
+      : tile_(tile),
+        subgroups_(subgroups),
+        matrix_{config.m, config.n, config.k},
+        bits_{config.input == DType::f16 ? 16 : 32, config.result == DType::f16 ? 16 : 32},
+        legacy_(legacy ? 1 : 0),
+        unroll_(unroll) {}
+
+  [[nodiscard]] std::string_view family() const override { return kSubgroupMatrix.name; }
+  std::vector<Setting> settings() override {
+    return {{"tile", tile_},
+            {"subgroups", subgroups_, 1, 32},
+            {"matrix", matrix_},
+            {"bits", bits_, 16, 32},
+            {"legacy", {&legacy_, 1}, 0, 1},
+            {"unroll", {&unroll_, 1}, kUnrollNothing, kUnrollK}};
+  }
+  [[nodiscard]] std::string needs() const override { return needsOf(config(), legacy_ != 0); }
+
+  [[nodiscard]] std::string refusal(const Product& product, const Target& target) const override {
+    const std::span<const MatrixConfig> configs = offered(target.caps);
+    if (bits_[0] % 16 != 0 || bits_[1] % 16 != 0 ||
+        std::ranges::find(configs, config()) == configs.end()) {
+      return "the device has no such matrices";
+    }
+    if (std::string why = precisionRefusal(config(), product, target.caps); !why.empty())
+      return why;
+    if (std::ranges::any_of(matrix_, [](int side) { return side % 8 != 0; })) {
+      return "the lines of its matrices are not whole vectors of 16 bytes";
+    }
+    if (tile_[0] % (subgroups_[0] * matrix_[0]) != 0 ||
+        tile_[1] % (subgroups_[1] * matrix_[1]) != 0 || tile_[2] % matrix_[2] != 0) {
+      return "its matrices do not divide its tile";
+    }
+    if (matrices(0) * matrices(1) > 64) return "each subgroup would keep more than 64 matrices";
+    if (threads(target) % target.caps.subgroupMaxSize != 0) {
+      return fmt::format("its {} threads are no multiple of the largest subgroup, {}",
+                         threads(target), target.caps.subgroupMaxSize);
+    }
+    return staging(product, target).refusal();
+  }
+
+  [[nodiscard]] Geometry geometry(const Product& product, const Target& target) const override {
+    const Staging stage = staging(product, target);
+    int tileBytes = 0;
+    for (const Slot role : {Slot::a, Slot::b}) {
+      tileBytes += stage.lines(role) * (stage.lineLength(role) * bits_[0] / 8 + 16);
+    }
+    const int roundBytes = subgroups_[0] * matrix_[0] * (tile_[1] + 8) * bits_[1] / 8;
+    return {
+        .m = tile_[0],
+        .n = tile_[1],
+        .k = tile_[2],
+        .threads = threads(target),
+        .workgroupBytes = legacy_ != 0 ? tileBytes + roundBytes : std::max(tileBytes, roundBytes)};
+  }
+
+  [[nodiscard]] Effort effort(const Product& product, const Target& target) const override {
+    Effort effort = staging(product, target).effort();
+    const int lanes = subgroupSize(target.caps);
+    const int rows = tile_[0] / subgroups_[0];
+    const int columns = tile_[1] / subgroups_[1];
+    const double steps = static_cast<double>(subgroups_[0] * subgroups_[1]) * tile_[2] / matrix_[2];
+    const double staged = static_cast<double>(tile_[0] + tile_[1]) * tile_[2];
+    effort.registers +=
+        (rows * columns * bits_[1] + (rows + columns) * matrix_[2] * bits_[0]) / 32 / lanes;
+    effort.matrixMultiplies = static_cast<double>(tile_[0]) * tile_[1] * tile_[2];
+    effort.instructions +=
+        steps * lanes * 2 * (matrices(0) * matrices(1) + matrices(0) + matrices(1)) +
+        staged * (legacy_ != 0 ? 2 : 0.15);
+    effort.workgroupTraffic = (steps * (rows + columns) * matrix_[2] + staged) * bits_[0] / 8;
+    effort.finishInstructions = threads(target) * 150.0 + tile_[0] * tile_[1] * 10.0;
+    return effort;
+  }
+
+  void assemble(Assembly& shader, const Product& product, const Target& target) const override {
+    const DeviceCaps& caps = target.caps;
+    const bool pinned = pinsSubgroupSize(caps);
+    shader.enable("subgroups");
+    shader.enable("chromium_experimental_subgroup_matrix");
+    if (pinned) shader.enable("subgroup_size_control");
+    if (bits_[0] == 16) shader.enable("f16");
+    shader.alias("Input", nameOf(config().input));
+    shader.addSumType(bits_[1] == 16);
+    shader.constant("INPUTS_PER_VECTOR", 128 / bits_[0]);
+    shader.constant("SUMS_PER_VECTOR", 128 / bits_[1]);
+    shader.constant("MATRIX_M", matrix_[0]);
+    shader.constant("MATRIX_N", matrix_[1]);
+    shader.constant("MATRIX_K", matrix_[2]);
+    shader.constant("SUBGROUPS_M", subgroups_[0]);
+    shader.constant("SUBGROUPS_N", subgroups_[1]);
+    shader.constant("SUBGROUP_SIZE", subgroupSize(caps));
+    shader.flag("SUBGROUP_SIZE_KNOWN", pinned || caps.subgroupMinSize == caps.subgroupMaxSize);
+    staging(product, target).assemble(shader, "stage/as_stored", unroll_);
+    shader.include(legacy_ != 0 ? "matrix/legacy" : "matrix/current");
+    shader.include("multiply/subgroup_matrix");
+    shader.include(pinned ? "matrix/entry_pinned" : "matrix/entry");
+    shader.addEpilogue(4);
+  }
+
+ private:
+  [[nodiscard]] MatrixConfig config() const {
+    return {bits_[0] == 16 ? DType::f16 : DType::f32, bits_[1] == 16 ? DType::f16 : DType::f32,
+            matrix_[0], matrix_[1], matrix_[2]};
+  }
+  /// In one subgroup, along m (0) or n (1).
+  [[nodiscard]] int matrices(std::size_t axis) const {
+    return tile_[axis] / subgroups_[axis] / matrix_[axis];
+  }
+  [[nodiscard]] int threads(const Target& target) const {
+    return subgroups_[0] * subgroups_[1] * subgroupSize(target.caps);
+  }
+  [[nodiscard]] Staging staging(const Product& product, const Target& target) const {
+    return {product, tile_, threads(target), 128 / bits_[0]};
+  }
+
+  std::array<int, 3> tile_;
+  std::array<int, 2> subgroups_;
+  std::array<int, 3> matrix_;
+  std::array<int, 2> bits_;  ///< Of the inputs, and of the sums.
+  int legacy_;
+  int unroll_;
+};
+
+std::string refusal(const Product& lowered, const Target& target) {
+  const DeviceCaps& caps = target.caps;
+  if (!caps.subgroupMatrix)
+    return "the device lacks the feature chromium-experimental-subgroup-matrix";
+  if (!caps.subgroups) return "the device lacks the feature subgroups";
+  const int onlySize = target.profile->matrixSubgroupSize;
+  if (onlySize != 0 && caps.subgroupMaxSize != onlySize) {
+    return fmt::format(
+        "this driver's matrices work only with subgroups of {}, and its subgroups are of {}",
+        onlySize, caps.subgroupMaxSize);
+  }
+  std::string why = "the device has no matrices of floats";
+  bool fromF32Sums = false;
+  for (const MatrixConfig& config : offered(caps)) {
+    std::string reason = precisionRefusal(config, lowered, caps);
+    if (reason.empty()) return {};
+    if (!fromF32Sums) why = std::move(reason);
+    fromF32Sums = fromF32Sums || config.result == DType::f32;
+  }
+  return why;
+}
+
+struct TileShape {
+  int tileM, tileN, subgroupsM, subgroupsN;
+};
+constexpr std::array<TileShape, 16> kShapes{{
+    {256, 128, 4, 2},
+    {128, 256, 2, 4},
+    {128, 128, 2, 4},
+    {128, 128, 2, 2},
+    {256, 64, 4, 2},
+    {128, 64, 2, 2},
+    {128, 64, 4, 2},
+    {64, 128, 2, 2},
+    {64, 128, 2, 4},
+    {64, 64, 2, 2},
+    {128, 32, 4, 1},
+    {32, 128, 1, 4},
+    {32, 64, 2, 2},
+    {32, 32, 2, 2},
+    {16, 128, 1, 4},
+    {16, 64, 1, 4},
+}};
+
+Kernels candidates(const Product& lowered, const Target& target) {
+  const int unroll = target.profile->unrollsK ? kUnrollK : kUnrollBlock;
+  Kernels kernels;
+  for (const MatrixConfig& config : offered(target.caps)) {
+    if (!precisionRefusal(config, lowered, target.caps).empty()) continue;
+    // Nothing tells which syntax an implementation takes, except that it refuses the other.
+    const bool legacy = target.failure(needsOf(config, false)) != nullptr;
+    for (const auto& [tileM, tileN, subgroupsM, subgroupsN] : kShapes) {
+      for (const int tileK : {16, 32, 64, 128}) {
+        kernels.push_back(std::make_unique<SubgroupMatrix>(std::array{tileM, tileN, tileK},
+                                                           std::array{subgroupsM, subgroupsN},
+                                                           config, legacy, unroll));
+      }
+    }
+  }
+  return kernels;
+}
+
+}  // namespace
+
+const Family kSubgroupMatrix{"subgroup_matrix", refusal, candidates};
+
+}  // namespace wgemm

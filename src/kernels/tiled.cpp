@@ -1,0 +1,141 @@
+// Tiles in workgroup memory and a block of sums in each thread's registers. It needs no optional
+// feature, so it is what a stock browser runs.
+#include <numeric>
+
+#include "kernels/staging.h"
+#include "support/fail.h"
+
+namespace wgemm {
+namespace {
+
+class Tiled final : public Kernel {
+ public:
+  Tiled(std::array<int, 3> tile, std::array<int, 2> block, int padding, int unroll)
+      : tile_(tile), block_(block), padding_(padding), unroll_(unroll) {}
+
+  [[nodiscard]] std::string_view family() const override { return kTiled.name; }
+  std::vector<Setting> settings() override {
+    return {{"tile", tile_},
+            {"block", block_, 1, 16},
+            {"vector", {&vector_, 1}, 1, 4},
+            {"pad", {&padding_, 1}, 0, 4},
+            {"unroll", {&unroll_, 1}, kUnrollNothing, kUnrollK}};
+  }
+
+  [[nodiscard]] std::string refusal(const Product& product,
+                                    const Target& /*target*/) const override {
+    if (tile_[0] % block_[0] != 0 || tile_[1] % block_[1] != 0) {
+      return "its block does not divide its tile";
+    }
+    if (unroll_ == kUnrollK && tile_[2] > 128) return "its tile is too deep to unroll";
+    return staging(product).refusal();
+  }
+
+  [[nodiscard]] Geometry geometry(const Product& product, const Target& target) const override {
+    const Staging stage = staging(product);
+    int rowElements = 0;
+    for (const Slot role : {Slot::a, Slot::b}) {
+      rowElements += stage.outer(role) + (stage.loader(role).alongK ? padding_ * group(role) : 0);
+    }
+    return {.m = tile_[0],
+            .n = tile_[1],
+            .k = tile_[2],
+            .threads = threads(),
+            .workgroupBytes = tile_[2] * rowElements * (sumsInF16(product, target) ? 2 : 4)};
+  }
+
+  [[nodiscard]] Effort effort(const Product& product, const Target& /*target*/) const override {
+    const Staging stage = staging(product);
+    Effort effort = stage.effort();
+    const double steps = static_cast<double>(threads()) * tile_[2];
+    const int sums = block_[0] * block_[1];
+    const int reads = block_[0] / group(Slot::a) + block_[1] / group(Slot::b);
+    effort.registers += sums + 2 * (block_[0] + block_[1]) - 8;
+    effort.instructions += steps * (sums + reads + (unroll_ == kUnrollK ? 0 : 4));
+    // Neighbouring threads read the same groups, and are served together.
+    effort.workgroupTraffic = steps * (block_[0] + block_[1]) * 2;
+    for (const Slot role : {Slot::a, Slot::b}) {
+      const double elements = stage.outer(role) * tile_[2];
+      const bool transposes = stage.loader(role).alongK;
+      effort.instructions +=
+          elements * ((transposes ? 1 : 0.25) + (product[role].bits == 16 ? 1 : 0));
+      effort.workgroupTraffic +=
+          elements * 4 * (transposes ? (padding_ > 0 ? 2 : tile_[2] / 4.0) : 1);
+    }
+    effort.finishInstructions = threads() * (120.0 + 4 * sums);
+    return effort;
+  }
+
+  void assemble(Assembly& shader, const Product& product, const Target& target) const override {
+    shader.constant("BLOCK_M", block_[0]);
+    shader.constant("BLOCK_N", block_[1]);
+    shader.constant("A_GROUP", group(Slot::a));
+    shader.constant("B_GROUP", group(Slot::b));
+    shader.constant("PADDING", padding_);
+    shader.constant("STRIP", std::gcd(tile_[1] / block_[1], 8));
+    shader.addSumType(sumsInF16(product, target));
+    staging(product).assemble(shader, "stage/k_major", unroll_);
+    shader.include("multiply/tiled");
+    shader.addEpilogue(group(Slot::b));
+  }
+
+ private:
+  [[nodiscard]] int threads() const { return tile_[0] / block_[0] * (tile_[1] / block_[1]); }
+  /// How many of a thread's rows or columns lie side by side.
+  [[nodiscard]] int group(Slot role) const {
+    return std::gcd(block_[role == Slot::a ? 0 : 1], std::gcd(vector_, 4));
+  }
+  [[nodiscard]] Staging staging(const Product& product) const {
+    return {product, tile_, threads(), 4};
+  }
+
+  std::array<int, 3> tile_;
+  std::array<int, 2> block_;
+  int vector_ = 4;
+  int padding_;
+  int unroll_;
+};
+
+struct TileShape {
+  int tileM, tileN, blockM, blockN;
+};
+constexpr std::array<TileShape, 17> kShapes{{
+    {128, 128, 8, 8},
+    {128, 128, 8, 16},
+    {256, 64, 8, 8},
+    {128, 64, 8, 8},
+    {64, 128, 8, 8},
+    {128, 64, 8, 4},
+    {64, 128, 4, 8},
+    {64, 64, 8, 4},
+    {64, 64, 4, 8},
+    {64, 64, 4, 4},
+    {128, 32, 8, 4},
+    {32, 128, 4, 8},
+    {64, 32, 4, 4},
+    {32, 64, 4, 4},
+    {32, 32, 4, 4},
+    {16, 128, 4, 4},
+    {16, 32, 2, 4},
+}};
+
+Kernels candidates(const Product& /*lowered*/, const Target& target) {
+  const int unroll = target.profile->unrollsK ? kUnrollK : kUnrollBlock;
+  Kernels kernels;
+  for (const auto& [tileM, tileN, blockM, blockN] : kShapes) {
+    for (const int tileK : {8, 16, 32}) {
+      // Without its padding, a tile that is just too large may fit.
+      const bool tight =
+          (tileM + tileN) * tileK * 4 == target.caps.limits.maxComputeWorkgroupStorageSize;
+      kernels.push_back(std::make_unique<Tiled>(std::array{tileM, tileN, tileK},
+                                                std::array{blockM, blockN}, tight ? 0 : 1, unroll));
+    }
+  }
+  return kernels;
+}
+
+}  // namespace
+
+const Family kTiled{"tiled", neverRefuses, candidates};
+
+}  // namespace wgemm

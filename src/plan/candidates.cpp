@@ -1,0 +1,85 @@
+#include "plan/candidates.h"
+
+#include <algorithm>
+#include <set>
+
+#include "plan/kernel_name.h"
+#include "support/fail.h"
+
+namespace wgemm {
+namespace {
+
+std::string limitRefusal(const Geometry& geometry, const Limits& limits) {
+  const std::int64_t threads =
+      std::min(limits.maxComputeInvocationsPerWorkgroup, limits.maxComputeWorkgroupSizeX);
+  if (geometry.threads > threads) {
+    return fmt::format(
+        "it needs {} threads, and maxComputeInvocationsPerWorkgroup or "
+        "maxComputeWorkgroupSizeX is {}",
+        geometry.threads, threads);
+  }
+  if (geometry.workgroupBytes > limits.maxComputeWorkgroupStorageSize) {
+    return fmt::format(
+        "it needs {} bytes of workgroup memory, and maxComputeWorkgroupStorageSize is {}",
+        geometry.workgroupBytes, limits.maxComputeWorkgroupStorageSize);
+  }
+  return {};
+}
+
+std::string assess(Candidate& candidate, const Product& product, const Target& target) {
+  const Kernel& kernel = *candidate.kernel;
+  if (std::string why = kernel.refusal(product, target); !why.empty()) return why;
+  if (candidate.slices.value_or(0) > 0 && !kernel.splitsK()) return "it does not split k";
+  const Geometry geometry = kernel.geometry(product, target);
+  if (std::string why = limitRefusal(geometry, target.caps.limits); !why.empty()) return why;
+  if (!target.failures.empty()) {
+    if (const Failure* failure = target.failure(candidate.needs())) {
+      return "its shader did not compile: " + failure->message;
+    }
+  }
+  candidate.cost = CostModel(geometry, kernel.effort(product, target), product, *target.profile);
+  return {};
+}
+
+}  // namespace
+
+Forms::Forms(const Product& lowered) : lowered_(lowered) {
+  for (const Form form : kForms) {
+    if (form == Form::channelwise && !isDepthwise(lowered)) continue;
+    arranged_[static_cast<std::size_t>(form)] = arrange(lowered, form);
+  }
+}
+
+std::string Candidate::name(int count) const {
+  return count == 0 ? baseName : fmt::format("{},split={}", baseName, count);
+}
+
+std::string Candidate::needs() const {
+  std::string shared = kernel->needs();
+  return shared.empty() ? baseName : shared;
+}
+
+std::vector<Candidate> enumerate(const Forms& forms, const Target& target,
+                                 std::string_view forced) {
+  const KernelName wanted = parseKernelName(forced);
+  std::vector<Candidate> candidates;
+  std::set<std::string> seen;
+  for (const Family* family : kFamilies) {
+    if (wanted.family != nullptr && wanted.family != family) continue;
+    if (std::string why = family->refusal(forms.lowered(), target); !why.empty()) {
+      candidates.push_back({nullptr, std::string(family->name), std::move(why), {}, {}});
+      continue;
+    }
+    for (std::unique_ptr<Kernel>& kernel : family->candidates(forms.lowered(), target)) {
+      wanted.applyTo(*kernel);
+      Candidate candidate{nullptr, nameOf(*kernel), {}, {}, wanted.slices};
+      if (!wanted.settings.empty() && !seen.insert(candidate.baseName).second) continue;
+      candidate.kernel = std::move(kernel);
+      candidate.refusal = assess(candidate, forms[candidate.kernel->form()], target);
+      candidates.push_back(std::move(candidate));
+    }
+  }
+  return candidates;
+}
+
+}  // namespace wgemm

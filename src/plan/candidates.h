@@ -1,0 +1,43 @@
+// Enumerates the kernels for a problem, and asks each whether it applies.
+#pragma once
+
+#include <optional>
+
+#include "plan/cost.h"
+
+namespace wgemm {
+
+/// A product in each form that it has.
+class Forms {
+ public:
+  explicit Forms(const Product& lowered);
+  [[nodiscard]] const Product& lowered() const { return lowered_; }
+  [[nodiscard]] const Product& operator[](Form form) const {
+    return arranged_[static_cast<std::size_t>(form)].value();
+  }
+  [[nodiscard]] bool has(Form form) const {
+    return arranged_[static_cast<std::size_t>(form)].has_value();
+  }
+
+ private:
+  Product lowered_;
+  std::array<std::optional<Product>, kForms.size()> arranged_;
+};
+
+struct Candidate {
+  /// The kernel's name with `slices` of k: a string that `Options::kernel` takes.
+  [[nodiscard]] std::string name(int slices) const;
+  [[nodiscard]] std::string needs() const;
+
+  std::shared_ptr<const Kernel> kernel;  ///< Null for a family that refuses as a whole.
+  std::string baseName;
+  std::string refusal;
+  CostModel cost;  ///< If there is no refusal.
+  /// From `split=N`: 0 writes the output directly, and more goes through scratch in N slices.
+  std::optional<int> slices;
+};
+
+/// With `forced`, as in `Options::kernel`, just that family, with those settings.
+std::vector<Candidate> enumerate(const Forms& forms, const Target& target, std::string_view forced);
+
+}  // namespace wgemm

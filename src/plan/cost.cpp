@@ -1,0 +1,106 @@
+#include "plan/cost.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace wgemm {
+namespace {
+
+bool dependsOnBatch(const Product& product, Slot role) {
+  const Sizes& strides = product[role].strides;
+  return product.isImage(role) || std::any_of(strides.begin(), strides.end() - 3,
+                                              [](const Size& stride) { return !stride.is(0); });
+}
+
+double bytesOfElement(const Product& product, Slot role) {
+  const double bytes = product[role].bits / 8.0;
+  if (!product.isImage(role)) return bytes;
+  // Patches overlap, and the overlap comes from the cache.
+  const Window& window = *product.window;
+  return bytes * static_cast<double>(window.rows.stride * window.columns.stride) /
+         static_cast<double>(window.rows.taps * window.columns.taps);
+}
+
+/// Parts of a GPU work side by side, but never quite.
+double overlapped(std::initializer_list<double> times) {
+  double sum = 0;
+  for (const double time : times) sum += time;
+  return 0.75 * std::max(times) + 0.25 * sum;
+}
+
+}  // namespace
+
+CostModel::CostModel(const Geometry& kernelGeometry, const Effort& effort, const Product& product,
+                     const Profile& profile)
+    : geometry(kernelGeometry),
+      profile_(&profile),
+      aBytes_(bytesOfElement(product, Slot::a)),
+      bBytes_(bytesOfElement(product, Slot::b)),
+      outBytes_(bytesOfElement(product, Slot::out)),
+      aBatched_(dependsOnBatch(product, Slot::a)),
+      bBatched_(dependsOnBatch(product, Slot::b)) {
+  const int registers = std::min(effort.registers, profile.threadRegisters);
+  resident_ =
+      std::max(1, std::min({profile.threads / geometry.threads,
+                            profile.registers / (geometry.threads * registers),
+                            profile.workgroupStorage / std::max(geometry.workgroupBytes, 1)}));
+  const double spilling = 1 + 4.0 * (effort.registers - registers) / registers;
+  stepCycles_ = spilling * overlapped({effort.instructions / profile.lanes,
+                                       effort.matrixMultiplies / profile.matrixMultiplies,
+                                       effort.workgroupTraffic / profile.workgroupBytes,
+                                       effort.storageTraffic / profile.cacheBytes});
+  finishCycles_ = effort.finishInstructions / profile.lanes;
+}
+
+double CostModel::seconds(const Extents& extents, int slices) const {
+  const Profile& profile = *profile_;
+  const std::int64_t allSteps = std::max<std::int64_t>(ceilDiv(extents.k, geometry.k), 1);
+  const std::int64_t steps = ceilDiv(allSteps, std::max(slices, 1));
+  const auto parts = static_cast<double>(ceilDiv(allSteps, steps));
+  const double perUnit =
+      std::ceil(static_cast<double>(workgroupCount(geometry, extents)) * parts / profile.units);
+
+  // Workgroups that share a unit hide each other's waiting; one alone waits for memory at each
+  // step.
+  const auto waveCycles = [&](double together) {
+    const double step = std::hypot(together * stepCycles_, profile.latencyCycles + stepCycles_ / 2);
+    return static_cast<double>(steps) * step + together * finishCycles_ +
+           2.0 * profile.latencyCycles;
+  };
+  const double fullWaves = std::floor(perUnit / resident_);
+  const double rest = perUnit - fullWaves * resident_;
+  const double cycles = fullWaves * waveCycles(resident_) + (rest > 0 ? waveCycles(rest) : 0);
+
+  const auto batch = static_cast<double>(extents.batch);
+  const auto m = static_cast<double>(extents.m);
+  const auto n = static_cast<double>(extents.n);
+  const auto k = static_cast<double>(extents.k);
+  const double bytes = (aBatched_ ? batch : 1) * m * k * aBytes_ +
+                       (bBatched_ ? batch : 1) * n * k * bBytes_ + batch * m * n * outBytes_;
+  const double multiply =
+      profile.launchSeconds +
+      overlapped({cycles / profile.cyclesPerSecond, bytes / profile.memoryBytesPerSecond});
+  if (slices == 0) return multiply;
+  const double partialBytes = 2 * parts * batch * m * n * 4;
+  return multiply + profile.launchSeconds + partialBytes / profile.memoryBytesPerSecond +
+         parts * profile.latencyCycles / 4 / profile.cyclesPerSecond;
+}
+
+CostModel::Split CostModel::bestSplit(const Extents& extents) const {
+  const std::int64_t workgroups = std::max<std::int64_t>(workgroupCount(geometry, extents), 1);
+  const std::int64_t most = std::clamp<std::int64_t>(extents.k / geometry.k, 1, kMostSlices);
+  Split best{0, 0};
+  // Only counts that just fill the units, once or a few times over, are worth a look.
+  int tried = 0;
+  for (const std::int64_t perUnit : {1, 2, 4, 8}) {
+    const auto slices =
+        static_cast<int>(std::clamp<std::int64_t>(profile_->units * perUnit / workgroups, 1, most));
+    if (slices == tried) continue;
+    tried = slices;
+    const double time = seconds(extents, slices);
+    if (best.slices == 0 || time < best.seconds) best = {slices, time};
+  }
+  return best;
+}
+
+}  // namespace wgemm

@@ -1,0 +1,101 @@
+#include "plan/kernel_name.h"
+
+#include <algorithm>
+#include <charconv>
+
+#include "plan/cost.h"
+#include "support/fail.h"
+
+namespace wgemm {
+namespace {
+
+/// Removes and returns the text before the first `separator`.
+std::string_view takeUntil(std::string_view& text, char separator) {
+  const std::string_view head = text.substr(0, text.find(separator));
+  text.remove_prefix(std::min(head.size() + 1, text.size()));
+  return head;
+}
+
+std::vector<int> parseValues(std::string_view setting, std::string_view text) {
+  std::vector<int> values;
+  do {
+    const std::string_view item = takeUntil(text, 'x');
+    const auto [end, error] =
+        std::from_chars(item.data(), item.data() + item.size(), values.emplace_back());
+    if (error != std::errc{} || end != item.data() + item.size()) {
+      failInvalid("kernel has the setting \"{}\"; expected a form such as block=4x4", setting);
+    }
+  } while (!text.empty());
+  return values;
+}
+
+void checkValues(const Setting& setting, const std::vector<int>& values) {
+  if (values.size() != setting.values.size() || std::ranges::min(values) < setting.least ||
+      std::ranges::max(values) > setting.most) {
+    failInvalid("kernel has {}={}; expected {} number(s) from {} to {}", setting.name,
+                fmt::join(values, "x"), setting.values.size(), setting.least, setting.most);
+  }
+}
+
+}  // namespace
+
+KernelName parseKernelName(std::string_view text) {
+  KernelName name;
+  if (text.empty()) return name;
+  const std::string_view family = takeUntil(text, ':');
+  std::vector<std::string_view> families;
+  for (const Family* known : kFamilies) {
+    if (known->name == family) name.family = known;
+    families.push_back(known->name);
+  }
+  if (name.family == nullptr) {
+    failInvalid("kernel is \"{}\"; expected one of {}", family, fmt::join(families, ", "));
+  }
+
+  while (!text.empty()) {
+    const std::string_view setting = takeUntil(text, ',');
+    std::string_view rest = setting;
+    const std::string_view key = takeUntil(rest, '=');
+    std::vector<int> values = parseValues(setting, rest);
+    if (key == "split") {
+      checkValues({key, {values.data(), 1}, 0, CostModel::kMostSlices}, values);
+      name.slices = values[0];
+    } else {
+      name.settings.emplace_back(key, std::move(values));
+    }
+  }
+  return name;
+}
+
+void KernelName::applyTo(Kernel& kernel) const {
+  if (settings.empty()) return;
+  const std::vector<Setting> known = kernel.settings();
+  for (const auto& [key, values] : settings) {
+    const auto found = std::ranges::find(known, key, &Setting::name);
+    if (found == known.end()) {
+      std::vector<std::string_view> names(known.size());
+      std::ranges::transform(known, names.begin(), &Setting::name);
+      failInvalid("kernel has the setting \"{}\"; expected for {} one of {}, split", key,
+                  kernel.family(), fmt::join(names, ", "));
+    }
+    checkValues(*found, values);
+    std::ranges::copy(values, found->values.begin());
+  }
+}
+
+std::string nameOf(Kernel& kernel) {
+  std::string name(kernel.family());
+  char separator = ':';
+  for (const Setting& setting : kernel.settings()) {
+    name.append(1, separator).append(setting.name);
+    separator = '=';
+    for (const int value : setting.values) {
+      name.append(1, separator).append(fmt::format_int(value).c_str());
+      separator = 'x';
+    }
+    separator = ',';
+  }
+  return name;
+}
+
+}  // namespace wgemm

@@ -1,0 +1,146 @@
+#include "plan/placement.h"
+
+#include <algorithm>
+
+#include "support/names.h"
+
+namespace wgemm {
+namespace {
+
+void checkDistinctElements(const Stored& out) {
+  std::vector<std::pair<std::int64_t, std::int64_t>> axes;
+  for (std::size_t axis = 0; axis < out.shape.size(); ++axis) {
+    if (out.shape[axis].value == 0) return;
+    if (out.shape[axis].value > 1)
+      axes.emplace_back(out.strides[axis].value, out.shape[axis].value);
+  }
+  std::ranges::sort(axes);
+  std::int64_t covered = 1;
+  for (const auto& [stride, extent] : axes) {
+    if (stride < covered) {
+      failInvalid(
+          "out.strides is {} for the shape {}; expected strides under which no two outputs "
+          "interleave or coincide",
+          valuesOf(out.strides), valuesOf(out.shape));
+    }
+    covered = saturatingSum(covered, saturatingProduct(extent - 1, stride));
+  }
+}
+
+/// Each output's addend is the element that it overwrites.
+bool addsInPlace(const Product& product) {
+  if (!product.has(Slot::addend)) return true;
+  const View& addend = product[Slot::addend];
+  const View& out = product[Slot::out];
+  for (std::size_t axis = 0; axis < product.kAxis(); ++axis) {
+    if (product.extents[axis].value > 1 && addend.strides[axis].value != out.strides[axis].value)
+      return false;
+  }
+  return addend.bits == out.bits && addend.offset.value == out.offset.value;
+}
+
+void checkSharing(const Lowered& lowered, const Operands<Placement>& placements, Slot slot) {
+  const Placement& input = placements[slot];
+  const Placement& out = placements.out;
+  const std::int64_t inputEnd = input.offset + lowered.stored[slot].bytes();
+  const std::int64_t outEnd = out.offset + lowered.stored.out.bytes();
+  if (inputEnd == input.offset || outEnd == out.offset) return;
+
+  const bool shares = input.buffer == out.buffer;
+  const bool overlaps = shares && input.offset < outEnd && out.offset < inputEnd;
+  if (overlaps && !(slot == Slot::addend && addsInPlace(lowered.product))) {
+    failInvalid(
+        "{} (bytes {} to {}) overlaps out (bytes {} to {}); expected them apart, or an addend "
+        "that is exactly the output",
+        nameOf(slot), input.offset, inputEnd, out.offset, outEnd);
+  }
+  if (lowered.product.has(slot) && shares != lowered.stored[slot].sharesOutputBuffer) {
+    failInvalid("{0} is in {1}; expected the problem to have {0}.sharesOutputBuffer {2}",
+                nameOf(slot), shares ? "the output's buffer" : "another buffer than the output",
+                shares);
+  }
+}
+
+}  // namespace
+
+Operands<std::int64_t> neededBytes(const Lowered& lowered, const Limits& limits) {
+  Operands<std::int64_t> needed;
+  for (const Slot slot : kRoles) {
+    const Stored& operand = lowered.stored[slot];
+    if (!operand.present) continue;
+    const bool packed = slot == Slot::b && lowered.packing;
+    needed[slot] = roundUp(packed ? lowered.packing->bytes : operand.bytes(), 4);
+    if (needed[slot] > limits.maxBufferSize) {
+      fail(ErrorCode::limitExceeded, "{} ({} {}) needs {}{} bytes; maxBufferSize is {}",
+           nameOf(slot), nameOf(operand.dtype), valuesOf(operand.shape),
+           needed[slot] >= kSaturated ? "over " : "", needed[slot], limits.maxBufferSize);
+    }
+  }
+  checkDistinctElements(lowered.stored.out);
+  return needed;
+}
+
+void checkPlacement(Slot slot, const Placement& placement, std::int64_t bytes,
+                    std::int64_t alignment) {
+  const std::string_view name = nameOf(slot);
+  if (bytes == 0) return;
+  if (placement.buffer == 0)
+    failInvalid("{}.buffer is missing; expected one of {} bytes", name, bytes);
+  if (!placement.storageUsage)
+    failInvalid("{}.buffer lacks STORAGE usage; expected it to have it", name);
+  if (placement.offset < 0 || placement.offset % alignment != 0) {
+    failInvalid("{}.offset is {}; expected a multiple of {}{}", name, placement.offset, alignment,
+                slot == Slot::scratch ? "" : ", or a problem that declares a smaller alignment");
+  }
+  const std::int64_t end = roundUp(std::min(placement.offset, kSaturated) + bytes, 4);
+  if (end > placement.bufferBytes) {
+    failInvalid("{}.buffer has {} bytes; expected at least {}, for {} bytes at offset {}", name,
+                placement.bufferBytes, end, bytes, placement.offset);
+  }
+}
+
+void checkPlacements(const Lowered& lowered, const Operands<Placement>& placements,
+                     std::int64_t packing) {
+  if (placements.b.packing != packing) {
+    failInvalid("b is {}; expected {}",
+                placements.b.packing == 0 ? "a plain buffer"
+                                          : "packed weights of another type, shape or use",
+                packing == 0 ? "a plain buffer, as constantB is not set"
+                             : "what pack returns for this problem");
+  }
+  for (const Slot slot : kRoles) {
+    const Stored& operand = lowered.stored[slot];
+    if (!operand.present && placements[slot].buffer != 0) {
+      failInvalid("{} is given at bind; expected none, as the problem has none", nameOf(slot));
+    }
+    if (slot == Slot::b && lowered.packing) {
+      if (placements.b.offset != 0 ||
+          (placements.b.buffer == placements.out.buffer && placements.b.buffer != 0)) {
+        failInvalid(
+            "b's packed weights are moved, or share the output's buffer; expected them as pack "
+            "returned them");
+      }
+      checkPlacement(slot, placements.b, lowered.packing->bytes, 1);
+    } else if (lowered.product.has(slot)) {
+      checkPlacement(slot, placements[slot], operand.bytes(), operand.alignment);
+    }
+  }
+  for (const Slot slot : kRoles) {
+    const bool packed = slot == Slot::b && lowered.packing;
+    if (slot != Slot::out && lowered.product.has(slot) && !packed)
+      checkSharing(lowered, placements, slot);
+  }
+}
+
+void checkScratch(const Operands<Placement>& placements, std::int64_t bytes) {
+  if (placements.scratch.buffer == 0 || bytes == 0) return;
+  checkPlacement(Slot::scratch, placements.scratch, bytes, 16);
+  for (const Slot slot : kRoles) {
+    if (placements[slot].buffer == placements.scratch.buffer) {
+      failInvalid("scratch is in the buffer of {}; expected a buffer that holds no operand",
+                  nameOf(slot));
+    }
+  }
+}
+
+}  // namespace wgemm

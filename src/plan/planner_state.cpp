@@ -1,0 +1,182 @@
+#include "plan/planner_state.h"
+
+#include <algorithm>
+
+#include "plan/placement.h"
+#include "plan/select.h"
+#include "problem/declared.h"
+#include "support/names.h"
+
+namespace wgemm {
+namespace {
+
+void checkCaps(const DeviceCaps& caps) {
+  const Limits& limits = caps.limits;
+  const auto within = [](std::int64_t value, std::int64_t least) {
+    return value >= least && value < kSaturated;
+  };
+  const auto aligns = [](std::int64_t value) {
+    return isPowerOfTwo(value) && value >= 4 && value <= 256;
+  };
+  if (!within(limits.maxBufferSize, 1024) || !within(limits.maxStorageBufferBindingSize, 1024) ||
+      !within(limits.maxComputeWorkgroupsPerDimension, 1) ||
+      limits.maxComputeInvocationsPerWorkgroup < 128 || limits.maxComputeWorkgroupSizeX < 128 ||
+      !aligns(limits.minStorageBufferOffsetAlignment) ||
+      !aligns(limits.minUniformBufferOffsetAlignment)) {
+    failInvalid("caps.limits are not those of a WebGPU device; expected its defaults or better");
+  }
+  if (caps.subgroups &&
+      (!isPowerOfTwo(caps.subgroupMinSize) || !isPowerOfTwo(caps.subgroupMaxSize) ||
+       caps.subgroupMinSize > caps.subgroupMaxSize || caps.subgroupMaxSize > 128)) {
+    failInvalid("caps has subgroups of {} to {}; expected powers of two up to 128",
+                caps.subgroupMinSize, caps.subgroupMaxSize);
+  }
+  for (const MatrixConfig& config : caps.matrixConfigs.value_or(std::vector<MatrixConfig>{})) {
+    if (std::min({config.m, config.n, config.k}) < 1 ||
+        std::max({config.m, config.n, config.k}) > 1024) {
+      failInvalid("caps has matrices of {}x{}x{}; expected sides from 1 to 1024", config.m,
+                  config.n, config.k);
+    }
+  }
+}
+
+Lowered checkAndLower(const Problem& problem, const DeviceCaps& caps) {
+  checkCaps(caps);
+  checkFields(problem);
+  Lowered largest = lower(problem, {}, Missing::takeLargest);
+  // Where sizes vary, the smaller ones may still fit.
+  const auto fixed = [&](Slot slot) {
+    const Stored& operand = largest.stored[slot];
+    return std::ranges::all_of(operand.shape, &Size::fixed) &&
+           std::ranges::all_of(operand.strides, &Size::fixed);
+  };
+  if (std::ranges::all_of(kRoles, fixed)) neededBytes(largest, caps.limits);
+  return largest;
+}
+
+/// Equal for weights that pack to the same bytes in the same places. It stays below 2^53, so
+/// JavaScript can carry it.
+std::int64_t fingerprint(const Stored& b, const Packing& packing) {
+  std::uint64_t hash = 0xcbf29ce484222325U + static_cast<std::uint64_t>(b.dtype);
+  for (std::size_t axis = 0; axis < b.shape.size(); ++axis) {
+    for (const Size& number : {b.shape[axis], packing.strides[axis]}) {
+      hash = (hash ^ static_cast<std::uint64_t>(number.value)) * 0x9e3779b97f4a7c15U;
+      hash ^= hash >> 29U;
+    }
+  }
+  return static_cast<std::int64_t>(hash >> 12U) + 1;
+}
+
+[[noreturn]] void failToBind(const Limits& limits) {
+  fail(ErrorCode::limitExceeded,
+       "the operands cannot be bound within maxStorageBufferBindingSize, {} bytes, by this kernel",
+       bindingLimit(limits));
+}
+
+}  // namespace
+
+Planner::State::State(Problem declared, const DeviceCaps& caps, const Options& options,
+                      const std::vector<Failure>& failures)
+    : problem(std::move(declared)),
+      target(caps, failures),
+      dispatchFlops(options.maxDispatchFlops != 0 ? std::min(options.maxDispatchFlops, kSaturated)
+                                                  : target.profile->dispatchFlops),
+      largest(checkAndLower(problem, caps)) {
+  if (dispatchFlops < 0) failInvalid("maxDispatchFlops is {}; expected 0 or more", dispatchFlops);
+  if (largest.packing) {
+    packing = fingerprint(largest.stored.b, *largest.packing);
+    Product copy = packingCopy(largest.stored.b, *largest.packing, 0);
+    // Cuts can shrink every reach of a copy to nothing, so there is always a floor.
+    packFloor = cutFloor(copy, caps.limits, 0).value();
+    allowCuts(copy, caps.limits, packFloor);
+    packShader = shaders.addCombine(copy, target, "pack weights");
+  }
+  const Forms forms(largest.product);
+  candidates = enumerate(forms, target, options.kernel);
+  routes = selectRoutes(candidates, forms, target, shaders);
+}
+
+Stage Planner::State::run(const Lowered& lowered, const Operands<std::int64_t>& bufferBytes,
+                          std::int64_t scratchOffset) const {
+  struct Attempt {
+    const Route* route;
+    CostModel::Split split;
+  };
+  std::array<std::optional<Product>, kForms.size()> forms;
+  const auto productFor = [&](const Route& route) -> const Product& {
+    std::optional<Product>& product = forms[static_cast<std::size_t>(route.form())];
+    if (!product) product = arrange(lowered.product, route.form());
+    return *product;
+  };
+  std::vector<Attempt> attempts;
+  attempts.reserve(routes.size());
+  for (const Route& route : routes)
+    attempts.push_back({&route, route.option().at(extentsOf(productFor(route)))});
+  std::ranges::sort(attempts, {}, [](const Attempt& attempt) {
+    return std::pair(attempt.split.seconds, attempt.route);
+  });
+
+  const Stored& out = lowered.stored.out;
+  for (const auto& [route, split] : attempts) {
+    StageBuilder builder(target.caps.limits, dispatchFlops, bufferBytes);
+    if (out.bytes() > 0 &&
+        !route->layOut(productFor(*route), split.slices, scratchOffset, target, builder))
+      continue;
+    Stage& stage = builder.stage;
+    stage.kernel = route->option().candidate->name(split.slices);
+    stage.outDType = out.dtype;
+    stage.outShape = valuesOf(out.shape);
+    stage.outBytes = roundUp(out.bytes(), 4);
+    return std::move(stage);
+  }
+  failToBind(target.caps.limits);
+}
+
+Stage Planner::State::pack(std::int64_t offset, std::int64_t bufferBytes) const {
+  const Limits& limits = target.caps.limits;
+  const Stored& b = largest.stored.b;
+  const std::int64_t packedBytes = largest.packing.value().bytes;
+  if (packedBytes > limits.maxBufferSize) {
+    fail(ErrorCode::limitExceeded, "the packed weights need {} bytes; maxBufferSize is {}",
+         packedBytes, limits.maxBufferSize);
+  }
+
+  StageBuilder builder(limits, dispatchFlops, {.b = bufferBytes, .out = packedBytes});
+  if (b.bytes() > 0) {
+    Product copy = packingCopy(b, *largest.packing, offset);
+    const Box extents = pieceExtents(copy, limits, packFloor, 0).value();
+    allowCuts(copy, limits, packFloor);
+    const Geometry geometry = combineKernel().geometry(copy, target);
+    Box start(extents.size());
+    do {
+      if (!builder.add(pieceOf(copy, start, extents), geometry, packShader)) failToBind(limits);
+    } while (nextPiece(copy, extents, copy.kAxis(), start));
+  }
+  Stage& stage = builder.stage;
+  stage.kernel = "pack";
+  stage.outDType = b.dtype;
+  stage.outShape = {packedBytes / bytesOf(b.dtype)};
+  stage.outBytes = packedBytes;
+  return std::move(stage);
+}
+
+Planner::State::Nominal Planner::State::nominal(const Operands<Placement>& sizes) const {
+  Operands<Placement> placements;
+  for (const Slot slot : kRoles)
+    placements[slot] = {.shape = sizes[slot].shape, .strides = sizes[slot].strides};
+  Lowered lowered = lower(problem, placements, Missing::takeLargest);
+  Operands<std::int64_t> bytes = neededBytes(lowered, target.caps.limits);
+  bytes.scratch = kSaturated;
+  for (const Slot slot : kRoles) {
+    if (!lowered.product.has(slot) || !lowered.product[slot].sharesOutputBuffer) continue;
+    View& view = lowered.product[slot];
+    const std::int64_t offset = roundUp(bytes.out, lowered.stored[slot].alignment);
+    view.offset.value = offset * 8 / view.bits;
+    view.buffer = Slot::out;
+    bytes.out = offset + bytes[slot];
+  }
+  Stage stage = run(lowered, bytes, 0);
+  return {std::move(lowered), std::move(stage)};
+}
+
+}  // namespace wgemm

@@ -1,0 +1,39 @@
+// What a Planner holds: all that is decided before the sizes are known.
+#pragma once
+
+#include "plan/route.h"
+#include "problem/lower.h"
+
+namespace wgemm {
+
+struct Planner::State {
+  State(Problem declared, const DeviceCaps& caps, const Options& options,
+        const std::vector<Failure>& failures);
+
+  /// Takes the cheapest route that can bind the operands.
+  [[nodiscard]] Stage run(const Lowered& lowered, const Operands<std::int64_t>& bufferBytes,
+                          std::int64_t scratchOffset) const;
+  [[nodiscard]] Stage pack(std::int64_t offset, std::int64_t bufferBytes) const;
+
+  /// The operands at the given sizes, in buffers of their own; those that are to share the output's
+  /// buffer follow it there.
+  struct Nominal {
+    Lowered lowered;
+    Stage run;
+  };
+  [[nodiscard]] Nominal nominal(const Operands<Placement>& sizes) const;
+
+  Problem problem;
+  Target target;
+  std::int64_t dispatchFlops;
+  Lowered largest;
+  std::vector<Candidate> candidates;
+  ShaderSet shaders;
+  std::vector<Route> routes;
+
+  std::int64_t packing = 0;
+  std::size_t packShader = 0;
+  Box packFloor;
+};
+
+}  // namespace wgemm

@@ -1,0 +1,133 @@
+#include "plan/route.h"
+
+#include <algorithm>
+
+#include "kernels/assembly.h"
+#include "plan/partials.h"
+#include "support/fail.h"
+
+namespace wgemm {
+
+std::size_t ShaderSet::add(const Kernel& kernel, const Product& product, const Target& target,
+                           std::string label, std::string needs) {
+  Shader shader = Assembly::build(kernel, product, target);
+  const std::int64_t most = target.caps.limits.maxStorageBuffersPerShaderStage;
+  if (std::ssize(shader.bindings) - 1 > most) {
+    fail(ErrorCode::limitExceeded,
+         "the problem binds {} storage buffers; maxStorageBuffersPerShaderStage is {}",
+         shader.bindings.size() - 1, most);
+  }
+  const auto found = std::ranges::find(shaders, shader.source, &Shader::source);
+  if (found != shaders.end()) return static_cast<std::size_t>(found - shaders.begin());
+  shader.label = std::move(label);
+  shader.needs = std::move(needs);
+  shaders.push_back(std::move(shader));
+  return shaders.size() - 1;
+}
+
+std::size_t ShaderSet::addCombine(const Product& product, const Target& target, std::string label) {
+  const Kernel& kernel = combineKernel();
+  // Nothing can stand in for it.
+  if (const Failure* failure = target.failure(kernel.family())) {
+    fail(ErrorCode::compileFailed, "the shader to {} did not compile: {}", label, failure->message);
+  }
+  return add(kernel, product, target, std::move(label), std::string(kernel.family()));
+}
+
+CostModel::Split Option::at(const Extents& extents) const {
+  if (split && !candidate->slices) return candidate->cost.bestSplit(extents);
+  const int slices = split ? std::max(candidate->slices.value_or(1), 1) : 0;
+  return {slices, candidate->cost.seconds(extents, slices)};
+}
+
+bool mayLieApart(const Product& product, const Limits& limits, std::span<const Slot> roles) {
+  return limits.maxBufferSize > bindingLimit(limits) && std::ranges::any_of(roles, [&](Slot role) {
+           return product.has(role) && product[role].sharesOutputBuffer;
+         });
+}
+
+std::optional<Route> Route::create(const Option& option, const Product& largest,
+                                   const Target& target, ShaderSet& shaders) {
+  const Candidate& candidate = *option.candidate;
+  const Limits& limits = target.caps.limits;
+  Route route;
+  route.option_ = option;
+  route.slicesFixed_ = candidate.slices || std::ranges::all_of(largest.extents, &Size::fixed);
+  int slices = option.at(extentsOf(largest)).slices;
+  if (option.split && !route.slicesFixed_) slices = CostModel::kMostSlices;
+
+  std::optional<Box> floor = cutFloor(largest, limits, slices);
+  if (!floor) return std::nullopt;
+  // Pieces of k need somewhere to leave their sums.
+  if (!option.split) floor->back() = kNeverCut;
+  route.floor_ = std::move(*floor);
+
+  Product product = largest;
+  allowCuts(product, limits, route.floor_);
+  const Kernel& kernel = *candidate.kernel;
+  const std::string label = candidate.baseName + (product.window ? " on image patches" : "");
+  if (!option.split) {
+    route.multiply_ = shaders.add(kernel, product, target, label, candidate.needs());
+    return route;
+  }
+
+  const View partials = partialsOf(product, 0);
+  const Product multiply =
+      intoPartials(product, partials, 0, route.sliceCount(slices), candidate.cost.geometry.k);
+  route.multiply_ =
+      shaders.add(kernel, multiply, target, label + " into partial sums", candidate.needs());
+  const Product combine = fromPartials(product, partials, multiply.slices);
+  route.combine_ = shaders.addCombine(combine, target, "add up partial sums");
+  if (mayLieApart(product, limits, std::array{Slot::bias, Slot::addend})) {
+    const std::size_t finish =
+        shaders.addCombine(finishInPlace(combine), target, "finish sums in scratch");
+    route.inTwoSteps_ = {finish,
+                         shaders.addCombine(storeFinished(combine), target, "store finished sums")};
+  }
+  return route;
+}
+
+bool Route::layOut(Product product, int slices, std::int64_t scratchOffset, const Target& target,
+                   StageBuilder& builder) const {
+  const Limits& limits = target.caps.limits;
+  const std::optional<Box> extents = pieceExtents(product, limits, floor_, slices);
+  if (!extents) return false;
+  allowCuts(product, limits, floor_);
+
+  Box start(extents->size());
+  do {
+    const bool added = option_.split ? layOutSplit(product, start, *extents, slices, scratchOffset,
+                                                   target, builder)
+                                     : builder.add(pieceOf(product, start, *extents),
+                                                   option_.candidate->cost.geometry, multiply_);
+    if (!added) return false;
+  } while (nextPiece(product, *extents, product.kAxis(), start));
+  return true;
+}
+
+bool Route::layOutSplit(const Product& product, Box start, const Box& extents, int slices,
+                        std::int64_t scratchOffset, const Target& target,
+                        StageBuilder& builder) const {
+  const Geometry& geometry = option_.candidate->cost.geometry;
+  Product first = pieceOf(product, start, extents);
+  const View partials = partialsOf(first, scratchOffset);
+  Size total = 0;
+  do {
+    Product multiply = intoPartials(pieceOf(product, start, extents), partials, total.value,
+                                    sliceCount(slices), geometry.k);
+    const std::int64_t sum = total.value + multiply.slices.value;
+    total = multiply.slices.fixed() ? Size(sum) : Size::varying(sum);
+    if (!builder.add(std::move(multiply), geometry, multiply_)) return false;
+    start.back() += extents.back();
+  } while (start.back() < product.k().value);
+  std::int64_t& scratchBytes = builder.stage.scratchBytes;
+  scratchBytes = std::max(scratchBytes, total.value * partials.strides.back().value * 4);
+
+  const Product combine = fromPartials(std::move(first), partials, total);
+  const Geometry flat = combineKernel().geometry(combine, target);
+  if (builder.add(combine, flat, combine_)) return true;
+  return inTwoSteps_ && builder.add(finishInPlace(combine), flat, inTwoSteps_->first) &&
+         builder.add(storeFinished(combine), flat, inTwoSteps_->second);
+}
+
+}  // namespace wgemm

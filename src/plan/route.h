@@ -1,0 +1,64 @@
+// One way to run a problem: a kernel, which writes either the output or partial sums, and the
+// shaders that this takes.
+#pragma once
+
+#include "plan/candidates.h"
+#include "plan/pieces.h"
+#include "plan/stage_builder.h"
+
+namespace wgemm {
+
+/// Shaders, each source once.
+class ShaderSet {
+ public:
+  /// Returns the shader's index.
+  std::size_t add(const Kernel& kernel, const Product& product, const Target& target,
+                  std::string label, std::string needs);
+  std::size_t addCombine(const Product& product, const Target& target, std::string label);
+
+  std::vector<Shader> shaders;
+};
+
+/// A candidate, and whether its sums go through scratch.
+struct Option {
+  /// The slices, 0 for none, and their cost.
+  [[nodiscard]] CostModel::Split at(const Extents& extents) const;
+
+  const Candidate* candidate = nullptr;
+  bool split = false;
+};
+
+class Route {
+ public:
+  /// Writes the shaders that serve every size up to `largest`. Empty if that cannot be cut to fit.
+  static std::optional<Route> create(const Option& option, const Product& largest,
+                                     const Target& target, ShaderSet& shaders);
+
+  [[nodiscard]] const Option& option() const { return option_; }
+  [[nodiscard]] Form form() const { return option_.candidate->kernel->form(); }
+
+  /// Adds the dispatches for `product`, at its actual sizes and offsets. False if this route cannot
+  /// bring its operands within their bindings, and `builder` is then to be dropped.
+  [[nodiscard]] bool layOut(Product product, int slices, std::int64_t scratchOffset,
+                            const Target& target, StageBuilder& builder) const;
+
+ private:
+  [[nodiscard]] Size sliceCount(int slices) const {
+    return slicesFixed_ ? Size(slices) : Size::varying(slices);
+  }
+  [[nodiscard]] bool layOutSplit(const Product& product, Box start, const Box& extents, int slices,
+                                 std::int64_t scratchOffset, const Target& target,
+                                 StageBuilder& builder) const;
+
+  Option option_;
+  Box floor_;
+  bool slicesFixed_ = false;
+  std::size_t multiply_ = 0, combine_ = 0;
+  /// The shaders of `finishInPlace` and `storeFinished`.
+  std::optional<std::pair<std::size_t, std::size_t>> inTwoSteps_;
+};
+
+/// Whether some operands may be too far apart, in the output's buffer, for one binding.
+bool mayLieApart(const Product& product, const Limits& limits, std::span<const Slot> roles);
+
+}  // namespace wgemm

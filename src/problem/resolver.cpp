@@ -1,0 +1,217 @@
+#include "problem/resolver.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "problem/declared.h"
+#include "support/names.h"
+
+namespace wgemm {
+namespace {
+
+bool admits(const Dim& dim, std::int64_t value) {
+  if (!dim.varies) return value == dim.max;
+  return value >= 0 && value <= dim.max && value % dim.multipleOf == 0;
+}
+
+}  // namespace
+
+std::int64_t Stored::bytes() const {
+  std::int64_t last = 0;
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+    if (shape[axis].value == 0) return 0;
+    last = saturatingSum(last, saturatingProduct(shape[axis].value - 1, strides[axis].value));
+  }
+  return saturatingProduct(last + 1, bytesOf(dtype));
+}
+
+Sizes denseStrides(const Sizes& shape) {
+  Sizes strides(shape.size());
+  Size stride = 1;
+  for (std::size_t axis = shape.size(); axis-- > 0;) {
+    strides[axis] = stride;
+    stride = stride * shape[axis];
+  }
+  return strides;
+}
+
+Resolver::Resolver(const Problem& problem, const Operands<Placement>& placements, Missing missing)
+    : declared_(inputsOf(problem)),
+      output_(&outputOf(problem)),
+      placements_(&placements),
+      missing_(missing) {
+  for (const Slot slot : kOperandSlots) {
+    if (!has(slot)) continue;
+    const Tensor& tensor = declared(slot);
+    const Shape& shape = placements[slot].shape;
+    if (!shape.empty() && !std::ranges::equal(tensor.shape, shape, admits)) {
+      failInvalid("{}.shape is {} at bind; expected {}", nameOf(slot), shape,
+                  toString(tensor.shape));
+    }
+    Stored& operand = stored[slot];
+    operand = {.present = true,
+               .dtype = tensor.dtype,
+               .shape = {},
+               .strides = {},
+               .alignment = tensor.alignment,
+               .sharesOutputBuffer = tensor.sharesOutputBuffer};
+    operand.shape.reserve(tensor.shape.size());
+    for (const Dim& dim : tensor.shape) operand.shape.emplace_back(dim.max);
+  }
+}
+
+std::string Resolver::describe(Slot slot) const {
+  const Shape& shape = (*placements_)[slot].shape;
+  return fmt::format("{}.shape is {}", nameOf(slot),
+                     shape.empty() ? toString(declared(slot).shape) : fmt::format("{}", shape));
+}
+
+Resolver::Axis Resolver::broadcastAxis(Slot slot, std::size_t fromEnd) const {
+  if (!has(slot) || fromEnd > rank(slot)) return {};
+  const std::size_t position = rank(slot) - fromEnd;
+  if (declared(slot).shape[position] == Dim(1)) return {};
+  return {slot, position};
+}
+
+Resolver::Axis Resolver::biasAxis() const {
+  if (!has(Slot::bias)) return {};
+  const std::vector<Dim>& shape = declared(Slot::bias).shape;
+  const auto isLong = [](const Dim& dim) { return dim != Dim(1); };
+  if (shape.empty() || std::ranges::count_if(shape, isLong) > 1) {
+    failInvalid("{}; expected one value for each output column or channel", describe(Slot::bias));
+  }
+  const auto found = std::ranges::find_if(shape, isLong);
+  return {Slot::bias, found == shape.end() ? 0 : static_cast<std::size_t>(found - shape.begin())};
+}
+
+std::optional<std::int64_t> Resolver::given(Axis axis) const {
+  const Dim& dim = declared(axis.slot).shape[axis.position.value()];
+  if (!dim.varies) return dim.max;
+  const Shape& shape = (*placements_)[axis.slot].shape;
+  if (shape.empty()) return std::nullopt;
+  return shape[*axis.position];
+}
+
+Size Resolver::unify(std::string_view what, std::initializer_list<Axis> axes) {
+  std::optional<Axis> first;
+  std::optional<Axis> source;
+  Dim joint = upTo(kMaxExtent);
+  for (const Axis& axis : axes) {
+    if (!axis.position) continue;
+    const Dim& dim = declared(axis.slot).shape[*axis.position];
+    joint.varies = joint.varies && dim.varies;
+    joint.max = std::min(joint.max, dim.max);
+    joint.multipleOf = std::min(std::lcm(joint.multipleOf, dim.multipleOf), kMaxExtent);
+    if (!first) first = axis;
+    if (!source && given(axis)) source = axis;
+  }
+  if (!first) return 1;
+  if (!source && missing_ == Missing::refuse) {
+    failInvalid("{}.shape is missing at bind; expected the actual sizes for {}",
+                nameOf(first->slot), toString(declared(first->slot).shape));
+  }
+
+  const std::int64_t value = source ? *given(*source) : roundDown(joint.max, joint.multipleOf);
+  Size size = value;
+  if (joint.varies) {
+    size = derived(value);
+    size.factor = joint.multipleOf;
+  }
+  for (const Axis& axis : axes) {
+    if (!axis.position) continue;
+    const Dim& dim = declared(axis.slot).shape[*axis.position];
+    if (given(axis).value_or(value) != value || !admits(dim, value)) {
+      failInvalid("{} and {}; expected them to agree on {}", describe(source.value_or(*first).slot),
+                  describe(axis.slot), what);
+    }
+    stored[axis.slot].shape[*axis.position] = size;
+  }
+  return size;
+}
+
+void Resolver::require(std::string_view what, Axis axis, const Size& size) {
+  if (!axis.position) return;
+  const Dim& dim = declared(axis.slot).shape[*axis.position];
+  if (!dim.varies && !size.fixed()) {
+    failInvalid("{}; expected upTo() on axis {}, as {} varies", describe(axis.slot), *axis.position,
+                what);
+  }
+  const bool largest = !size.fixed() && !given(axis) && missing_ == Missing::takeLargest;
+  if (given(axis).value_or(size.value) != size.value || !(largest || admits(dim, size.value))) {
+    failInvalid("{}; expected {} on axis {}, which is {}", describe(axis.slot), size.value,
+                *axis.position, what);
+  }
+  stored[axis.slot].shape[*axis.position] = size;
+}
+
+Size Resolver::derived(std::int64_t value) {
+  // A rank of kMaxRank leaves bits to spare.
+  const std::uint64_t symbol = nextSymbol_;
+  nextSymbol_ <<= 1U;
+  return Size::varying(value, 1, symbol);
+}
+
+void Resolver::resolveStrides(Slot slot, const std::vector<Dim>& declared) {
+  Stored& operand = stored[slot];
+  const Shape& actual = (*placements_)[slot].strides;
+  if (declared.empty()) {
+    operand.strides = denseStrides(operand.shape);
+    if (!actual.empty() && actual != valuesOf(operand.strides)) {
+      failInvalid("{}.strides is {} at bind; expected the dense {}, as the problem declares none",
+                  nameOf(slot), actual, valuesOf(operand.strides));
+    }
+    return;
+  }
+
+  if (declared.size() != operand.shape.size()) {
+    failInvalid("{}.strides is {}; expected one for each axis of {}", nameOf(slot),
+                toString(declared), valuesOf(operand.shape));
+  }
+  const bool needed = missing_ == Missing::refuse && std::ranges::any_of(declared, &Dim::varies);
+  if (actual.empty() ? needed : !std::ranges::equal(declared, actual, admits)) {
+    failInvalid("{}.strides is {} at bind; expected {}", nameOf(slot), actual, toString(declared));
+  }
+  for (std::size_t axis = 0; axis < declared.size(); ++axis) {
+    const Dim& dim = declared[axis];
+    const std::int64_t value = actual.empty() ? roundDown(dim.max, dim.multipleOf) : actual[axis];
+    operand.strides.push_back(dim.varies ? Size::varying(value, dim.multipleOf) : Size(value));
+  }
+}
+
+void Resolver::finish(Sizes outShape) {
+  const Shape& expected = placements_->out.shape;
+  if (!expected.empty() && expected != valuesOf(outShape)) {
+    failInvalid("out.shape is {} at bind; expected {}", expected, valuesOf(outShape));
+  }
+  if (has(Slot::addend) && rank(Slot::addend) > outShape.size()) {
+    failInvalid("{}; expected it to broadcast to {}", describe(Slot::addend), valuesOf(outShape));
+  }
+  stored.out = {.present = true,
+                .dtype = output_->dtype.value_or(stored.a.dtype),
+                .shape = std::move(outShape),
+                .strides = {},
+                .alignment = output_->alignment};
+  resolveStrides(Slot::out, output_->strides);
+  for (const Slot slot : kOperandSlots) {
+    if (has(slot)) resolveStrides(slot, declared(slot).strides);
+  }
+}
+
+Size Resolver::stride(Axis axis) const {
+  return axis.position ? stored[axis.slot].strides[*axis.position] : Size(0);
+}
+
+View Resolver::view(Slot slot, Sizes strides) const {
+  const Stored& operand = stored[slot];
+  const std::int64_t elementBytes = bytesOf(operand.dtype);
+  View view;
+  view.offset =
+      Size::varying((*placements_)[slot].offset / elementBytes, operand.alignment / elementBytes);
+  view.strides = std::move(strides);
+  view.buffer = slot;
+  view.bits = static_cast<int>(elementBytes * 8);
+  view.sharesOutputBuffer = operand.sharesOutputBuffer;
+  return view;
+}
+
+}  // namespace wgemm

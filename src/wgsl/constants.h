@@ -1,0 +1,27 @@
+// Evaluates the integer constants of a shader, as far as the unroller needs them.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string_view>
+
+namespace wgemm {
+
+/// Knows the `const NAME = ...;` that begin a line of the source, which must outlive it.
+/// Understands + - * / %, parentheses, `min`, `max`, `select`, `true` and `false`.
+class Constants {
+ public:
+  explicit Constants(std::string_view source);
+
+  [[nodiscard]] std::int64_t evaluate(std::string_view expression) const;
+
+ private:
+  class Parser;
+  std::map<std::string_view, std::string_view> definitions_;
+};
+
+constexpr bool isIdentifierCharacter(char c) {
+  return c == '_' || (c >= '0' && c <= '9') || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+}
+
+}  // namespace wgemm

@@ -1,0 +1,21 @@
+// Drivers keep an array in registers only if every index is a constant, and do not reliably unroll
+// the loops that would make it so. So a loop written
+//
+//   // @unroll
+//   for (var i = 0u; i < COUNT; i++) {
+//
+// becomes COUNT blocks that each begin `const i = Nu;`. The source is valid WGSL either way.
+// `// @unroll if CONDITION` does so only where that constant holds.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace wgemm {
+
+inline constexpr std::size_t kMaxUnrolledBytes = 1 << 21;
+inline constexpr int kMaxUnrollDepth = 8;
+
+std::string unroll(std::string_view source);
+
+}  // namespace wgemm

@@ -1,0 +1,83 @@
+#include "wgsl/writer.h"
+
+#include <fmt/format.h>
+
+#include "wgsl/constants.h"
+#include "wgsl/fragments.h"
+#include "wgsl/unroll.h"
+
+namespace wgemm {
+
+std::string upperCase(std::string_view name) {
+  std::string upper(name);
+  for (char& c : upper) {
+    if (c >= 'a' && c <= 'z') c = static_cast<char>(c - 'a' + 'A');
+  }
+  return upper;
+}
+
+void ShaderWriter::enable(std::string_view extension) {
+  const std::string line = fmt::format("enable {};\n", extension);
+  if (enables_.find(line) == std::string::npos) enables_ += line;
+}
+
+void ShaderWriter::constant(std::string_view name, std::int64_t value) {
+  prelude_ += fmt::format("const {} = {}u;\n", name, value);
+}
+
+void ShaderWriter::flag(std::string_view name, bool value) {
+  prelude_ += fmt::format("const {} = {};\n", name, value);
+}
+
+void ShaderWriter::alias(std::string_view name, std::string_view type) {
+  prelude_ += fmt::format("alias {} = {};\n", name, type);
+}
+
+void ShaderWriter::accessor(std::string_view name, std::string_view type, std::string_view value) {
+  prelude_ += fmt::format("fn {}() -> {} {{ return {}; }}\n", name, type, value);
+}
+
+void ShaderWriter::binding(std::size_t number, std::string_view space, std::string_view name,
+                           std::string_view type) {
+  prelude_ += fmt::format("@group(0) @binding({}) var<{}> {}: {};\n", number, space, name, type);
+}
+
+void ShaderWriter::structure(std::string_view name, std::string_view members) {
+  prelude_ += fmt::format("struct {} {{\n{}}}\n", name, members);
+}
+
+void ShaderWriter::include(std::string_view fragment) {
+  std::string_view source = fragmentSource(fragment);
+  // WGSL wants directives before all declarations, so a fragment's own are lifted to the top.
+  if (source.starts_with("diagnostic(")) {
+    const std::size_t length = source.find('\n') + 1;
+    directives_ += source.substr(0, length);
+    source.remove_prefix(length);
+  }
+  body_ += fmt::format("\n// ---- {}\n{}", fragment, source);
+}
+
+void ShaderWriter::include(std::string_view fragment, std::string_view operand,
+                           std::string_view owner) {
+  body_ += fmt::format("\n// ---- {}, for {}\n", fragment, operand);
+  const std::string upperOperand = upperCase(operand);
+  const std::string_view source = fragmentSource(fragment);
+  for (std::size_t at = 0; at < source.size(); ++at) {
+    const std::string_view rest = source.substr(at);
+    const bool beginsName = at == 0 || !isIdentifierCharacter(source[at - 1]);
+    if (beginsName && rest.starts_with("x_")) {
+      body_ += rest.starts_with("x_data") && !owner.empty() ? owner : operand;
+    } else if (beginsName && rest.starts_with("X_")) {
+      body_ += upperOperand;
+    } else {
+      body_ += source[at];
+    }
+  }
+}
+
+std::string ShaderWriter::finish(bool unrolled) const {
+  const std::string source = enables_ + directives_ + "\n" + prelude_ + body_;
+  return unrolled ? unroll(source) : source;
+}
+
+}  // namespace wgemm
