@@ -142,10 +142,14 @@ OpenDevice openDevice(const OpenOptions& options) {
                                                        void*) {
     std::fputs(("WebGPU error: " + stringOf(message) + "\n").c_str(), stderr);
   };
+  return {instance, chosen.adapter, requestDevice(instance, chosen.adapter, descriptor)};
+}
 
+Device requestDevice(WGPUInstance instance, WGPUAdapter adapter,
+                     const WGPUDeviceDescriptor& descriptor) {
   Reply<Device> reply;
   const WGPUFuture future = wgpuAdapterRequestDevice(
-      chosen.adapter, &descriptor,
+      adapter, &descriptor,
       callbackInfo<WGPURequestDeviceCallbackInfo>(
           [](auto, WGPUDevice device, WGPUStringView message, void* to, void*) {
             Reply<Device>::deliver(to, Device(device), message);
@@ -153,10 +157,9 @@ OpenDevice openDevice(const OpenOptions& options) {
           &reply));
   await(reply, instance, future);
   if (reply.value == nullptr) {
-    fail(ErrorCode::noAdapter, "the adapter \"{}\" gave no device: {}", chosen.info.name,
-         reply.message);
+    fail(ErrorCode::noAdapter, "the adapter gave no device: {}", reply.message);
   }
-  return {instance, chosen.adapter, reply.value};
+  return reply.value;
 }
 
 DeviceCaps capsOf(WGPUDevice device, WGPUAdapter adapter) {

@@ -11,6 +11,8 @@ struct OpenDevice {
   Device device;
 };
 OpenDevice openDevice(const OpenOptions& options);
+Device requestDevice(WGPUInstance instance, WGPUAdapter adapter,
+                     const WGPUDeviceDescriptor& descriptor);
 
 /// The adapter may be null.
 DeviceCaps capsOf(WGPUDevice device, WGPUAdapter adapter);

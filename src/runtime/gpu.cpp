@@ -60,19 +60,21 @@ void Gpu::checked(std::string_view what, const std::function<void()>& calls,
   const auto refused = popScope(*this);
 
   if (thrown) std::rethrow_exception(thrown);
-  if (exhausted) {
-    fail(ErrorCode::outOfMemory, "cannot {}: the device is out of memory ({})", what, *exhausted);
+  const std::string message = refused.value_or("");
+  if (exhausted || implementation::isOutOfMemory(message)) {
+    fail(ErrorCode::outOfMemory, "cannot {}: the device is out of memory", what);
   }
-  if (implementation::isLost(*this, refused.value_or(""))) {
+  if (implementation::isLost(*this, message)) {
     fail(ErrorCode::deviceLost, "cannot {}: the device is lost", what);
   }
-  if (refused) fail(refusal, "cannot {}: {}", what, *refused);
+  if (refused) fail(refusal, "cannot {}: {}", what, message);
 }
 
-// wgpu-native tells of a lost device only when something is created on it.
+// wgpu-native tells of a lost device only when a resource is created on it.
 void Gpu::requireAlive(std::string_view what) const {
-  checked(what,
-          [&] { const CommandEncoder probe(wgpuDeviceCreateCommandEncoder(device, nullptr)); });
+  WGPUBufferDescriptor empty{};
+  empty.usage = WGPUBufferUsage_CopyDst;
+  checked(what, [&] { const Buffer probe(wgpuDeviceCreateBuffer(device, &empty)); });
 }
 
 Buffer Gpu::createBuffer(std::int64_t bytes) const {

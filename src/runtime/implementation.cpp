@@ -110,6 +110,8 @@ bool isLost(const Gpu& gpu, std::string_view /*error*/) {
   return completed(gpu.instance, wgpuDeviceGetLostFuture(gpu.device));
 }
 
+bool isOutOfMemory(std::string_view /*error*/) { return false; }
+
 double nanosecondsPerTick(WGPUQueue /*queue*/) { return 1; }
 
 PendingPipeline startPipeline(const Gpu& gpu, const PipelineParts& parts, Worker* /*worker*/) {
@@ -189,9 +191,12 @@ void poll(WGPUInstance /*instance*/, WGPUFuture /*future*/, WGPUDevice device) {
   if (device != nullptr) wgpuDevicePoll(device, 0, nullptr);
 }
 
-// The loss comes as a validation error, and only its text tells it from the others.
+// Both come as validation errors, and only their text tells them from the others.
 bool isLost(const Gpu& /*gpu*/, std::string_view error) {
   return error.find("device is lost") != std::string_view::npos;
+}
+bool isOutOfMemory(std::string_view error) {
+  return error.find("Not enough memory") != std::string_view::npos;
 }
 
 double nanosecondsPerTick(WGPUQueue queue) { return wgpuQueueGetTimestampPeriod(queue); }

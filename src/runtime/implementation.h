@@ -48,6 +48,8 @@ void describe(WGPUAdapter adapter, WGPUDevice device, const HasFeature& has, Dev
 void poll(WGPUInstance instance, WGPUFuture future, WGPUDevice device = nullptr);
 /// `error` is what the latest calls reported, if anything.
 bool isLost(const Gpu& gpu, std::string_view error);
+/// Whether a validation error is in truth a failed allocation.
+bool isOutOfMemory(std::string_view error);
 double nanosecondsPerTick(WGPUQueue queue);
 
 /// Without a worker, it may compile before it returns.
