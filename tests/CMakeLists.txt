@@ -13,7 +13,7 @@ wgemm_add_tests(wgemm_core_tests wgemm::core core/*.cpp host/*.cpp)
 gtest_discover_tests(wgemm_core_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
   WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 
-if(TARGET wgemm AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/runtime/CMakeLists.txt)
+if(WGEMM_BUILD_RUNTIME)
   add_subdirectory(runtime)
 endif()
 if(WGEMM_BUILD_RUNTIME AND WGEMM_BUILD_CLI AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/cli/CMakeLists.txt)

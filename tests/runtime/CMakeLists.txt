@@ -1,0 +1,25 @@
+wgemm_add_tests(wgemm_runtime_tests wgemm::wgemm *_test.cpp fill.cpp scene.cpp)
+
+# A few processes and not one for each test, so that tests share their device and its pipelines.
+function(wgemm_add_runtime_test name filter)
+  add_test(NAME runtime.${name} COMMAND wgemm_runtime_tests --gtest_filter=${filter}
+    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(runtime.${name} PROPERTIES FAIL_REGULAR_EXPRESSION "Running 0 tests")
+endfunction()
+wgemm_add_runtime_test(corpus_adapter Corpus.Passes/adapter_*)
+wgemm_add_runtime_test(corpus_default Corpus.Passes/default_*)
+wgemm_add_runtime_test(api -Corpus.*)
+
+# lavapipe's subgroups have one lane for each 32 bits of its vectors. Other drivers ignore this.
+foreach(lanes 4 16)
+  math(EXPR bits "${lanes} * 32")
+  wgemm_add_runtime_test(subgroups_of_${lanes} "*/adapter_*subgroup*:*/adapter_shapes_a_few_*")
+  set_tests_properties(runtime.subgroups_of_${lanes} PROPERTIES
+    ENVIRONMENT LP_NATIVE_VECTOR_WIDTH=${bits})
+endforeach()
+
+add_executable(wgemm_no_exceptions_test no_exceptions.cpp)
+target_link_libraries(wgemm_no_exceptions_test PRIVATE wgemm::wgemm)
+target_compile_options(wgemm_no_exceptions_test PRIVATE
+  $<IF:$<CXX_COMPILER_ID:MSVC>,/EHs-c-,-fno-exceptions>)
+add_test(NAME runtime.no_exceptions COMMAND wgemm_no_exceptions_test)

@@ -1,0 +1,153 @@
+// Runs tests/corpus, which is found through WGEMM_CORPUS or else from the working directory.
+#include <algorithm>
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+#include <set>
+#include <sstream>
+
+#include "devices.h"
+#include "json/forms.h"
+#include "scene.h"
+
+namespace wgemm::test {
+namespace {
+
+using nlohmann::json;
+
+struct Case {
+  std::string name;
+  bool defaultLimits;
+  json form;
+};
+
+std::ostream& operator<<(std::ostream& stream, const Case& item) { return stream << item.name; }
+
+std::vector<Case> loadCorpus() {
+  const char* variable = std::getenv("WGEMM_CORPUS");
+  std::error_code missing;  // Then there are no cases, and EveryFamilyRuns says so.
+  std::vector<Case> cases;
+  for (const auto& file :
+       std::filesystem::directory_iterator(variable ? variable : "tests/corpus", missing)) {
+    if (file.path().extension() != ".json") continue;
+    for (const json& form : json::parse(std::ifstream(file.path()))) {
+      for (const std::string device : form.value("devices", json::array({"adapter", "default"}))) {
+        std::string name = fmt::format("{}_{}_{}", device, file.path().stem().string(),
+                                       form.at("name").get<std::string>());
+        std::ranges::replace_if(name, [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
+        cases.push_back({name, device == "default", form});
+      }
+    }
+  }
+  std::ranges::sort(cases, {}, &Case::name);
+  return cases;
+}
+
+/// The family, and then each setting.
+std::vector<std::string> partsOf(std::string kernel) {
+  std::ranges::replace(kernel, ':', ',');
+  std::istringstream stream(kernel);
+  std::vector<std::string> parts;
+  for (std::string part; std::getline(stream, part, ',');) parts.push_back(part);
+  return parts;
+}
+
+/// Those of the case's kernels that the device has, with one for each shape of its f16 matrices.
+std::vector<std::string> kernelsFor(const json& form, const DeviceCaps& caps) {
+  std::set<std::string> shapes;
+  for (const MatrixConfig& config : caps.matrixConfigs.value_or(std::vector<MatrixConfig>{})) {
+    if (config.input != DType::f16) continue;
+    shapes.insert(fmt::format("{}x{}x{}", config.m, config.n, config.k));
+  }
+  std::vector<std::string> kernels;
+  for (const std::string kernel : form.at("kernels")) {
+    if (kernel.find("subgroups=1") != std::string::npos && !caps.subgroups) continue;
+    if (kernel.starts_with("subgroup_matrix") && !caps.subgroupMatrix) continue;
+    if (kernel == "subgroup_matrix" && shapes.size() > 1) {
+      for (const auto& shape : shapes) kernels.push_back("subgroup_matrix:matrix=" + shape);
+    } else {
+      kernels.push_back(kernel == "auto" ? "" : kernel);
+    }
+  }
+  return kernels;
+}
+
+json substitute(json form, const json& n) {
+  if (form == "n") return n;
+  if (form.is_structured()) {
+    for (json& item : form) item = substitute(item, n);
+  }
+  return form;
+}
+
+std::vector<json> runsOf(const json& form) {
+  std::vector<json> runs;
+  for (json run : form.at("runs")) {
+    json values = run.value("n", json::array({0}));
+    run.erase("n");
+    if (values.is_object()) {
+      const json range = std::exchange(values, json::array());
+      for (int n = range.at("from"); n <= range.at("to"); ++n) values.push_back(n);
+    }
+    for (const json& n : values) runs.push_back(substitute(run, n));
+  }
+  return runs;
+}
+
+class Corpus : public testing::TestWithParam<Case> {};
+
+TEST_P(Corpus, Passes) {
+  const json& form = GetParam().form;
+  const Context& context = sharedContext(GetParam().defaultLimits);
+  const Problem problem = problemFromJson(form.at("problem"));
+  const auto samples = form.value<std::int64_t>("samples", 0);
+  const auto maxDispatchFlops = form.value<std::int64_t>("maxDispatchFlops", 0);
+
+  std::map<std::string, Op> ops;
+  for (const std::string& kernel : kernelsFor(form, context.caps())) {
+    ops[kernel] = context.compile(problem, {kernel, maxDispatchFlops});
+  }
+  for (const json& run : runsOf(form)) {
+    for (const std::int64_t margin : {4096, 0}) {
+      if (ops.empty() || (margin == 0 && samples > 0)) continue;
+      const Scene scene(context, problem, run, margin);
+      for (const auto& [kernel, op] : ops) {
+        const BoundOp bound = scene.bind(op);
+        SCOPED_TRACE(fmt::format("{}, margin {}, {}", bound.kernel(), margin, run.dump()));
+        EXPECT_THAT(partsOf(bound.kernel()), testing::IsSupersetOf(partsOf(kernel)));
+        EXPECT_EQ(bound.outShape(), run.at("out").at("shape").get<Shape>());
+        EXPECT_GE(bound.dispatchCount(), form.value<std::size_t>("minDispatches", 0));
+        gpu::Gpu(context).submit(bound);
+        scene.check(form.value("check", "exact") != "bound", samples);
+      }
+      if (HasFailure()) return;  // The other runs would only say it again.
+    }
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(, Corpus, testing::ValuesIn(loadCorpus()),
+                         [](const auto& item) { return item.param.name; });
+
+// A kernel that a case lists must run, so a family that is listed has run.
+TEST(CorpusCoverage, EveryFamilyRuns) {
+  const auto cases = loadCorpus();
+  ASSERT_FALSE(cases.empty()) << "run from the repository's root, or set WGEMM_CORPUS";
+  for (const bool defaultLimits : {false, true}) {
+    const DeviceCaps& caps = sharedContext(defaultLimits).caps();
+    std::set<std::string> forced;
+    for (const Case& item : cases) {
+      if (item.defaultLimits != defaultLimits) continue;
+      for (const auto& kernel : kernelsFor(item.form, caps)) {
+        forced.insert(kernel.substr(0, kernel.find(':')));
+      }
+    }
+    EXPECT_THAT(forced, testing::IsSupersetOf({"naive", "tiled", "gemv", "depthwise"}));
+    // Dawn reaches lavapipe's matrices, so to find none there means that they were lost.
+    const bool lavapipe = caps.implementation == "dawn" && caps.description.starts_with("llvmpipe");
+    EXPECT_EQ(forced.contains("subgroup_matrix"),
+              caps.subgroupMatrix || (lavapipe && !defaultLimits));
+  }
+}
+
+}  // namespace
+}  // namespace wgemm::test

@@ -1,0 +1,77 @@
+// What takes the operating system's help to stage or to see: leaks, and a machine with no driver.
+#ifdef __linux__
+
+#include <malloc.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <fstream>
+#include <iostream>
+
+#include "devices.h"
+
+namespace wgemm::test {
+namespace {
+
+/// On lavapipe this includes the device's memory.
+std::int64_t mappedBytes() {
+  std::int64_t pages = 0;
+  std::ifstream("/proc/self/statm") >> pages;
+  return pages * sysconf(_SC_PAGESIZE);
+}
+
+std::int64_t heapBytes() {
+#if __GLIBC_PREREQ(2, 33)
+  const auto heap = mallinfo2();
+#else
+  const auto heap = mallinfo();
+#endif
+  return static_cast<std::int64_t>(heap.uordblks) + static_cast<std::int64_t>(heap.hblkhd);
+}
+
+TEST(Memory, TenThousandOperationsLeakNothing) {
+  const Context& context = sharedContext();
+  const gpu::Gpu gpu(context);
+  const Matmul problem{.a = {.shape = {64, 256}}, .b = {.shape = {256, 64}}, .constantB = true};
+  const Options options{"tiled:split=4"};
+  ASSERT_GE(context.compile(problem, options).scratchBytes(), 64 << 10);
+  const auto input = gpu.createBuffer(64 << 10);
+  const auto out = gpu.createBuffer(16 << 10);
+
+  const auto churn = [&](int count) {
+    for (int i = 1; i <= count; ++i) {
+      const Op op = context.compileAsync(problem, options).get();
+      gpu.submit([&](WGPUComputePassEncoder pass) {
+        const PackedWeights weights = op.pack(pass, {input});
+        const BoundOp bound = op.bind({.a = {input}, .b = weights, .out = {out}});
+        if (i % 100 == 0) bound.encode(pass);
+      });
+      if (i % 20 == 0) gpu.wait();
+    }
+    gpu.wait();
+  };
+  churn(1000);  // The implementation's pools grow to their size.
+  const std::int64_t heap = heapBytes();
+  const std::int64_t mapped = mappedBytes();
+  churn(10000);
+  // The smallest leak, of one 32-byte block for each operation, would be 320 kB; a buffer, 640 MB.
+  EXPECT_LT(heapBytes() - heap, 200'000);
+  EXPECT_LT(mappedBytes() - mapped, 300'000'000);
+}
+
+TEST(NoDriver, IsAnError) {
+  const auto open = [] {
+    setenv("VK_DRIVER_FILES", "/dev/null", 1);
+    setenv("VK_ICD_FILENAMES", "/dev/null", 1);
+    const auto result = Context::tryOpen();
+    if (!result) std::cerr << nameOf(result.error().code()) << ": " << result.error().what();
+    std::_Exit(0);
+  };
+  GTEST_FLAG_SET(death_test_style, "threadsafe");  // A new process, in which no driver is loaded.
+  EXPECT_EXIT(open(), testing::ExitedWithCode(0), "no-adapter: no WebGPU adapter was found");
+}
+
+}  // namespace
+}  // namespace wgemm::test
+
+#endif

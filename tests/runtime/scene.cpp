@@ -1,0 +1,223 @@
+#include "scene.h"
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "fill.h"
+#include "support/names.h"
+
+namespace wgemm::test {
+namespace {
+
+using nlohmann::json;
+
+// They differ, so that a stray store of an input's NaN shows in the output's buffer.
+constexpr std::uint16_t kOutputPoison = 0x7FA5;
+constexpr std::uint16_t kInputPoison = 0xFFFF;
+
+std::map<Slot, Tensor> tensorsOf(const Problem& problem) {
+  std::map<Slot, Tensor> tensors;
+  std::visit(
+      [&](const auto& op) {
+        tensors = {{Slot::a, op.a}, {Slot::b, op.b}};
+        tensors[Slot::out] = {.dtype = op.out.dtype.value_or(op.a.dtype),
+                              .strides = op.out.strides};
+        if (op.epilogue.bias) tensors[Slot::bias] = *op.epilogue.bias;
+        if (op.epilogue.addend) tensors[Slot::addend] = *op.epilogue.addend;
+      },
+      problem);
+  if (const auto* matmul = std::get_if<Matmul>(&problem); matmul && matmul->quantization) {
+    const Quantization& quantization = *matmul->quantization;
+    tensors[Slot::scales] = quantization.scales;
+    if (quantization.zeroPoints) tensors[Slot::zeroPoints] = *quantization.zeroPoints;
+  }
+  return tensors;
+}
+
+Shape largest(const std::vector<Dim>& dims) {
+  Shape sizes;
+  for (const Dim& dim : dims) sizes.push_back(dim.max);
+  return sizes;
+}
+
+Shape denseStrides(const Shape& shape) {
+  Shape strides(shape.size(), 1);
+  for (std::size_t i = shape.size(); i-- > 1;) strides[i - 1] = strides[i] * shape[i];
+  return strides;
+}
+
+std::vector<std::byte> poisoned(std::size_t bytes, std::uint16_t poison) {
+  std::vector<std::byte> data(bytes);
+  std::memcpy(data.data(), &poison, sizeof poison);
+  for (std::size_t done = sizeof poison; done < bytes; done *= 2) {
+    std::memcpy(&data[done], data.data(), std::min(done, bytes - done));
+  }
+  return data;
+}
+
+void store(DType dtype, std::byte* to, double value) {
+  const auto single = static_cast<float>(value);
+  if (dtype == DType::f32) {
+    std::memcpy(to, &single, sizeof single);
+  } else if (dtype == DType::f16) {
+    const std::uint16_t half = toF16(single);
+    std::memcpy(to, &half, sizeof half);
+  } else {
+    *to = static_cast<std::byte>(static_cast<int>(value));
+  }
+}
+
+float load(DType dtype, const std::byte* from) {
+  if (dtype == DType::f16) {
+    std::uint16_t half = 0;
+    std::memcpy(&half, from, sizeof half);
+    return fromF16(half);
+  }
+  float single = 0;
+  std::memcpy(&single, from, sizeof single);
+  return single;
+}
+
+float rounded(DType dtype, double value) {
+  const auto single = static_cast<float>(value);
+  return dtype == DType::f16 ? fromF16(toF16(single)) : single;
+}
+
+}  // namespace
+
+template <class Visit>
+void Scene::Operand::forEach(const Visit& visit) const {
+  if (end() == offset) return;
+  Shape index(shape.size());
+  for (std::int64_t at = 0;;) {
+    visit(index, offset + at * bytesOf(dtype));
+    std::size_t axis = shape.size();
+    for (; axis > 0 && index[axis - 1] + 1 == shape[axis - 1]; --axis) {
+      at -= std::exchange(index[axis - 1], 0) * strides[axis - 1];
+    }
+    if (axis == 0) return;
+    ++index[axis - 1];
+    at += strides[axis - 1];
+  }
+}
+
+std::int64_t Scene::Operand::end() const {
+  std::int64_t elements = 1;
+  for (std::size_t i = 0; i < shape.size(); ++i) {
+    if (shape[i] == 0) return offset;
+    elements += (shape[i] - 1) * strides[i];
+  }
+  return offset + elements * bytesOf(dtype);
+}
+
+HostTensor Scene::Operand::in(const std::vector<std::byte>& bytes) const {
+  HostTensor tensor(dtype, {bytes.data() + offset, bytes.data() + end()}, shape);
+  tensor.strides = strides;
+  return tensor;
+}
+
+Scene::Scene(const Context& context, Problem problem, json run, std::int64_t margin)
+    : gpu_(context), problem_(std::move(problem)), run_(std::move(run)) {
+  for (const auto& [slot, tensor] : tensorsOf(problem_)) place(slot, tensor, margin);
+
+  std::map<std::string, std::int64_t> sizes;
+  for (const auto& [slot, operand] : operands_) {
+    sizes[operand.buffer] = std::max({sizes[operand.buffer], operand.end() + margin, {1}});
+  }
+  for (const auto& [name, size] : sizes) {
+    const bool output = name == operands_.at(Slot::out).buffer;
+    memory_[name].bytes =
+        poisoned(static_cast<std::size_t>(size + 3) / 4 * 4, output ? kOutputPoison : kInputPoison);
+  }
+  for (const auto& [slot, operand] : operands_) {
+    if (slot != Slot::out) fill(slot);
+  }
+  for (auto& [name, memory] : memory_) {
+    const bool output = name == operands_.at(Slot::out).buffer;  // `bind` writes that one.
+    memory.buffer =
+        output ? gpu_.createBuffer(std::ssize(memory.bytes)) : gpu_.upload(memory.bytes);
+  }
+}
+
+json Scene::given(Slot slot) const { return run_.value(nameOf(slot), json::object()); }
+
+void Scene::place(Slot slot, const Tensor& tensor, std::int64_t margin) {
+  const json form = given(slot);
+  const Shape shape = form.value("shape", largest(tensor.shape));
+  const Shape declared = tensor.strides.empty() ? denseStrides(shape) : largest(tensor.strides);
+  operands_[slot] = {tensor.dtype, shape, form.value("strides", declared),
+                     margin + form.value<std::int64_t>("offset", 0),
+                     form.value("buffer", "own " + std::string(nameOf(slot)))};
+}
+
+void Scene::fill(Slot slot) {
+  const Operand& operand = operands_.at(slot);
+  const json range = operand.dtype == DType::u8 ? json{0, 255} : json{-3, 3};
+  const Fill values = parseFill(given(slot).value("fill", json{{"integers", range}}),
+                                static_cast<std::uint32_t>(slot) + 1);
+  std::byte* bytes = memory_.at(operand.buffer).bytes.data();
+  operand.forEach([&](const Shape& index, std::int64_t at) {
+    store(operand.dtype, bytes + at, values(index));
+  });
+}
+
+BoundOp Scene::bind(const Op& op) const {
+  const Memory& output = memory_.at(operands_.at(Slot::out).buffer);
+  gpu_.write(output.buffer, output.bytes);
+
+  Operands<BufferView> views;
+  for (const auto& [slot, operand] : operands_) {
+    const json form = given(slot);
+    views[slot] = {memory_.at(operand.buffer).buffer, operand.offset,
+                   slot == Slot::out ? Shape{} : operand.shape, form.value("strides", Shape{})};
+  }
+  PackedWeights packed;
+  if (std::visit([](const auto& problem) { return problem.constantB; }, problem_)) {
+    const gpu::Buffer source = gpu_.upload(memory_.at(operands_.at(Slot::b).buffer).bytes);
+    views.b.buffer = source;
+    gpu_.submit([&](WGPUComputePassEncoder pass) { packed = op.pack(pass, views.b); });
+    wgpuBufferDestroy(source);
+    views.b = packed;
+  }
+  return op.bind(views);
+}
+
+void Scene::check(bool exact, std::int64_t samples) const {
+  const Operand& out = operands_.at(Slot::out);
+  const Memory& before = memory_.at(out.buffer);
+  std::vector<std::byte> after = gpu_.read(before.buffer, std::ssize(before.bytes));
+
+  Operands<HostTensor> tensors;
+  for (const auto& [slot, operand] : operands_) {
+    tensors[slot] = operand.in(slot == Slot::out ? after : memory_.at(operand.buffer).bytes);
+  }
+  const Verification result = verify(problem_, tensors, samples);
+  EXPECT_EQ(exact ? result.inexact + result.failures : result.failures, 0)
+      << fmt::format("of {} outputs, {} are inexact and {} past the bound; output {} is {}, not {}",
+                     result.checked, result.inexact, result.failures, result.worstIndex,
+                     result.worstValue, result.worstReference);
+
+  const json form = given(Slot::out);
+  const Fill expect = form.contains("expect") ? parseFill(form["expect"], 0) : nullptr;
+  std::string firstWrong;
+  out.forEach([&](const Shape& index, std::int64_t at) {
+    const float value = load(out.dtype, after.data() + at);
+    const float expected = expect ? rounded(out.dtype, expect(index)) : value;
+    if (value != expected && firstWrong.empty()) {  // A NaN differs even from itself.
+      firstWrong = fmt::format("output {} is {}, not {}", index, value,
+                               expect ? fmt::to_string(expected) : "a number");
+    }
+    std::copy_n(before.bytes.data() + at, bytesOf(out.dtype), after.data() + at);
+  });
+  EXPECT_EQ(firstWrong, "");
+
+  // With the outputs put back, whatever still differs was written by mistake.
+  if (std::memcmp(after.data(), before.bytes.data(), after.size()) != 0) {
+    ADD_FAILURE() << "byte " << std::ranges::mismatch(after, before.bytes).in1 - after.begin()
+                  << " changed; the output spans " << out.offset << " to " << out.end();
+  }
+}
+
+}  // namespace wgemm::test
