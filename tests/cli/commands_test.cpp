@@ -1,0 +1,169 @@
+// The program itself, on the default adapter.
+#include <fmt/format.h>
+
+#include <cstdlib>
+#include <nlohmann/json.hpp>
+
+#include "folder.h"
+
+namespace wgemm::cli {
+namespace {
+
+using nlohmann::json;
+
+class Program : public InFolder {
+ protected:
+  Program() {
+    write("a.npy", npy("<f4", "2, 3", bytesOf<float>({1, 2, 3, 4, 5, 6})));
+    write("b.npy", npy("<f4", "3, 2", bytesOf<float>({7, 8, 9, 10, 11, 12})));
+  }
+
+  /// Keeps what the program printed, and returns its exit status.
+  int run(const std::string& arguments) {
+    const std::string line = fmt::format("cd '{}' && '{}' {} >stdout 2>stderr; echo $? >status",
+                                         folder.string(), WGEMM_PROGRAM, arguments);
+    EXPECT_EQ(std::system(line.c_str()), 0);
+    out = readText(path("stdout"));
+    err = readText(path("stderr"));
+    return std::stoi(readText(path("status")));
+  }
+
+  testing::AssertionResult succeeds(const std::string& arguments) {
+    const int status = run(arguments);
+    return testing::AssertionResult(status == 0) << err;
+  }
+
+  testing::AssertionResult isRefused(const std::string& arguments, std::string_view words) {
+    const int status = run(arguments);
+    if (status < 1 || status > 125)
+      return testing::AssertionFailure() << "its status is " << status;
+    return contains(err, words);
+  }
+
+  std::string out, err;
+};
+
+TEST_F(Program, MultipliesAndNamesTheKernel) {
+  for (const std::string family : {"naive", "tiled", "gemv"}) {
+    ASSERT_TRUE(succeeds("matmul a.npy b.npy -o c.npy --verify --kernel " + family));
+    EXPECT_EQ(load("c.npy").shape, (Shape{2, 2}));
+    EXPECT_EQ(load("c.npy").floats(), (Values{58, 64, 139, 154}));
+    EXPECT_TRUE(contains(err, "kernel: " + family));
+    EXPECT_EQ(out, "");
+  }
+}
+
+TEST_F(Program, AppliesEverySettingOfAProduct) {
+  write("bias.npy", npy("<f8", "2,", bytesOf<double>({-40, 10})));
+  write("d.npy", npy("<i4", "2, 1", bytesOf<int>({1, 3})));
+  ASSERT_TRUE(
+      succeeds("matmul b.npy a.npy -o c.npy --trans-a --trans-b --alpha 0.5 --bias bias.npy "
+               "--add d.npy --beta -2 --activation LeakyRelu --slope 0.25 --out-dtype FP16 "
+               "--constant --default-limits"));
+  EXPECT_TRUE(contains(err, "bias.npy: converted from float64 to f32"));
+  EXPECT_EQ(load("c.npy").dtype, DType::f16);
+  EXPECT_EQ(load("c.npy").floats(), (Values{-3.25, 77.5, -3.5, 81}));
+}
+
+TEST_F(Program, WritesAnEmptyResult) {
+  write("empty.npy", npy("<f4", "0, 3", ""));
+  ASSERT_TRUE(succeeds("matmul empty.npy b.npy -o c.npy"));
+  EXPECT_EQ(load("c.npy").shape, (Shape{0, 2}));
+}
+
+TEST_F(Program, ConvolvesWithAFilterFromSafetensors) {
+  write("x.npy", npy("|u1", "1, 4, 4, 1", {1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16}));
+  write("m.safetensors",
+        safetensors(R"({"w": {"dtype": "F32", "shape": [3, 3, 1, 1], "data_offsets": [0, 36]}})",
+                    bytesOf(Values(9, 1))));
+  ASSERT_TRUE(
+      succeeds("conv2d x.npy m.safetensors:w -o y.npy --layout NHWC --filter-layout hwio --stride "
+               "2 --pad same-lower"));
+  EXPECT_EQ(load("y.npy").shape, (Shape{1, 2, 2, 1}));
+  EXPECT_EQ(load("y.npy").floats(), (Values{14, 30, 57, 99}));
+}
+
+TEST_F(Program, MultipliesByTheWeightsThatItQuantized) {
+  // Each column spans 15 steps of a power of two, so the codes hold it exactly.
+  write("w.npy", npy("<f4", "3, 2", bytesOf<float>({-3, 30, 12, 2, 1, 8})));
+  ASSERT_TRUE(
+      succeeds("quantize w.npy -o q.npy --scales s.npy --zero-points z.npy --block-size 16"));
+  ASSERT_TRUE(succeeds("matmul a.npy q.npy -o c.npy --bits 4 --scales s.npy --zero-points z.npy"));
+  EXPECT_EQ(load("c.npy").floats(), (Values{24, 58, 54, 178}));
+  EXPECT_TRUE(isRefused("matmul a.npy q.npy -o c.npy --scales s.npy", "--bits and --scales"));
+  EXPECT_TRUE(isRefused("quantize w.npy -o q.npy --scales ./q.npy", "named twice"));
+}
+
+TEST_F(Program, LeavesAnEarlierResultWhenItFails) {
+  write("c.npy", "earlier");
+  EXPECT_TRUE(isRefused("matmul a.npy a.npy -o c.npy", "[2, 3]"));
+  EXPECT_TRUE(isRefused("matmul a.npy b.npy -o c.npy --kernel depthwise", "depthwise"));
+  EXPECT_EQ(readText(path("c.npy")), "earlier");
+}
+
+TEST_F(Program, ListsWhatWouldHaveBeenRight) {
+  EXPECT_TRUE(isRefused("matmull", "\"matmull\" is no command; expected one of matmul, conv2d"));
+  EXPECT_TRUE(isRefused("explain", "a command is missing; expected one of matmul, conv2d"));
+  EXPECT_TRUE(isRefused("matmul a.npy b.npy -o c.npy --transb", "--trans-b"));
+  EXPECT_TRUE(isRefused("matmul a.npy b.npy -o c.npy --activation rellu", "relu, leaky-relu"));
+  EXPECT_TRUE(isRefused("explain matmul 8x8x8 --kernel tilde", "tiled"));
+  EXPECT_TRUE(isRefused("bench matmul 8x8x8 --vary rows", "m, n, k, batch"));
+}
+
+TEST_F(Program, ExplainsEveryFamily) {
+  ASSERT_TRUE(succeeds("explain matmul 512x512x512 --dtype f16"));
+  for (const char* words : {"Chosen:", "Lost:", "naive", "tiled", "subgroup_matrix", "gemv"}) {
+    EXPECT_TRUE(contains(out, words));
+  }
+  ASSERT_TRUE(succeeds("explain --json conv2d 1x8x9x9 8x3x3 --groups 8 --kernel depthwise"));
+  EXPECT_TRUE(json::parse(out).at("kernel").get<std::string>().starts_with("depthwise"));
+}
+
+TEST_F(Program, PlansForADeviceThatIsDescribedInAFile) {
+  ASSERT_TRUE(succeeds("devices --json"));
+  const std::string name = json::parse(out).at(0).at("name");
+  write("devices.json", out);
+  ASSERT_TRUE(succeeds("explain matmul 64 --caps devices.json"));
+  EXPECT_TRUE(contains(out, name));
+
+  write("windows.json", "\xef\xbb\xbf{\r\n\"description\": \"Elsewhere\"\r\n}\r\n");
+  ASSERT_TRUE(succeeds("explain matmul 64 --caps windows.json"));
+  EXPECT_TRUE(contains(out, "matmul 64x64x64 f32 on Elsewhere"));
+}
+
+TEST_F(Program, EmitsTheShaderOfThePlan) {
+  ASSERT_TRUE(succeeds("emit matmul 3x5x7 --batch 2 --json"));
+  const json plan = json::parse(out);
+  EXPECT_EQ(plan.at("run").at("outShape"), (json{2, 3, 5}));
+  ASSERT_TRUE(succeeds("emit matmul 3x5x7 --batch 2"));
+  EXPECT_TRUE(contains(out, plan.at("shaders").at(0).at("source").get<std::string>()));
+}
+
+TEST_F(Program, BenchesEachKernelThatIsNamed) {
+  for (const std::string problem :
+       {"matmul 5x24x40 --dtype f16 --bits 8 --zero-points --bias --rotate 2",
+        "matmul 5x24x40 --batch 2 --trans-b --constant --add --vary m=8",
+        "conv2d 2x4x9x8 6x3x2 --groups 2 --stride 2,1 --layout nhwc --bias --add --vary "
+        "height=12"}) {
+    ASSERT_TRUE(succeeds("bench " + problem + " --kernel naive --kernel tiled --seconds 0 --json"));
+    const json results = json::parse(out).at("results");
+    ASSERT_EQ(results.size(), 2);
+    EXPECT_TRUE(results.at(1).at("kernel").get<std::string>().starts_with("tiled"));
+    EXPECT_GT(results.at(1).at("verification").at("checked"), 100);
+    EXPECT_EQ(results.at(1).at("verification").at("failures"), 0);
+  }
+}
+
+TEST_F(Program, BenchesTheRestWhenOneKernelDoesNotApply) {
+  EXPECT_TRUE(
+      isRefused("bench matmul 8 --kernel depthwise --kernel naive --seconds 0", "depthwise"));
+  EXPECT_TRUE(contains(out, "%  naive"));
+}
+
+TEST_F(Program, RunsTheDemo) {
+  ASSERT_TRUE(succeeds("demo --size 32"));
+  EXPECT_TRUE(contains(out, "Speed-up over naive"));
+}
+
+}  // namespace
+}  // namespace wgemm::cli

@@ -1,0 +1,63 @@
+#include "folder.h"
+
+namespace wgemm::cli {
+namespace {
+
+class Safetensors : public InFolder {
+ protected:
+  Safetensors() {
+    write("model.safetensors",
+          safetensors(R"({"__metadata__": {"note": "[[[[[[[[[[[[[[[[[[\""},
+                          "a.weight": {"dtype": "F32", "shape": [1, 2], "data_offsets": [0, 8]},
+                          "b:0": {"dtype": "F16", "shape": [1], "data_offsets": [8, 10]},
+                          "c": {"dtype": "BF16", "shape": [], "data_offsets": [10, 12]}})",
+                      bytesOf<float>({1, 2}) + bytesOf<std::uint16_t>({0x3e00, 0xc040})));
+  }
+
+  testing::AssertionResult isRefused(const std::string& contents, const std::string& words) {
+    write("bad.safetensors", contents);
+    return failsWith([&] { return load("bad.safetensors:w"); }, "bad.safetensors: " + words);
+  }
+
+  static std::string withEntry(const std::string& fields) {
+    return safetensors(R"({"w": {)" + fields + "}}", "1234");
+  }
+};
+
+TEST_F(Safetensors, ReadsEachFloatType) {
+  EXPECT_EQ(load("model.safetensors:a.weight").shape, (Shape{1, 2}));
+  EXPECT_EQ(load("model.safetensors:a.weight").floats(), (Values{1, 2}));
+  EXPECT_EQ(load("model.safetensors:b:0").dtype, DType::f16);
+  EXPECT_EQ(load("model.safetensors:b:0").floats(), Values{1.5});
+  EXPECT_EQ(load("model.safetensors:c").dtype, DType::f32);
+  EXPECT_EQ(load("model.safetensors:c").floats(), Values{-3});
+}
+
+TEST_F(Safetensors, ListsTheNamesWithTheLikeliestFirst) {
+  EXPECT_TRUE(failsWith([&] { return load("model.safetensors:b:1"); },
+                        R"(no tensor "b:1"; it holds "b:0", "a.weight", "c")"));
+  EXPECT_TRUE(failsWith([&] { return load("model.safetensors"); }, "name a tensor"));
+  EXPECT_TRUE(failsWith([&] { return load("other.safetensors:c"); }, "other.safetensors: No such"));
+}
+
+TEST_F(Safetensors, NamesWhatIsWrong) {
+  EXPECT_TRUE(isRefused("version https", "it is not a safetensors file"));
+  EXPECT_TRUE(isRefused(withEntry("").substr(0, 12), "it is cut short"));
+  EXPECT_TRUE(isRefused(safetensors("{w", ""), "its header is not valid JSON"));
+  EXPECT_TRUE(isRefused(safetensors(R"({"w": 1})", ""), "its dtype is \"\""));
+  EXPECT_TRUE(isRefused(withEntry(R"("dtype": "F8_E4M3")"), "its dtype is \"F8_E4M3\""));
+  EXPECT_TRUE(isRefused(withEntry(R"("dtype": "F32", "shape": [-1])"), "its header is damaged"));
+  EXPECT_TRUE(isRefused(withEntry(R"("dtype": "F32", "shape": [2], "data_offsets": [0, 4])"),
+                        "its header is damaged: expected data_offsets 8 bytes apart"));
+  EXPECT_TRUE(isRefused(withEntry(R"("dtype": "F32", "shape": [1], "data_offsets": [4, 8])"),
+                        "it is cut short"));
+}
+
+TEST_F(Safetensors, RefusesPastTheLimits) {
+  EXPECT_TRUE(isRefused(std::string(8, '\xff') + "{}", "its header claims"));
+  EXPECT_TRUE(isRefused(safetensors(R"({"w": )" + std::string(16, '['), ""),
+                        "its header nests over 16 levels"));
+}
+
+}  // namespace
+}  // namespace wgemm::cli
