@@ -10,11 +10,19 @@ import type { Problem } from "./problem.js";
 /** How many operations are remembered, so that a repeated call does not plan again. */
 const RECENT_OPS = 64;
 
+/** The compiler's own words, where a pipeline's error would say only that its module is bad. */
+async function firstError(module: GPUShaderModule): Promise<string | undefined> {
+  const info = await module.getCompilationInfo().catch(() => undefined);
+  const error = info?.messages.find(({ type }) => type === "error");
+  return error && `line ${error.lineNum}: ${error.message}`;
+}
+
 /** Gives a `Failure` if the shader is at fault, and throws if the device is. */
 async function compilePipeline(gpu: Gpu, shader: Shader): Promise<Pipeline | Failure> {
   const { device } = gpu;
   const { label, source, bindings, needs } = shader;
   const captured = gpu.capture(() => {
+    const module = device.createShaderModule({ label, code: source });
     const layout = device.createBindGroupLayout({
       label,
       entries: bindings.map((type, binding) => ({
@@ -27,18 +35,19 @@ async function compilePipeline(gpu: Gpu, shader: Shader): Promise<Pipeline | Fai
       .createComputePipelineAsync({
         label,
         layout: device.createPipelineLayout({ bindGroupLayouts: [layout] }),
-        compute: { module: device.createShaderModule({ label, code: source }), entryPoint: "main" },
+        compute: { module, entryPoint: "main" },
       })
       .then(
         (pipeline): Pipeline => ({ pipeline, layout }),
-        (error: Error): Failure => ({ needs, message: error.message }),
+        async (error: Error): Promise<Failure> => {
+          return { needs, message: (await firstError(module)) ?? error.message };
+        },
       );
   });
   const [result, error] = await Promise.all([captured.value, captured.error]);
   gpu.throwIfLost();
   if (error?.code === "out-of-memory") throw error;
-  // The module's error has the compiler's words; the pipeline's says only that the module is bad.
-  return error ? { needs, message: error.message } : result;
+  return error && "pipeline" in result ? { needs, message: error.message } : result;
 }
 
 export class Compiler {

@@ -137,7 +137,10 @@ export class Core {
 async function compileModule(): Promise<WebAssembly.Module> {
   const gzipped = Uint8Array.from(atob(EMBEDDED_WASM), (letter) => letter.charCodeAt(0));
   const stream = new Blob([gzipped]).stream().pipeThrough(new DecompressionStream("gzip"));
-  return WebAssembly.compile(await new Response(stream).arrayBuffer());
+  // `Response` would be shorter, but in Node it loads a whole HTTP client.
+  const chunks: Uint8Array<ArrayBuffer>[] = [];
+  await stream.pipeTo(new WritableStream({ write: (chunk) => void chunks.push(chunk) }));
+  return WebAssembly.compile(await new Blob(chunks).arrayBuffer());
 }
 
 /** The core does no I/O. The C library imports some only to print its last words. */

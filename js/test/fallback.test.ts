@@ -1,9 +1,9 @@
 import { expect, test, vi } from "vitest";
-import { createContext, type Matmul, requestDevice } from "wgemm";
+import { createContext, type Matmul } from "wgemm";
 import type { Case } from "./corpus/case.ts";
 import { validated } from "./corpus/gpu.ts";
 import { runCase } from "./corpus/runner.ts";
-import { lavapipe } from "./node/dawn.ts";
+import { lavapipe, requestNamelessDevice } from "./node/dawn.ts";
 import { wgemmError } from "./node/suite.ts";
 
 const gpu = lavapipe();
@@ -19,7 +19,7 @@ const testCase: Case = {
 
 /** A context on a device whose compiler refuses the shaders that match. */
 async function contextThatRefuses(pattern: RegExp) {
-  const { device, adapter } = await requestDevice({ gpu });
+  const { device, adapter } = await requestNamelessDevice(gpu);
   const createShaderModule = device.createShaderModule.bind(device);
   const compiles = vi.spyOn(device, "createShaderModule").mockImplementation(({ code }) => {
     return createShaderModule({ code: pattern.test(code) ? "const x = planted_fault;" : code });
@@ -28,7 +28,7 @@ async function contextThatRefuses(pattern: RegExp) {
 }
 
 test("matrices are found without an adapter", async () => {
-  const context = await createContext((await requestDevice({ gpu })).device);
+  const context = await createContext((await requestNamelessDevice(gpu)).device);
   expect(context.caps.subgroupMatrix).toBe(true);
   expect(context.caps.matrixConfigs).toBeUndefined();
   const ran = await validated(context.device, () => runCase(context, testCase, "auto"));

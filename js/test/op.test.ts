@@ -109,7 +109,7 @@ test("split-K gives the same bits on every run", async () => {
 const { operands } = prepare(2);
 const a = operands.a;
 test.each<[string, object, RegExp]>([
-  ["a missing operand", { b: undefined }, /^b /],
+  ["a missing operand", { b: undefined }, /^b.* is missing/],
   ["a small buffer", { out: allocate(device, 260) }, /out.*26[04].*26[04]/],
   ["small scratch", { scratch: allocate(device, 4) }, /scratch/],
   ["a buffer without STORAGE", { out: allocate(device, 512, Usage.UNIFORM) }, /out.*STORAGE/],
@@ -117,7 +117,7 @@ test.each<[string, object, RegExp]>([
   ["a fractional offset", { a: { ...a, offset: 0.5 } }, /a\.offset has 0\.5/],
   ["a size past its bound", { a: { ...a, shape: [9, 64] } }, /9.*8/],
   ["a shape that is no array", { a: { ...a, shape: 2 } }, /a\.shape is 2/],
-  ["an output on an input", { out: operands.b }, /sharesOutputBuffer/],
+  ["an output on an input", { out: operands.b }, /b .* overlaps out/],
   ["a typed array", { b: weights.data }, /b is Float32Array; expected a GPUBuffer/],
   ["a misspelt operand", { c: operands.out }, /operands has no field "c"/],
   ["a misspelt field", { a: { ...a, byteOffset: 0 } }, /a has no field "byteOffset"/],

@@ -23,6 +23,21 @@ export async function openContext(gpu: GPU, kind: DeviceKind = "adapter"): Promi
   return createContext(device, { adapter });
 }
 
+/**
+ * A device whose name is hidden, as browsers may. The planner then takes it for a GPU and prefers
+ * its matrices, which on a CPU it does not.
+ */
+export async function requestNamelessDevice(gpu: GPU) {
+  const { device, adapter } = await requestDevice({ gpu });
+  const nameless = (info: GPUAdapterInfo & { subgroupMatrixConfigs?: unknown }) => {
+    const { subgroupMinSize, subgroupMaxSize, subgroupMatrixConfigs } = info;
+    return { value: { subgroupMinSize, subgroupMaxSize, subgroupMatrixConfigs } };
+  };
+  Object.defineProperty(device, "adapterInfo", nameless(device.adapterInfo));
+  Object.defineProperty(adapter, "info", nameless(adapter.info));
+  return { device, adapter };
+}
+
 export async function openContexts(gpu: GPU): Promise<Record<DeviceKind, Context>> {
   return { adapter: await openContext(gpu), default: await openContext(gpu, "default") };
 }

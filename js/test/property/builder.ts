@@ -143,7 +143,8 @@ export class CaseBuilder {
     const most = shape.map(({ dim }) => largest(dim));
     const strides = dense || random.chance(0.6) ? undefined : this.#strides(most);
     const stridesVary = strides && this.#mayVary && random.chance(0.3);
-    const alignment = random.pick([256, 256, 16, elementBytes[dtype]]);
+    const isCodes = slot === "b" && dtype === "u8";
+    const alignment = random.pick([256, 256, 16, isCodes ? 4 : elementBytes[dtype]]);
     const elements = strides ? extent(most, strides) : most.reduce((a, b) => a * b, 1);
     const start = inArena ? Math.ceil(this.#arenaEnd / alignment) * alignment : 0;
     this.#runs.forEach((run, index) => {
