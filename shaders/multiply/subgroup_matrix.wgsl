@@ -29,9 +29,9 @@ struct Share {
   multiplies: bool,
 }
 
-var<private> sums: array<array<Sums, MATRICES_N>, MATRICES_M>;
+alias Block = array<array<Sums, MATRICES_N>, MATRICES_M>;
 
-fn multiply_step(share: Share, k: u32) {
+fn multiply_step(share: Share, k: u32, sums: ptr<function, Block>) {
   var right: array<Right, MATRICES_N>;
   // @unroll
   for (var j = 0u; j < MATRICES_N; j++) {
@@ -42,16 +42,16 @@ fn multiply_step(share: Share, k: u32) {
     let left = load_left(a_matrix_at(share.row, 0u) + a_matrix_at(i * ROUND_ROWS, k));
     // @unroll
     for (var j = 0u; j < MATRICES_N; j++) {
-      sums[i][j] = subgroupMatrixMultiplyAccumulate(left, right[j], sums[i][j]);
+      (*sums)[i][j] = subgroupMatrixMultiplyAccumulate(left, right[j], (*sums)[i][j]);
     }
   }
 }
 
-fn multiply_tiles(share: Share) {
+fn multiply_tiles(share: Share, sums: ptr<function, Block>) {
   if (share.multiplies) {
     // @unroll if UNROLL_K
     for (var k = 0u; k < TILE_K / MATRIX_K; k++) {
-      multiply_step(share, k * MATRIX_K);
+      multiply_step(share, k * MATRIX_K, sums);
     }
   }
 }
@@ -74,7 +74,8 @@ fn run_workgroup(workgroup: u32, index: u32, subgroup: u32) {
                     subgroup % SUBGROUPS_N * MATRICES_N * MATRIX_N,
                     SUBGROUP_SIZE_KNOWN || subgroup < SUBGROUPS_M * SUBGROUPS_N);
   let tile = tile_at(workgroup, A_TILE, B_TILE);
-  sum_over_k(tile, thread, share);
+  var sums: Block;
+  sum_over_k(tile, thread, share, &sums);
 
   // @unroll
   for (var i = 0u; i < MATRICES_M; i++) {

@@ -11,8 +11,7 @@ const GROUPS_N = BLOCK_N / B_GROUP;
 
 // The thread's row and column among the workgroup's threads.
 alias Share = vec2u;
-
-var<private> sums: array<array<Sum, BLOCK_N>, BLOCK_M>;
+alias Block = array<array<Sum, BLOCK_N>, BLOCK_M>;
 
 // Threads fill strips of STRIP columns, so that a subgroup covers a squarish patch and reads few
 // distinct groups of either operand.
@@ -20,7 +19,7 @@ fn share_of(thread: u32) -> Share {
   return Share(thread / STRIP % THREADS_M, thread / (STRIP * THREADS_M) * STRIP + thread % STRIP);
 }
 
-fn multiply_step(share: Share, k: u32) {
+fn multiply_step(share: Share, k: u32, sums: ptr<function, Block>) {
   var a: array<A_Group, GROUPS_M>;
   var b: array<B_Group, GROUPS_N>;
   // @unroll
@@ -35,15 +34,15 @@ fn multiply_step(share: Share, k: u32) {
   for (var i = 0u; i < BLOCK_M; i++) {
     // @unroll
     for (var j = 0u; j < BLOCK_N; j++) {
-      sums[i][j] = fma(a[i / A_GROUP][i % A_GROUP], b[j / B_GROUP][j % B_GROUP], sums[i][j]);
+      (*sums)[i][j] = fma(a[i / A_GROUP][i % A_GROUP], b[j / B_GROUP][j % B_GROUP], (*sums)[i][j]);
     }
   }
 }
 
-fn multiply_tiles(share: Share) {
+fn multiply_tiles(share: Share, sums: ptr<function, Block>) {
   // @unroll if UNROLL_K
   for (var k = 0u; k < TILE_K; k++) {
-    multiply_step(share, k);
+    multiply_step(share, k, sums);
   }
 }
 
@@ -53,7 +52,8 @@ fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index
   let thread = index % THREADS;
   let tile = tile_at(workgroup.x, A_TILE, B_TILE);
   let share = share_of(thread);
-  sum_over_k(tile, thread, share);
+  var sums: Block;
+  sum_over_k(tile, thread, share, &sums);
 
   // @unroll
   for (var i = 0u; i < BLOCK_M; i++) {

@@ -1,7 +1,7 @@
 // The loop over k of every core that works from tiles in workgroup memory. While the core's
 // `multiply_tiles` works on one pair of tiles, the next is on its way into registers.
 
-fn sum_over_k(tile: Tile, thread: u32, share: Share) {
+fn sum_over_k(tile: Tile, thread: u32, share: Share, sums: ptr<function, Block>) {
   a_begin(tile.place, tile.row, thread);
   b_begin(tile.place, tile.column, thread);
 
@@ -22,7 +22,7 @@ fn sum_over_k(tile: Tile, thread: u32, share: Share) {
       a_prefetch(thread, begin + step * TILE_K);
       b_prefetch(thread, begin + step * TILE_K);
     }
-    multiply_tiles(share);
+    multiply_tiles(share, sums);
     workgroupBarrier();
     if (more) {
       a_stage(thread, false, TILE_K);

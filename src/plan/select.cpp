@@ -62,7 +62,7 @@ Extents inForm(Extents sample, Form form, const Forms& largest) {
     const Failure* failure = candidate.kernel ? target.failure(candidate.needs()) : nullptr;
     if (failure == nullptr) continue;
     fail(ErrorCode::compileFailed, "{} did not compile, and no other kernel is left: {}",
-         candidate.baseName, failure->message);
+         failure->needs, failure->message);
   }
   const Candidate& last = candidates.back();
   fail(ErrorCode::notApplicable, "the kernel {} does not apply: {}", last.baseName, last.refusal);
