@@ -7,7 +7,7 @@ import { families, jobsOf } from "../corpus/case.ts";
 import { isOffered, runCase } from "../corpus/runner.ts";
 import { propertyCases } from "../property/cases.ts";
 import { readCorpus } from "./corpus_files.ts";
-import { openContexts, toggles } from "./dawn.ts";
+import { openContexts, pollGently, toggles } from "./dawn.ts";
 
 const usage = `node run.mjs [options]
   --cases N      how many property cases to run (default 170)
@@ -41,6 +41,7 @@ if (flags.help || ![shard, shards, seed, count].every(Number.isInteger)) {
 const [enable] = toggles.split("=");
 const moreToggles = flags.dawn.filter((option) => option.startsWith(enable));
 const allToggles = [toggles, ...moreToggles.map((option) => option.split("=")[1])].join();
+pollGently();
 const contexts = await openContexts(create([...flags.dawn, allToggles]));
 console.log(JSON.stringify(contexts.adapter.caps));
 

@@ -9,11 +9,27 @@ export const toggles = "enable-dawn-features=allow_unsafe_apis,vulkan_enable_f16
 export const onRealGpu = process.env.WGEMM_TEST_GPU === "1";
 
 /**
+ * While it waits for the device, Dawn for Node polls through `setImmediate` without a pause. That
+ * takes a whole core from lavapipe, and doubles the tests' time where there are only two.
+ */
+export function pollGently(): void {
+  const original = globalThis.setImmediate;
+  const neverSet = new Int32Array(new SharedArrayBuffer(4));
+  const paused = (callback: (...args: unknown[]) => void, ...args: unknown[]) =>
+    original(() => {
+      callback(...args);
+      Atomics.wait(neverSet, 0, 0, 0.3);
+    });
+  globalThis.setImmediate = paused as typeof setImmediate;
+}
+
+/**
  * Dawn on the CPU, with subgroups of `subgroupSize`. The driver reads its width once, so a process
  * can have only one size; matrices work only at 8.
  */
 export function lavapipe(subgroupSize = 8, createGpu = create): GPU {
   if (onRealGpu) return createGpu([toggles]);
+  pollGently();
   process.env.LP_NATIVE_VECTOR_WIDTH = String(32 * subgroupSize);
   return createGpu([toggles, "backend=vulkan", "adapter=llvmpipe"]);
 }
