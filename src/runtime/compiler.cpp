@@ -42,12 +42,6 @@ PipelineParts createParts(WGPUDevice device, const Shader& shader, WGPUBindGroup
 
 }  // namespace
 
-std::vector<const Shader*> allShaders(const Planner& planner) {
-  std::vector<const Shader*> shaders;
-  for (const Shader& shader : planner.shaders()) shaders.push_back(&shader);
-  return shaders;
-}
-
 std::size_t Compiler::pipelineCount() const {
   const std::lock_guard lock(*gpu.mutex);
   return pipelineCount_;
@@ -131,8 +125,8 @@ void Compilation::plan() {
   failuresKnown_ = compiler_->failures_.size();
   shaders_ = wanted_(*planner_);
   builds_.clear();
-  for (const Shader* shader : shaders_) {
-    builds_.push_back(shader ? compiler_->start(*shader, mode_ == Mode::background) : nullptr);
+  for (const Shader& shader : shaders_) {
+    builds_.push_back(compiler_->start(shader, mode_ == Mode::background));
   }
 }
 
@@ -140,10 +134,9 @@ std::optional<Compiled> Compilation::step() {
   if (!planner_) plan();
   Compiled compiled{compiler_->gpu, planner_.value(), std::vector<Pipeline>(builds_.size())};
   for (std::size_t i = 0; i < builds_.size(); ++i) {
-    if (!builds_[i]) continue;
     if (!compiler_->advance(*builds_[i])) return std::nullopt;
     if (const auto& error = builds_[i]->error) {
-      reject(*shaders_[i], *error);
+      reject(shaders_[i], *error);
       plan();
       return std::nullopt;
     }

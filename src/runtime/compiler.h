@@ -5,6 +5,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "runtime/implementation.h"
@@ -20,12 +21,11 @@ struct Pipeline {
 struct Compiled {
   Gpu gpu;
   Planner planner;
-  std::vector<Pipeline> pipelines;  ///< One for each wanted shader, and empty for a null.
+  std::vector<Pipeline> pipelines;  ///< One for each wanted shader.
 };
 
-/// Which of a planner's shaders to compile, in the order of `Dispatch::shader`; null skips one.
-using Wanted = std::function<std::vector<const Shader*>(const Planner&)>;
-std::vector<const Shader*> allShaders(const Planner& planner);
+/// The shaders to compile: all of the planner's, or those of one of its plans.
+using Wanted = std::function<std::span<const Shader>(const Planner&)>;
 
 /// A device's caches, and what has failed to compile on it. The device's mutex guards them.
 class Compiler {
@@ -86,7 +86,7 @@ class Compilation {
 
   std::optional<Planner> planner_;
   std::size_t failuresKnown_ = 0;  ///< To `planner_`.
-  std::vector<const Shader*> shaders_;
+  std::span<const Shader> shaders_;
   std::vector<std::shared_ptr<Compiler::Build>> builds_;
   std::optional<Result<Compiled>> outcome_;
   std::atomic<bool> ended_ = false;

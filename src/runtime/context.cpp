@@ -24,7 +24,7 @@ Result<Context> Context::tryOpen(const OpenOptions& options) {
 PendingOp Context::compileAsync(const Problem& problem, const Options& options) const {
   PendingOp pending;
   if (state_) {
-    pending.state_ = std::make_shared<PendingOp::State>(state_, problem, options, gpu::allShaders,
+    pending.state_ = std::make_shared<PendingOp::State>(state_, problem, options, &Planner::shaders,
                                                         Mode::background);
   }
   return pending;
@@ -33,7 +33,7 @@ PendingOp Context::compileAsync(const Problem& problem, const Options& options) 
 Result<Op> Context::tryCompile(const Problem& problem, const Options& options) const {
   return attempt([&] {
     stateOf(state_, "Context");
-    gpu::Compilation compilation(state_, problem, options, gpu::allShaders, Mode::blocking);
+    gpu::Compilation compilation(state_, problem, options, &Planner::shaders, Mode::blocking);
     Op op;
     op.state_ = std::make_shared<Op::State>(Op::State{compilation.get()});
     return op;

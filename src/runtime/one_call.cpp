@@ -30,16 +30,6 @@ void checkData(Slot slot, const HostTensor& tensor) {
   }
 }
 
-std::vector<const Shader*> dispatchedShaders(const Plan& plan) {
-  std::vector<const Shader*> shaders(plan.shaders.size());
-  for (const Stage* stage : {&plan.pack, &plan.run}) {
-    for (const Dispatch& dispatch : stage->dispatches) {
-      shaders[dispatch.shader] = &plan.shaders[dispatch.shader];
-    }
-  }
-  return shaders;
-}
-
 /// Returns the stage's output. Each dispatch is a submit, to stay under the GPU's watchdog.
 gpu::Buffer submitStage(const gpu::Compiled& compiled, const Stage& stage,
                         const Operands<gpu::Buffer>& inputs) {
@@ -69,7 +59,7 @@ Result<HostResult> Context::tryRun(const Problem& settings, const Operands<HostT
       for (const Slot slot : kOperandSlots) {
         if (operands[slot].present) checkData(slot, operands[slot]);
       }
-      return dispatchedShaders(plan);
+      return std::span(plan.shaders);  // Only those that these sizes dispatch.
     };
     const gpu::Compiled compiled =
         gpu::Compilation(state_, problem, options, wanted, gpu::Compilation::Mode::blocking).get();

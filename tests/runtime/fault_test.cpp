@@ -51,7 +51,7 @@ class Faults : public testing::Test {
   [[nodiscard]] Result<gpu::Compiled> compileSource(const std::string& source, Mode mode) const {
     const Shader shader{"broken", source, {Access::readWrite}, "luck"};
     const auto compiler = std::make_shared<gpu::Compiler>(gpu::Gpu(instance, device), DeviceCaps{});
-    const gpu::Wanted wanted = [&](const Planner&) { return std::vector{&shader}; };
+    const gpu::Wanted wanted = [&](const Planner&) { return std::span(&shader, 1); };
     return attempt(
         [&] { return gpu::Compilation(compiler, Square::problem, {}, wanted, mode).get(); });
   }
@@ -125,7 +125,7 @@ TEST_F(Faults, TheNextFamilyRunsWhenAFeatureDoesNotCompile) {
 
   for (const Mode mode : {Mode::blocking, Mode::background}) {
     const auto compiler = std::make_shared<gpu::Compiler>(gpu::Gpu(instance, device), boastful);
-    const auto compiled = gpu::Compilation(compiler, problem, {}, gpu::allShaders, mode).get();
+    const auto compiled = gpu::Compilation(compiler, problem, {}, &Planner::shaders, mode).get();
     EXPECT_THAT(compiled.planner.plan().run.kernel, testing::StartsWith("tiled"));
     EXPECT_THAT(compiled.planner.explain(),
                 testing::Contains(testing::AllOf(
