@@ -20,10 +20,7 @@ Role roleOf(Slot slot, bool quantized) {
 void check(const Problem& problem, Operands<HostTensor> operands, const HostArray& result) {
   operands.out = result;
   const Verification found = verify(problem, operands);
-  if (!found.passed()) {
-    fail(ErrorCode::internal, "{} of {} outputs are past the error bound; output {} is {}, not {}",
-         found.failures, found.checked, found.worstIndex, found.worstValue, found.worstReference);
-  }
+  if (!found.passed()) throw Error(ErrorCode::internal, describeFailure(found));
   fmt::print(stderr, "verified: the largest error against float64 is {:.2g}\n", found.maxError);
 }
 

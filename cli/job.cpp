@@ -55,6 +55,12 @@ void Job::encodeNext(WGPUComputePassEncoder pass) {
   copies_[turn_++ % copies_.size()].encode(pass);
 }
 
+std::string describeFailure(const Verification& found) {
+  return fmt::format("{} of {} outputs are past the error bound; output {} is {}, not {}",
+                     found.failures, found.checked, found.worstIndex, found.worstValue,
+                     found.worstReference);
+}
+
 std::string describeAdapter(const OpenOptions& options) {
   const gpu::AdapterInfo adapter = gpu::findAdapter(options);
   if (adapter.kind == "cpu") return fmt::format("{}: software on the CPU, not a GPU", adapter.name);

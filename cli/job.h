@@ -35,6 +35,9 @@ class Job {
   std::int64_t outBytes_ = 0, bytesMoved_ = 0;
 };
 
+/// For a verification that did not pass.
+std::string describeFailure(const Verification& found);
+
 /// The adapter that these options open, and whether it is a GPU.
 std::string describeAdapter(const OpenOptions& options);
 

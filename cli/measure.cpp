@@ -53,10 +53,9 @@ Measurement measureOne(const gpu::Gpu& gpu, const Op& op, const Case& sketched,
 
   Measurement measured{.kernel = result.kernel,
                        .verification = verify(sketched.problem, operands, options.samples)};
-  if (const Verification& found = measured.verification; !found.passed()) {
-    measured.error = fmt::format(
-        "{} of {} outputs are past the error bound; output {} is {}, not {}", found.failures,
-        found.checked, found.worstIndex, found.worstValue, found.worstReference);
+  if (!measured.verification.passed()) {
+    measured.error = fmt::format("the kernel {} is wrong: {}", result.kernel,
+                                 describeFailure(measured.verification));
     return measured;
   }
   measured.timing =
@@ -95,7 +94,7 @@ void printTable(const std::vector<Measurement>& measurements) {
              "of bound", "kernel");
   for (const Measurement& row : measurements) {
     if (!row.succeeded()) {
-      fmt::print("{:>12} {:>40}  {}: {}\n", "failed", "", row.kernel, row.error);
+      fmt::print("{:>12}  {}\n", "failed:", row.error);
       continue;
     }
     fmt::print("{:12.4f} {:10.2f} {:8.2f} {:10.1e} {:8.2f}%  {}\n", row.timing.median * 1e3,
@@ -119,8 +118,7 @@ nlohmann::json toJson(const Measurement& measurement) {
 
 void requireSuccess(const std::vector<Measurement>& measurements) {
   for (const Measurement& measurement : measurements) {
-    if (!measurement.succeeded())
-      throw std::runtime_error(measurement.kernel + ": " + measurement.error);
+    if (!measurement.succeeded()) throw std::runtime_error(measurement.error);
   }
 }
 

@@ -27,11 +27,10 @@ void print(const std::vector<Verdict>& verdicts) {
     if (verdict.chosen) heading = "Chosen";
     if (heading != std::exchange(lastHeading, heading)) fmt::print("\n{}:\n", heading);
 
-    std::vector<std::string> remarks;
-    if (verdict.applies)
-      remarks.push_back(fmt::format("estimated at {:.3g} ms", verdict.estimatedSeconds * 1e3));
-    if (!verdict.reason.empty()) remarks.push_back(verdict.reason);
-    fmt::print("  {}\n      {}\n", verdict.kernel, fmt::join(remarks, "; "));
+    const std::string remark =
+        verdict.chosen ? fmt::format("estimated to take {:.4g} ms", verdict.estimatedSeconds * 1e3)
+                       : verdict.reason;
+    fmt::print("  {}\n      {}\n", verdict.kernel, remark);
   }
 }
 

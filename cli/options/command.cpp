@@ -1,6 +1,7 @@
 #include "options/command.h"
 
 #include <CLI/CLI.hpp>
+#include <set>
 
 #include "support/fail.h"
 
@@ -28,12 +29,12 @@ CLI::Option* addOption(CLI::App& app, const std::string& names, const std::strin
 std::string describe(const CLI::App& root, const CLI::ParseError& error) {
   const CLI::App* app = &root;
   std::string path = root.get_name();
-  std::vector<std::string> options;
+  std::set<std::string> options;
   while (true) {
     for (const CLI::Option* option : app->get_options()) {
       if (!option->get_positional() && option != app->get_help_ptr() &&
           option != app->get_version_ptr()) {
-        options.push_back(option->get_name());
+        options.insert(option->get_name());
       }
     }
     if (app->get_subcommands().empty()) break;
