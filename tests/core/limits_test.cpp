@@ -1,0 +1,72 @@
+#include "devices.h"
+
+namespace wgemm::test {
+namespace {
+
+Plan planWithinLimits(const Problem& problem, const DeviceCaps& caps, const Options& options = {}) {
+  const Limits& limits = caps.limits;
+  Plan plan = Planner(problem, caps, options).plan();
+  for (const Dispatch& dispatch : plan.run.dispatches) {
+    EXPECT_LE(dispatch.workgroups, limits.maxComputeWorkgroupsPerDimension);
+    for (const Binding& binding : dispatch.bindings) {
+      EXPECT_EQ(binding.offset % 256, 0);
+      EXPECT_LE(binding.size, limits.maxStorageBufferBindingSize);
+      if (binding.slot == Slot::parameters) continue;
+      EXPECT_LE(binding.offset + binding.size, plan.bufferBytes[binding.slot]);
+    }
+  }
+  return plan;
+}
+
+constexpr Limits kLargeBuffers{.maxBufferSize = std::int64_t{1} << 34};
+
+TEST(Limits, EachOperandIsCutAtTheBindingLimit) {
+  for (Matmul problem : {matmul(8192, 8, 8192), matmul(8, 8192, 8192), matmul(8192, 8192, 8),
+                         matmul(1, 1, 1 << 26)}) {
+    for (const bool transposed : {false, true}) {
+      if (transposed) {
+        std::swap(problem.a.shape[0], problem.a.shape[1]);
+        std::swap(problem.b.shape[0], problem.b.shape[1]);
+      }
+      problem.transA = problem.transB = transposed;
+      EXPECT_GT(planWithinLimits(problem, {}).run.dispatches.size(), 1U);
+    }
+  }
+}
+
+TEST(Limits, AnOperandThatFillsItsBindingIsNotCut) {
+  EXPECT_EQ(planWithinLimits(matmul(4096, 8192, 8), {}).run.dispatches.size(), 1U);
+}
+
+TEST(Limits, LargeImagesAreCutInEitherLayout) {
+  const Conv2d nchw{
+      .a = {.shape = {2, 256, 512, 512}}, .b = {.shape = {256, 256, 3, 3}}, .pads = {1, 1, 1, 1}};
+  const Conv2d nhwc{.a = {.shape = {2, 512, 512, 256}},
+                    .b = {.shape = {256, 3, 3, 256}},
+                    .layout = Layout::nhwc,
+                    .pads = {1, 1, 1, 1}};
+  for (const Conv2d& conv : {nchw, nhwc}) {
+    EXPECT_GT(planWithinLimits(conv, {.limits = kLargeBuffers}).run.dispatches.size(), 3U);
+  }
+}
+
+TEST(Limits, SizesPast32BitsSplitOrNameTheLimit) {
+  const Matmul problem = matmul(104, 10342400, 21);
+  EXPECT_TRUE(failsWith(Planner::tryCreate(problem, {}), ErrorCode::limitExceeded,
+                        "maxBufferSize is 268435456"));
+  EXPECT_EQ(planWithinLimits(problem, {.limits = kLargeBuffers}).run.outBytes, 4302438400);
+
+  constexpr std::int64_t kHuge = (std::int64_t{1} << 31) - 1;
+  const Matmul vast{.a = {.shape = {kHuge, kHuge, kHuge, kHuge}}, .b = {.shape = {kHuge, kHuge}}};
+  EXPECT_TRUE(failsWith(Planner::tryCreate(vast, {}), ErrorCode::limitExceeded, "maxBufferSize"));
+}
+
+TEST(Limits, ManyWorkgroupsAndLongWorkTakeSeveralDispatches) {
+  const Matmul batch{.a = {.shape = {65537, 2, 2}}, .b = {.shape = {65537, 2, 2}}};
+  EXPECT_EQ(planWithinLimits(batch, {}).run.dispatches.size(), 2U);
+  const Options brief{.kernel = "tiled:split=0", .maxDispatchFlops = 1 << 28};
+  EXPECT_EQ(planWithinLimits(matmul(1024, 1024, 1024), {}, brief).run.dispatches.size(), 8U);
+}
+
+}  // namespace
+}  // namespace wgemm::test
