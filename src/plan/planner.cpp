@@ -46,12 +46,13 @@ Result<Stage> Planner::tryPack(const Placement& b) const {
 
 Result<Plan> Planner::tryPlan(const Operands<Placement>& sizes) const {
   return attempt([&] {
-    auto [lowered, run] = state_->nominal(sizes);
+    auto [lowered, run, outBufferBytes] = state_->nominal(sizes);
     Plan plan{.shaders = {}, .pack = {}, .run = std::move(run), .bufferBytes = {}};
     for (const Slot slot : kRoles) {
       if (lowered.stored[slot].present)
         plan.bufferBytes[slot] = roundUp(lowered.stored[slot].bytes(), 4);
     }
+    plan.bufferBytes.out = outBufferBytes;
     plan.bufferBytes.scratch = plan.run.scratchBytes;
     if (lowered.packing) plan.pack = state_->pack(0, plan.bufferBytes.b);
 

@@ -176,7 +176,7 @@ Planner::State::Nominal Planner::State::nominal(const Operands<Placement>& sizes
     bytes.out = offset + bytes[slot];
   }
   Stage stage = run(lowered, bytes, 0);
-  return {std::move(lowered), std::move(stage)};
+  return {std::move(lowered), std::move(stage), bytes.out};
 }
 
 }  // namespace wgemm

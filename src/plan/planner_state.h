@@ -20,6 +20,7 @@ struct Planner::State {
   struct Nominal {
     Lowered lowered;
     Stage run;
+    std::int64_t outBufferBytes;
   };
   [[nodiscard]] Nominal nominal(const Operands<Placement>& sizes) const;
 
