@@ -11,6 +11,7 @@ dependencies:
   - nlohmann_json=3.12.0
   - cli11=2.7.2
   - gtest=1.18.0
+  - libjpeg-turbo=3.2.0
   - wgpu-native=27.0.4.0
   - webgpu-headers=0.0.0.2024.11.12.bac5208
   - libvulkan-loader=1.4.357.0
