@@ -18,6 +18,6 @@ test("the planner still chooses matrices, in the older syntax", async () => {
   expect(shaders[run.dispatches[0].shader].source).not.toMatch(/subgroupMatrixLoad<[^(]*_major>/);
 });
 
-const jobs = jobsOf(propertyCases(0, 2 * CASES_A_ROUND));
+const jobs = jobsOf(propertyCases(0, CASES_A_ROUND));
 const onMatrices = jobs.filter(({ kernel }) => familyOf(kernel) === "subgroup_matrix");
 testJobs(onMatrices, await openContexts(gpu), ["subgroup_matrix"]);

@@ -1,3 +1,3 @@
 import { testProperties } from "./node/property_suite.ts";
 
-await testProperties(4, 1);
+await testProperties(4);

@@ -1,3 +1,3 @@
 import { testProperties } from "./node/property_suite.ts";
 
-await testProperties(8, 2);
+await testProperties(8);

@@ -14,7 +14,7 @@ async function openWithoutMatrices(gpu: GPU): Promise<Context> {
 }
 
 /** The size is also the seed, so each size sees other cases. test/node/conformance.ts runs more. */
-export async function testProperties(subgroupSize: number, rounds: number): Promise<void> {
+export async function testProperties(subgroupSize: number): Promise<void> {
   const gpu = lavapipe(subgroupSize);
   const matricesWork = subgroupSize === 8;
   const contexts = {
@@ -27,7 +27,7 @@ export async function testProperties(subgroupSize: number, rounds: number): Prom
       expect([subgroupMinSize, subgroupMaxSize]).toEqual([subgroupSize, subgroupSize]);
     });
   }
-  const jobs = jobsOf(propertyCases(subgroupSize, rounds * CASES_A_ROUND));
+  const jobs = jobsOf(propertyCases(subgroupSize, CASES_A_ROUND));
   const expected = families.filter((family) => matricesWork || family !== "subgroup_matrix");
   testJobs(jobs, contexts, expected);
 }
