@@ -53,7 +53,7 @@ TEST(Borrow, NeedsNoAdapter) {
 
 TEST(OneCall, ManyValuesOfMNeedAHandfulOfPipelines) {
   const Context context(sharedContext().instance(), sharedContext().device());
-  const std::vector<float> ones(300 * 64, 1);
+  const std::vector<float> ones(300LL * 64, 1);
   const auto rows = [&](std::int64_t m) {
     return HostTensor(std::span(ones).first(static_cast<std::size_t>(m) * 64), {m, 64});
   };
@@ -102,7 +102,7 @@ TEST(OneCall, Convolves) {
 }
 
 TEST(OneCall, TakesQuantizedWeightsAndCutsLongWork) {
-  std::vector<float> values(64 * 200);
+  std::vector<float> values(64LL * 200);
   std::iota(values.begin(), values.end(), -5000.F);
   const QuantizedWeights weights = quantize({values, {64, 200}}, {.zeroPoints = true});
   Operands<HostTensor> operands{.a = {values, {200, 64}},

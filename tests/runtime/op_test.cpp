@@ -27,7 +27,7 @@ TEST_F(Ops, EveryMRunsFromTheShadersCompiledAhead) {
   const Op op = context.compileAsync(anyRows).get();
   EXPECT_LE(op.planner().shaders().size(), Planner::kMaxShaders);
   const std::size_t compiled = context.pipelineCount();
-  const auto ones = filled(4096 * 64, 1);
+  const auto ones = filled(4096LL * 64, 1);
   for (std::int64_t m = 1; m <= 4096; m = m < 300 ? m + 1 : m + 949) {
     const auto out = gpu.createBuffer(m * 64 * 4);
     gpu.submit(op.bind({.a = {.buffer = ones, .shape = {m, 64}}, .b = {ones}, .out = {out}}));
@@ -38,10 +38,10 @@ TEST_F(Ops, EveryMRunsFromTheShadersCompiledAhead) {
 
 TEST_F(Ops, TwoBindingsShareASubmit) {
   const Op op = context.compile(anyRows);
-  const auto ones = filled(64 * 64, 1);
-  const auto twos = filled(5 * 64, 2);
-  const auto first = gpu.createBuffer(5 * 64 * 4);
-  const auto second = gpu.createBuffer(5 * 64 * 4);
+  const auto ones = filled(64LL * 64, 1);
+  const auto twos = filled(5LL * 64, 2);
+  const auto first = gpu.createBuffer(5LL * 64 * 4);
+  const auto second = gpu.createBuffer(5LL * 64 * 4);
   const auto three =
       op.bind({.a = {.buffer = ones, .shape = {3, 64}}, .b = {ones}, .out = {first}});
   const auto five =
@@ -50,10 +50,10 @@ TEST_F(Ops, TwoBindingsShareASubmit) {
     three.encode(pass);
     five.encode(pass);
   });
-  std::vector<float> expected(3 * 64, 64);
-  expected.resize(5 * 64);
-  EXPECT_EQ(readFloats(gpu, first, 5 * 64), expected);
-  EXPECT_THAT(readFloats(gpu, second, 5 * 64), Each(128));
+  std::vector<float> expected(3LL * 64, 64);
+  expected.resize(5LL * 64);
+  EXPECT_EQ(readFloats(gpu, first, 5LL * 64), expected);
+  EXPECT_THAT(readFloats(gpu, second, 5LL * 64), Each(128));
 }
 
 TEST_F(Ops, ABindingSeesNewContents) {
@@ -70,10 +70,10 @@ TEST_F(Ops, ABindingSeesNewContents) {
 TEST_F(Ops, SplitKGivesTheSameBitsOnEveryRun) {
   std::mt19937 random(1);
   std::uniform_real_distribution<float> exponent(-10, 10);
-  std::vector<float> values(4096 * 64);
+  std::vector<float> values(4096LL * 64);
   for (float& value : values) value = std::exp2(exponent(random)) * (random() % 2 ? 1.F : -1.F);
   const auto input = upload(gpu, values);
-  const auto out = gpu.createBuffer(4 * 64 * 4);
+  const auto out = gpu.createBuffer(4LL * 64 * 4);
 
   std::vector<std::string> kernels{"tiled:split=8", "gemv:split=8"};
   if (context.caps().subgroupMatrix) kernels.emplace_back("subgroup_matrix:split=8");
@@ -83,12 +83,12 @@ TEST_F(Ops, SplitKGivesTheSameBitsOnEveryRun) {
     const BoundOp bound =
         context.compile(problem, {kernel}).bind({.a = {input}, .b = {input}, .out = {out}});
     gpu.submit(bound);
-    const HostArray first{DType::f32, {4, 64}, gpu.read(out, 4 * 64 * 4)};
-    const HostTensor a(std::span<const float>(values).first(4 * 4096), {4, 4096});
+    const HostArray first{DType::f32, {4, 64}, gpu.read(out, 4LL * 64 * 4)};
+    const HostTensor a(std::span<const float>(values).first(4LL * 4096), {4, 4096});
     EXPECT_TRUE(verify(problem, {.a = a, .b = {values, {4096, 64}}, .out = first}).passed());
     for (int run = 1; run < 50; ++run) {
       gpu.submit(bound);
-      ASSERT_TRUE(gpu.read(out, 4 * 64 * 4) == first.data) << kernel << ", run " << run;
+      ASSERT_TRUE(gpu.read(out, 4LL * 64 * 4) == first.data) << kernel << ", run " << run;
     }
   }
 }
@@ -97,8 +97,8 @@ TEST_F(Ops, OperationsShareTheCallersScratch) {
   const Op op = context.compile(longK, {"tiled:split=8"});
   const std::int64_t bytes = op.scratchBytes();
   ASSERT_GT(bytes, 4);
-  const auto ones = filled(4096 * 64, 1);
-  const auto twos = filled(4 * 4096, 2);
+  const auto ones = filled(4096LL * 64, 1);
+  const auto twos = filled(4LL * 4096, 2);
   const auto out = gpu.createBuffer(2048);
   const auto scratch = filled(static_cast<std::size_t>(bytes + 256) / 4, NAN);
   const auto first = op.bind({.a = {ones}, .b = {ones}, .out = {out}, .scratch = {scratch, 256}});
@@ -121,9 +121,9 @@ TEST_F(Ops, WeightsArePackedAndUsedInOnePassAndKeptForEveryM) {
   Matmul problem = anyRows;
   problem.constantB = true;
   const Op op = context.compile(problem);
-  const auto ones = filled(64 * 64, 1);
-  const auto source = filled(64 * 64, 3);
-  const auto out = gpu.createBuffer(64 * 64 * 4);
+  const auto ones = filled(64LL * 64, 1);
+  const auto source = filled(64LL * 64, 3);
+  const auto out = gpu.createBuffer(64LL * 64 * 4);
   PackedWeights weights;
   const auto bindRows = [&](std::int64_t m, const BufferView& b) {
     return op.tryBind({.a = {.buffer = ones, .shape = {m, 64}}, .b = b, .out = {out}});
@@ -135,7 +135,7 @@ TEST_F(Ops, WeightsArePackedAndUsedInOnePassAndKeptForEveryM) {
   wgpuBufferDestroy(source);
   EXPECT_THAT(readFloats(gpu, out, 64), Each(192));
   gpu.submit(bindRows(64, weights).value());
-  EXPECT_THAT(readFloats(gpu, out, 64 * 64), Each(192));
+  EXPECT_THAT(readFloats(gpu, out, 64LL * 64), Each(192));
   EXPECT_TRUE(failsWith(bindRows(1, {ones}), ErrorCode::invalidArgument, "pack"));
 }
 
