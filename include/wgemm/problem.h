@@ -47,7 +47,7 @@ struct Tensor {
   /// In elements, one for each axis. Empty means dense and row-major.
   std::vector<Dim> strides{};
   /// Every byte offset given to `bind` is a multiple of this power of two. It may be as small as
-  /// one element; from 16 up it costs next to nothing.
+  /// one element, or 4 for quantized codes; from 16 up it costs next to nothing.
   std::int64_t alignment = 256;
   /// The input lies in the output's buffer: beside the output or, for the addend, exactly on it.
   bool sharesOutputBuffer = false;
@@ -91,7 +91,7 @@ struct Epilogue {
 
 /// Accuracy that the caller gives up for speed. wgemm never does so unasked.
 struct Precision {
-  /// f32 inputs may be rounded to f16, which opens f16 tensor cores to them.
+  /// f32 inputs, and weights with f32 scales, may be rounded to f16 for f16 tensor cores.
   bool f16Inputs = false;
   /// Sums may be kept in f16, where they stall and overflow. f32 inputs need `f16Inputs` too.
   bool f16Sums = false;
@@ -136,7 +136,7 @@ inline constexpr std::array<std::string_view, 4> kPaddingNames{"given", "valid",
 /// ONNX's Conv in two dimensions. The batch and the image's height and width may vary.
 struct Conv2d {
   Tensor a{};                    ///< The images.
-  Tensor b{};                    ///< The filter.
+  Tensor b{};                    ///< The filter. It may have strides only with `constantB`.
   Layout layout = Layout::nchw;  ///< Of the images, the addend and the output.
   /// Defaults to OIHW with NCHW, and to OHWI with NHWC.
   std::optional<FilterLayout> filterLayout{};

@@ -19,9 +19,10 @@ constexpr std::array kProfiles{
             .workgroupBytes = 128, .cacheBytes = 24, .threads = 2048, .registers = 65536,
             .workgroupStorage = 200 << 10, .threadRegisters = 255, .unrollsK = true,
             .dispatchFlops = kDesktopFlops * 4},
+    // On a CPU, a large kernel takes longer to compile than it will ever save.
     Profile{.keywords = "LLVMPIPE LAVAPIPE SWIFTSHADER WARP", .units = 4, .cyclesPerSecond = 3e9,
             .memoryBytesPerSecond = 20e9, .launchSeconds = 50e-6, .lanes = 4, .matrixMultiplies = 4,
-            .workgroupBytes = 4, .cacheBytes = 4, .threads = 256, .threadRegisters = 80,
+            .workgroupBytes = 4, .cacheBytes = 4, .threads = 256, .threadRegisters = 52,
             .latencyCycles = 20, .matrixSubgroupSize = 8},
     Profile{.keywords = "NVIDIA", .units = 40, .cyclesPerSecond = 1.9e9,
             .memoryBytesPerSecond = 450e9, .launchSeconds = 3e-6, .matrixMultiplies = 256,

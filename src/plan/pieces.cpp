@@ -50,7 +50,7 @@ bool fits(const Product& product, Slot role, const Limits& limits, const Box& ex
 std::int64_t partialBytes(const Product& product, const Box& extents, int slices) {
   std::int64_t bytes =
       saturatingProduct(ceilDiv(std::max<std::int64_t>(product.k().value, 1), extents.back()),
-                        slices * std::int64_t{4});
+                        std::min<std::int64_t>(slices, extents.back()) * 4);
   for (std::size_t axis = 0; axis < product.kAxis(); ++axis) {
     bytes = saturatingProduct(bytes, roundUp(extents[axis], axis == product.nAxis() ? 4 : 1));
   }

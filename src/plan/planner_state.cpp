@@ -155,7 +155,7 @@ Stage Planner::State::pack(std::int64_t offset, std::int64_t bufferBytes) const 
   Stage& stage = builder.stage;
   stage.kernel = "pack";
   stage.outDType = b.dtype;
-  stage.outShape = {packedBytes / bytesOf(b.dtype)};
+  stage.outShape.push_back(packedBytes / bytesOf(b.dtype));
   stage.outBytes = packedBytes;
   return std::move(stage);
 }
