@@ -39,6 +39,12 @@ function readMatrixConfigs(info: AdapterInfo): Pick<DeviceCaps, "matrixConfigs">
   return { matrixConfigs };
 }
 
+/** A browser gives the GPU's name as `description`. Dawn for Node gives the driver's there. */
+function nameOf({ device = "", description = "" }: AdapterInfo): string {
+  const isNumber = /^(0x[0-9a-f]+)?$/i.test(device);
+  return isNumber ? description : device;
+}
+
 export function readCaps(device: GPUDevice, adapter: GPUAdapter | undefined): DeviceCaps {
   const info: AdapterInfo = adapter?.info ?? device.adapterInfo ?? {};
   const { subgroupMinSize, subgroupMaxSize } = info;
@@ -48,7 +54,7 @@ export function readCaps(device: GPUDevice, adapter: GPUAdapter | undefined): De
   return {
     vendor: info.vendor ?? "",
     architecture: info.architecture ?? "",
-    description: info.description ?? "",
+    description: nameOf(info),
     implementation: isDawn ? "dawn" : "",
     shaderF16: device.features.has("shader-f16"),
     subgroups: device.features.has("subgroups"),

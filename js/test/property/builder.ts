@@ -38,7 +38,8 @@ export function fixed(size: number): Size {
 interface InputOptions {
   fill?: Fill;
   dense?: boolean;
-  ownBuffer?: boolean;
+  /** Weights to be packed have a buffer of their own, and strides that do not vary. */
+  constant?: boolean;
 }
 
 export class CaseBuilder {
@@ -78,8 +79,8 @@ export class CaseBuilder {
   }
 
   input(slot: InputSlot, dtype: DType, shape: Size[], options: InputOptions = {}): Tensor {
-    const shares = this.#mayShare && !options.ownBuffer && this.#random.chance(0.5);
-    const layout = this.#place(slot, dtype, shape, shares, options.dense);
+    const shares = this.#mayShare && !options.constant && this.#random.chance(0.5);
+    const layout = this.#place(slot, dtype, shape, shares, options);
     const fill = options.fill ?? (this.#reals && dtype !== "u8" ? { reals: [-1, 1] } : undefined);
     for (const run of this.#runs) Object.assign(run[slot] as RunOperand, { fill });
     return { dtype, shape: shape.map(({ dim }) => dim), ...layout, sharesOutputBuffer: shares };
@@ -138,11 +139,17 @@ export class CaseBuilder {
     return strides;
   }
 
-  #place(slot: InputSlot | "out", dtype: DType, shape: Size[], inArena: boolean, dense = false) {
+  #place(
+    slot: InputSlot | "out",
+    dtype: DType,
+    shape: Size[],
+    inArena: boolean,
+    { dense, constant }: InputOptions = {},
+  ) {
     const random = this.#random;
     const most = shape.map(({ dim }) => largest(dim));
     const strides = dense || random.chance(0.6) ? undefined : this.#strides(most);
-    const stridesVary = strides && this.#mayVary && random.chance(0.3);
+    const stridesVary = strides && this.#mayVary && random.chance(0.3) && !constant;
     const isCodes = slot === "b" && dtype === "u8";
     const alignment = random.pick([256, 256, 16, isCodes ? 4 : elementBytes[dtype]]);
     const elements = strides ? extent(most, strides) : most.reduce((a, b) => a * b, 1);

@@ -43,7 +43,7 @@ export function randomConv2d(random: Random, builder: CaseBuilder, depthwise: bo
   return {
     op: "conv2d",
     a: builder.input("a", builder.floatType(), images(groups * inputsAGroup, y.input, x.input)),
-    b: builder.input("b", builder.floatType(), filter, { ownBuffer: constantB, dense: !constantB }),
+    b: builder.input("b", builder.floatType(), filter, { constant: constantB, dense: !constantB }),
     layout,
     filterLayout,
     stride: [y.stride, x.stride],

@@ -35,7 +35,7 @@ export function randomMatmul(random: Random, builder: CaseBuilder): Matmul {
   return {
     op: "matmul",
     a: builder.input("a", builder.floatType(), aShape),
-    b: builder.input("b", builder.floatType(), bShape, { ownBuffer: constantB }),
+    b: builder.input("b", builder.floatType(), bShape, { constant: constantB }),
     transA,
     transB,
     constantB,
