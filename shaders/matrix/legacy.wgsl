@@ -3,26 +3,20 @@
 var<workgroup> inputs: array<Input, TILE_VECTORS * INPUTS_PER_VECTOR>;
 var<workgroup> round_sums: array<Sum, ROUND_ROWS * ROUND_PITCH>;
 
-fn put_vector(offset: u32, bits: vec4u) {
-  // @unroll
-  for (var i = 0u; i < INPUTS_PER_VECTOR; i++) {
-    let word = bits[i * 4u / INPUTS_PER_VECTOR];
-    let value = select(unpack2x16float(word)[i % 2u], bitcast<f32>(word), INPUTS_PER_VECTOR == 4u);
-    inputs[offset * INPUTS_PER_VECTOR + i] = Input(value);
-  }
-}
-
-fn load_left(offset: u32) -> Left {
+fn load_left(share: Share, i: u32, step: u32) -> Left {
+  let offset = (i * SUBGROUPS_M + share.row) * A_OUTER_STEP + step * A_K_STEP;
   return subgroupMatrixLoad<Left>(&inputs, offset * INPUTS_PER_VECTOR, !A_ALONG_K,
                                   A_PITCH * INPUTS_PER_VECTOR);
 }
 
-fn load_right(offset: u32) -> Right {
+fn load_right(share: Share, j: u32, step: u32) -> Right {
+  let offset = B_TILE_START + (share.column * MATRICES_N + j) * B_OUTER_STEP + step * B_K_STEP;
   return subgroupMatrixLoad<Right>(&inputs, offset * INPUTS_PER_VECTOR, B_ALONG_K,
                                    B_PITCH * INPUTS_PER_VECTOR);
 }
 
-fn store_sums(offset: u32, matrix: Sums) {
+fn store_sums(share: Share, j: u32, matrix: Sums) {
+  let offset = share.row * A_MATRIX * ROUND_PITCH + (share.column * MATRICES_N + j) * B_MATRIX;
   subgroupMatrixStore(&round_sums, offset, matrix, false, ROUND_PITCH);
 }
 

@@ -6,23 +6,24 @@ diagnostic(off, chromium.subgroup_matrix_uniformity);
 // way there and back, so none is out of range, and every loader and epilogue works unchanged.
 // Offsets come from `subgroup_id`, which the uniformity analysis cannot see is fit for them.
 
-alias Left = subgroup_matrix_left<Input, MATRIX_K, MATRIX_M>;
-alias Right = subgroup_matrix_right<Input, MATRIX_N, MATRIX_K>;
-alias Sums = subgroup_matrix_result<Sum, MATRIX_N, MATRIX_M>;
+alias Left = subgroup_matrix_left<Input, MATRIX_K, A_MATRIX>;
+alias Right = subgroup_matrix_right<Input, B_MATRIX, MATRIX_K>;
+alias Sums = subgroup_matrix_result<Sum, B_MATRIX, A_MATRIX>;
 
-const MATRICES_M = A_TILE / (SUBGROUPS_M * MATRIX_M);
-const MATRICES_N = B_TILE / (SUBGROUPS_N * MATRIX_N);
+const MATRICES_M = A_TILE / (SUBGROUPS_M * A_MATRIX);
+const MATRICES_N = B_TILE / (SUBGROUPS_N * B_MATRIX);
+const STEPS = TILE_K / MATRIX_K;
 const A_TILE_START = 0u;
 const B_TILE_START = A_TILE_VECTORS;
 const TILE_VECTORS = A_TILE_VECTORS + B_TILE_VECTORS;
 
 // Sums leave in rounds: one row of matrices from each subgroup.
-const ROUND_ROWS = SUBGROUPS_M * MATRIX_M;
+const ROUND_ROWS = SUBGROUPS_M * A_MATRIX;
 const ROUND_PITCH = B_TILE + 8u;
 const ROUND_QUADS = ROUND_ROWS * B_TILE / 4u;
 
-// The corner of the subgroup's first matrix. Where the device chose smaller subgroups than were
-// allowed for, the extra ones only help to move data.
+// The subgroup's row and column among the workgroup's subgroups. Where the device chose smaller
+// ones than were allowed for, the extra ones only help to move data.
 struct Share {
   row: u32,
   column: u32,
@@ -31,15 +32,15 @@ struct Share {
 
 alias Block = array<array<Sums, MATRICES_N>, MATRICES_M>;
 
-fn multiply_step(share: Share, k: u32, sums: ptr<function, Block>) {
+fn multiply_step(share: Share, step: u32, sums: ptr<function, Block>) {
   var right: array<Right, MATRICES_N>;
   // @unroll
   for (var j = 0u; j < MATRICES_N; j++) {
-    right[j] = load_right(b_matrix_at(share.column, 0u) + b_matrix_at(j * MATRIX_N, k) - B_TILE_START);
+    right[j] = load_right(share, j, step);
   }
   // @unroll
   for (var i = 0u; i < MATRICES_M; i++) {
-    let left = load_left(a_matrix_at(share.row, 0u) + a_matrix_at(i * ROUND_ROWS, k));
+    let left = load_left(share, i, step);
     // @unroll
     for (var j = 0u; j < MATRICES_N; j++) {
       (*sums)[i][j] = subgroupMatrixMultiplyAccumulate(left, right[j], (*sums)[i][j]);
@@ -50,8 +51,8 @@ fn multiply_step(share: Share, k: u32, sums: ptr<function, Block>) {
 fn multiply_tiles(share: Share, sums: ptr<function, Block>) {
   if (share.multiplies) {
     // @unroll if UNROLL_K
-    for (var k = 0u; k < TILE_K / MATRIX_K; k++) {
-      multiply_step(share, k * MATRIX_K, sums);
+    for (var step = 0u; step < STEPS; step++) {
+      multiply_step(share, step, sums);
     }
   }
 }
@@ -67,11 +68,8 @@ fn finish_round(tile: Tile, first_row: u32, thread: u32) {
   }
 }
 
-fn run_workgroup(workgroup: u32, index: u32, subgroup: u32) {
-  // The remainders change nothing, but let the compiler prove indices in range and drop checks.
-  let thread = index % THREADS;
-  let share = Share(subgroup / SUBGROUPS_N % SUBGROUPS_M * MATRIX_M,
-                    subgroup % SUBGROUPS_N * MATRICES_N * MATRIX_N,
+fn run_workgroup(workgroup: u32, thread: u32, subgroup: u32) {
+  let share = Share(subgroup / SUBGROUPS_N, subgroup % SUBGROUPS_N,
                     SUBGROUP_SIZE_KNOWN || subgroup < SUBGROUPS_M * SUBGROUPS_N);
   let tile = tile_at(workgroup, A_TILE, B_TILE);
   var sums: Block;
@@ -82,7 +80,7 @@ fn run_workgroup(workgroup: u32, index: u32, subgroup: u32) {
     if (share.multiplies) {
       // @unroll
       for (var j = 0u; j < MATRICES_N; j++) {
-        store_sums(share.row * ROUND_PITCH + share.column + j * MATRIX_N, sums[i][j]);
+        store_sums(share, j, sums[i][j]);
       }
     }
     workgroupBarrier();

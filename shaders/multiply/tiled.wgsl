@@ -24,11 +24,11 @@ fn multiply_step(share: Share, k: u32, sums: ptr<function, Block>) {
   var b: array<B_Group, GROUPS_N>;
   // @unroll
   for (var i = 0u; i < GROUPS_M; i++) {
-    a[i] = a_tile[k * A_PITCH + i * THREADS_M + share.x];
+    a[i] = a_tile[k % TILE_K * A_PITCH + i * THREADS_M + share.x % THREADS_M];
   }
   // @unroll
   for (var j = 0u; j < GROUPS_N; j++) {
-    b[j] = b_tile[k * B_PITCH + j * THREADS_N + share.y];
+    b[j] = b_tile[k % TILE_K * B_PITCH + j * THREADS_N + share.y % THREADS_N];
   }
   // @unroll
   for (var i = 0u; i < BLOCK_M; i++) {
@@ -47,9 +47,7 @@ fn multiply_tiles(share: Share, sums: ptr<function, Block>) {
 }
 
 @compute @workgroup_size(THREADS)
-fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index) index: u32) {
-  // The remainder changes nothing, but lets the compiler prove indices in range and drop checks.
-  let thread = index % THREADS;
+fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index) thread: u32) {
   let tile = tile_at(workgroup.x, A_TILE, B_TILE);
   let share = share_of(thread);
   var sums: Block;

@@ -8,7 +8,9 @@ const X_PITCH = X_TILE / X_GROUP + select(0u, PADDING, X_ALONG_K);
 
 var<workgroup> x_tile: array<X_Group, TILE_K * X_PITCH>;
 
-fn x_put(line: u32, position: u32, run: X_Run, existing: i32) {
+fn x_put(thread: u32, turn: u32, run: X_Run, existing: i32) {
+  let line = thread / X_RUNS_PER_LINE % X_LINES_PER_PASS + turn % X_PASSES * X_LINES_PER_PASS;
+  let position = thread % X_RUNS_PER_LINE * X_RUN;
   // @unroll
   for (var i = 0u; i < X_RUN / 4u; i++) {
     let quad = vec4<Sum>(keep_first(x_quad(run, i), existing - i32(4u * i)));

@@ -1,5 +1,9 @@
 // The loop over k of every core that works from tiles in workgroup memory. While the core's
 // `multiply_tiles` works on one pair of tiles, the next is on its way into registers.
+//
+// Dawn checks each index into workgroup memory unless it can bound it without looking outside the
+// function. So the functions that touch a tile work out their indices themselves, from remainders
+// that change nothing. A check costs registers, and makes a matrix load fetch single elements.
 
 fn sum_over_k(tile: Tile, thread: u32, share: Share, sums: ptr<function, Block>) {
   a_begin(tile.place, tile.row, thread);
@@ -18,6 +22,7 @@ fn sum_over_k(tile: Tile, thread: u32, share: Share, sums: ptr<function, Block>)
   for (var step = 0u; step < tiles; step++) {
     let more = step + 1u < tiles;
     workgroupBarrier();
+    // Without the branch, a driver moves the reads down to where they are used.
     if (more) {
       a_prefetch(thread, begin + step * TILE_K);
       b_prefetch(thread, begin + step * TILE_K);

@@ -46,7 +46,7 @@ fn x_stage(thread: u32, ragged: bool, depth: u32) {
     let share = x_share(thread, turn);
     let existing = select(select(0, i32(X_RUN), share.x < depth), i32(depth) - i32(share.y), X_ALONG_K);
     if (x_has_share(thread, turn)) {
-      x_put(share.x, share.y, x_runs[turn], select(i32(X_RUN), existing, ragged));
+      x_put(thread, turn, x_runs[turn], select(i32(X_RUN), existing, ragged));
     }
   }
 }

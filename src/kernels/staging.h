@@ -23,7 +23,7 @@ class Staging {
   [[nodiscard]] std::string refusal() const;
   /// The fetches alone; the core adds what it does with them.
   [[nodiscard]] Effort effort() const;
-  /// `layout` is the fragment that provides `x_put`.
+  /// `layout` is the fragment that lays out each tile.
   void assemble(Assembly& shader, std::string_view layout, int unroll) const;
 
  private:

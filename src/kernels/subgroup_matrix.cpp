@@ -140,14 +140,17 @@ class SubgroupMatrix final : public Kernel {
     shader.addSumType(bits_[1] == 16);
     shader.constant("INPUTS_PER_VECTOR", 128 / bits_[0]);
     shader.constant("SUMS_PER_VECTOR", 128 / bits_[1]);
-    shader.constant("MATRIX_M", matrix_[0]);
-    shader.constant("MATRIX_N", matrix_[1]);
+    shader.constant("A_MATRIX", matrix_[0]);
+    shader.constant("B_MATRIX", matrix_[1]);
     shader.constant("MATRIX_K", matrix_[2]);
     shader.constant("SUBGROUPS_M", subgroups_[0]);
     shader.constant("SUBGROUPS_N", subgroups_[1]);
     shader.constant("SUBGROUP_SIZE", subgroupSize(caps));
     shader.flag("SUBGROUP_SIZE_KNOWN", pinned || caps.subgroupMinSize == caps.subgroupMaxSize);
     staging(product, target).assemble(shader, "stage/as_stored", unroll_);
+    for (const char* operand : {"a", "b"}) {
+      shader.include(legacy_ != 0 ? "stage/put_elements" : "stage/put_vectors", operand);
+    }
     shader.include(legacy_ != 0 ? "matrix/legacy" : "matrix/current");
     shader.include("multiply/subgroup_matrix");
     shader.include(pinned ? "matrix/entry_pinned" : "matrix/entry");

@@ -4,6 +4,8 @@
 #include <malloc.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <fstream>
 #include <iostream>
@@ -51,11 +53,18 @@ TEST(Memory, TenThousandOperationsLeakNothing) {
     gpu.wait();
   };
   churn(1000);  // The implementation's pools grow to their size.
-  const std::int64_t heap = heapBytes();
   const std::int64_t mapped = mappedBytes();
-  churn(10000);
-  // The smallest leak, of one 32-byte block for each operation, would be 320 kB; a buffer, 640 MB.
-  EXPECT_LT(heapBytes() - heap, 200'000);
+  // A pool grows now and then, when more work than ever is in flight. A leak grows in each round.
+  std::array<std::int64_t, 10> growth{};
+  for (std::int64_t& bytes : growth) {
+    const std::int64_t before = heapBytes();
+    churn(1000);
+    bytes = heapBytes() - before;
+  }
+  std::ranges::sort(growth);
+  // The smallest leak, of one 32-byte block for each operation, would be 32 kB in a round.
+  EXPECT_LT(growth[growth.size() / 2], 20'000) << testing::PrintToString(growth);
+  // A buffer for each would be 640 MB.
   EXPECT_LT(mappedBytes() - mapped, 300'000'000);
 }
 
