@@ -4,9 +4,10 @@
 
 #include "files/input.h"
 #include "files/output.h"
-#include "job.h"
+#include "host/failure.h"
 #include "options/settings.h"
 #include "problem/one_call.h"
+#include "runtime/gpu.h"
 #include "support/names.h"
 
 namespace wgemm::cli {
@@ -15,6 +16,26 @@ namespace {
 Role roleOf(Slot slot, bool quantized) {
   if (slot == Slot::b && quantized) return Role::codes;
   return slot == Slot::zeroPoints ? Role::zeroPoints : Role::values;
+}
+
+/// Unlike `Context::run`, with an operation whose sizes are all compiled in.
+HostResult runOnce(const gpu::Gpu& gpu, const Op& op, const Operands<HostTensor>& inputs) {
+  const Stage stage = op.planner().plan().run;
+  Operands<gpu::Buffer> buffers{.out = gpu.createBuffer(stage.outBytes)};
+  Operands<BufferView> views;
+  for (const Slot slot : kOperandSlots) {
+    if (inputs[slot].present) buffers[slot] = gpu.upload(inputs[slot].data);
+    views[slot].buffer = buffers[slot];
+  }
+  PackedWeights packed;
+  if (op.planner().packing() != 0) {
+    gpu.submit([&](WGPUComputePassEncoder pass) { packed = op.pack(pass, views.b); });
+    views.b = packed;
+  }
+  gpu.submit(op.bind(views));
+  std::int64_t bytes = bytesOf(stage.outDType);
+  for (const std::int64_t size : stage.outShape) bytes *= size;
+  return {{stage.outDType, stage.outShape, gpu.read(buffers.out, bytes)}, stage.kernel};
 }
 
 void check(const Problem& problem, Operands<HostTensor> operands, const HostArray& result) {
@@ -34,7 +55,7 @@ void FileRun::addOptions(const Command& command) {
                  into(inputs.addend));
   command.flag("--verify", verify, "Check every output against float64 on the CPU");
   addKernelOption(command, options);
-  addAdapterOptions(command, open);
+  device.addOptions(command);
 }
 
 void FileRun::run(const Problem& settings) const {
@@ -50,7 +71,7 @@ void FileRun::run(const Problem& settings) const {
     files.emplace(slot, file);
   }
   const Problem problem = describeOperands(settings, operands);
-  const Context context = Context::open(open);
+  const Context context = device.open();
   const Op op = context.compile(problem, options);
 
   Operands<HostArray> arrays;
@@ -58,7 +79,7 @@ void FileRun::run(const Problem& settings) const {
     arrays[slot] = file.load();
     operands[slot] = arrays[slot];
   }
-  const HostResult result = Job(gpu::Gpu(context), op, operands).run();
+  const HostResult result = runOnce(gpu::Gpu(context), op, operands);
   fmt::print(stderr, "kernel: {}\nadapter: {}\n", result.kernel, context.caps().description);
   if (verify) check(problem, operands, result);
   StagedFile(output, result).commit();

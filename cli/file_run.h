@@ -1,8 +1,7 @@
 // What `wgemm matmul` and `wgemm conv2d` have in common: files in, and a file out.
 #pragma once
 
-#include "options/command.h"
-#include "wgemm/runtime.h"
+#include "device.h"
 
 namespace wgemm::cli {
 
@@ -13,7 +12,7 @@ struct FileRun {
 
   Operands<std::optional<std::string>> inputs;
   std::string output;
-  OpenOptions open;
+  DeviceChoice device;
   Options options;
   bool verify = false;
 };

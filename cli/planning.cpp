@@ -3,7 +3,6 @@
 #include <nlohmann/json.hpp>
 
 #include "files/input.h"
-#include "files/json_text.h"
 #include "json/forms.h"
 #include "options/settings.h"
 #include "support/fail.h"
@@ -26,7 +25,8 @@ DeviceCaps readCaps(const std::string& path) {
 
 void Planning::addOptions(const Command& command) {
   addKernelOption(command, options);
-  addAdapterOptions(command, open);
+  device.addOptions(command);
+  device.addUntunedFlag(command);
   command.option("--caps", "FILE", "Plan for the device that `wgemm devices --json` described",
                  into(capsFile));
   addJsonFlag(command, json);
@@ -34,18 +34,19 @@ void Planning::addOptions(const Command& command) {
 }
 
 Planned Planning::plan() const {
+  const Options how = device.optionsFor(options.kernel);
   if (capsFile) {
-    if (open.defaultLimits || !open.adapter.empty()) {
+    if (device.adapter.defaultLimits || !device.adapter.adapter.empty()) {
       failInvalid(
           "--caps stands in for a device, so it goes with neither --adapter nor --default-limits");
     }
     const DeviceCaps caps = readCaps(*capsFile);
     const Case sketched = sketch(caps);
-    return {sketched, caps, Planner(sketched.problem, caps, options)};
+    return {sketched, caps, Planner(sketched.problem, caps, how, {}, device.table())};
   }
-  const Context context = Context::open(open);
+  const Context context = device.open();
   const Case sketched = sketch(context.caps());
-  return {sketched, context.caps(), context.compile(sketched.problem, options).planner()};
+  return {sketched, context.caps(), context.compile(sketched.problem, how).planner()};
 }
 
 }  // namespace wgemm::cli

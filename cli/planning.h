@@ -1,8 +1,8 @@
 // What `wgemm explain` and `wgemm emit` have in common: a problem without data, and its planner.
 #pragma once
 
+#include "device.h"
 #include "options/sketch.h"
-#include "wgemm/runtime.h"
 
 namespace wgemm::cli {
 
@@ -18,7 +18,7 @@ struct Planning {
   [[nodiscard]] Planned plan() const;
 
   Sketch sketch;
-  OpenOptions open;
+  DeviceChoice device;
   Options options;
   std::optional<std::string> capsFile;
   bool json = false;

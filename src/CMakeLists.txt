@@ -7,9 +7,17 @@ add_custom_command(
   DEPENDS ${shaders} ${PROJECT_SOURCE_DIR}/cmake/EmbedShaders.cmake
   COMMENT "Embedding shaders")
 
+set(table ${PROJECT_SOURCE_DIR}/tuning/hopper.json)
+add_custom_command(
+  OUTPUT shipped_tuning.inc
+  COMMAND ${CMAKE_COMMAND} -DINPUT=${table} -DOUTPUT=${CMAKE_CURRENT_BINARY_DIR}/shipped_tuning.inc
+          -P ${PROJECT_SOURCE_DIR}/cmake/EmbedText.cmake
+  DEPENDS ${table} ${PROJECT_SOURCE_DIR}/cmake/EmbedText.cmake
+  COMMENT "Embedding the tuning table")
+
 file(GLOB sources CONFIGURE_DEPENDS
-  support/*.cpp problem/*.cpp wgsl/*.cpp kernels/*.cpp plan/*.cpp json/*.cpp host/*.cpp)
-add_library(wgemm_core STATIC ${sources} fragments.inc)
+  support/*.cpp problem/*.cpp wgsl/*.cpp kernels/*.cpp plan/*.cpp tune/*.cpp json/*.cpp host/*.cpp)
+add_library(wgemm_core STATIC ${sources} fragments.inc shipped_tuning.inc)
 add_library(wgemm::core ALIAS wgemm_core)
 wgemm_configure(wgemm_core)
 target_include_directories(wgemm_core

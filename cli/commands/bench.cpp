@@ -1,11 +1,12 @@
 #include <nlohmann/json.hpp>
 
 #include "commands/commands.h"
-#include "job.h"
+#include "device.h"
 #include "json/forms.h"
-#include "measure.h"
 #include "options/settings.h"
+#include "options/sketch.h"
 #include "options/spelling.h"
+#include "race.h"
 
 namespace wgemm::cli {
 namespace {
@@ -16,50 +17,44 @@ struct BenchCommand {
                    [this](std::string_view, const std::string& text) {
                      kernels.push_back(parseKernel(text));
                    });
-    command.option(
-        "--seconds", "X", "Time each for this long, after half as long a warm-up (default 1)",
-        [this](std::string_view field, const std::string& text) { readSeconds(field, text); });
+    command.option("--seconds", "X",
+                   "Time each for this long, after half as long a warm-up (default 1)",
+                   into(options.seconds, parseFloat));
     command.option("--samples", "N", "Outputs to check, or 0 for all (default 1024)",
                    into(options.samples, parseInteger, 0));
-    command.option("--rotate", "N", "Take turns among N copies of the weights, to defeat the cache",
+    command.option("--rotate", "N",
+                   "Take turns among N copies of B, to defeat the cache (default: as many as "
+                   "constant or quantized weights need)",
                    into(options.copies, parseInteger, 1));
-    addAdapterOptions(command, open);
+    device.addOptions(command);
+    device.addUntunedFlag(command);
     addJsonFlag(command, json);
     addSketches(command, sketch);
   }
 
-  void readSeconds(std::string_view field, const std::string& text) {
-    const double seconds = parseFloat(field, text);
-    if (seconds < 0 || seconds > 3600) failInvalid("{} is {}; expected 0 to 3600", field, text);
-    options.timing.seconds = seconds;
-    options.timing.warmUpSeconds = seconds / 2;
-  }
-
   void run() {
-    constexpr std::int64_t kMaxCopies = 1024;
-    if (options.copies > kMaxCopies)
-      failInvalid("--rotate is {}; expected at most {}", options.copies, kMaxCopies);
     if (kernels.empty()) kernels.emplace_back();
-    const Context context = Context::open(open);
+    const Context context = device.open();
     const Case sketched = sketch(context.caps());
-    const std::vector<Measurement> measurements = measure(context, sketched, kernels, options);
+    options.options = device.optionsFor({});
+    options.sizes = sketched.sizes();
+    const std::vector<Entrant> entrants = race(context, sketched.problem, kernels, options);
     if (json) {
       nlohmann::json report{{"adapter", context.caps().description},
                             {"implementation", context.caps().implementation},
                             {"problem", problemToJson(sketched.problem)}};
-      for (const Measurement& measurement : measurements)
-        report["results"].push_back(toJson(measurement));
+      for (const Entrant& entrant : entrants) report["results"].push_back(toJson(entrant));
       fmt::print("{}\n", report.dump(2));
     } else {
-      fmt::print("{}\n\n{}\n", describeAdapter(open), sketched.title);
-      printTable(measurements);
+      fmt::print("{}\n\n{}\n", device.describe(), sketched.title);
+      printTable(entrants);
     }
-    requireSuccess(measurements);
+    requireSuccess(entrants);
   }
 
   Sketch sketch;
-  OpenOptions open;
-  MeasureOptions options;
+  DeviceChoice device;
+  MeasureOptions options{.seconds = 1};
   std::vector<std::string> kernels;
   bool json = false;
 };

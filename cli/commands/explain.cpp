@@ -26,11 +26,7 @@ void print(const std::vector<Verdict>& verdicts) {
     std::string_view heading = verdict.applies ? "Lost" : "Does not apply";
     if (verdict.chosen) heading = "Chosen";
     if (heading != std::exchange(lastHeading, heading)) fmt::print("\n{}:\n", heading);
-
-    const std::string remark =
-        verdict.chosen ? fmt::format("estimated to take {:.4g} ms", verdict.estimatedSeconds * 1e3)
-                       : verdict.reason;
-    fmt::print("  {}\n      {}\n", verdict.kernel, remark);
+    fmt::print("  {}\n      {}\n", verdict.kernel, verdict.reason);
   }
 }
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "files/json_text.h"
+#include "json/forms.h"
 #include "support/fail.h"
 
 namespace wgemm::cli {

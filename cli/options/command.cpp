@@ -55,7 +55,7 @@ std::string describe(const CLI::App& root, const CLI::ParseError& error) {
     message = fmt::format("{:?} is no option; expected one of {}", extras.front(),
                           fmt::join(options, ", "));
   }
-  return fmt::format("{}\nSee `{} --help`.", message, path);
+  return root.get_name().empty() ? message : fmt::format("{}\nSee `{} --help`.", message, path);
 }
 
 }  // namespace
@@ -96,6 +96,18 @@ int runCommandLine(int argc, char** argv, const std::function<void(const Command
     return kUsageStatus;
   }
   return 0;
+}
+
+void readWords(const std::vector<std::string>& words,
+               const std::function<void(const Command&)>& define) {
+  CLI::App app;
+  app.ignore_case()->set_help_flag();
+  define(Command(app));
+  try {
+    app.parse(std::vector(words.rbegin(), words.rend()));
+  } catch (const CLI::ParseError& error) {
+    failInvalid("{}", describe(app, error));
+  }
 }
 
 }  // namespace wgemm::cli

@@ -5,6 +5,7 @@
 #include <functional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace CLI {
 class App;
@@ -54,5 +55,9 @@ Command::Reader into(T& target, Parse parse, Extra... extra) {
 /// Reads the arguments by the commands that `define` adds, and runs the one that they name.
 /// Returns 0, or 2 once it has said what is wrong with them. What a command throws passes through.
 int runCommandLine(int argc, char** argv, const std::function<void(const Command&)>& define);
+
+/// The same for words that come from elsewhere. What is wrong with them is thrown as an `Error`.
+void readWords(const std::vector<std::string>& words,
+               const std::function<void(const Command&)>& define);
 
 }  // namespace wgemm::cli

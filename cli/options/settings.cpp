@@ -59,14 +59,6 @@ void addSettings(const Command& command, Conv2d& conv) {
   addCommonSettings(command, conv);
 }
 
-void addAdapterOptions(const Command& command, OpenOptions& options) {
-  command.option("--adapter", "NAME",
-                 "Part of a name that `wgemm devices` lists (default: the first)",
-                 into(options.adapter));
-  command.flag("--default-limits", options.defaultLimits,
-               "WebGPU's default limits, and no optional feature");
-}
-
 void addKernelOption(const Command& command, Options& options) {
   command.option("--kernel", "NAME",
                  "Force a family, and any of its settings: tiled, tiled:split=2",

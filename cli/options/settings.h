@@ -2,7 +2,7 @@
 #pragma once
 
 #include "options/command.h"
-#include "wgemm/runtime.h"
+#include "wgemm/plan.h"
 
 namespace wgemm::cli {
 
@@ -10,7 +10,6 @@ namespace wgemm::cli {
 void addSettings(const Command& command, Matmul& matmul);
 void addSettings(const Command& command, Conv2d& conv);
 
-void addAdapterOptions(const Command& command, OpenOptions& options);
 void addKernelOption(const Command& command, Options& options);
 void addJsonFlag(const Command& command, bool& json);
 

@@ -126,10 +126,7 @@ struct MatmulSketch : CommonSketch {
       return sizes;
     };
 
-    Case result{fmt::format("matmul {} {}", fmt::join(mnk, "x"), types()),
-                settings,
-                {},
-                static_cast<double>(k.actual)};
+    Case result{fmt::format("matmul {} {}", fmt::join(mnk, "x"), types()), settings, {}};
     if (batch) result.title += fmt::format(", batch {}", *batch);
     auto& matmul = std::get<Matmul>(result.problem);
     matmul.a =
@@ -197,8 +194,7 @@ struct ConvSketch : CommonSketch {
     Case result{fmt::format("conv2d {} {} {} {}", fmt::join(images, "x"), fmt::join(oihw, "x"),
                             nameOf(settings.layout), types()),
                 settings,
-                {},
-                static_cast<double>(oihw[1]) * static_cast<double>(oihw[2] * oihw[3])};
+                {}};
     auto& conv = std::get<Conv2d>(result.problem);
     conv.a = addOperand(result, Slot::a, dtype, reordered(nchw, "nchw", nameOf(conv.layout)));
     conv.b = addOperand(result, Slot::b, bDType.value_or(dtype),

@@ -15,7 +15,6 @@ struct Case {
   std::string title;
   Problem problem;
   Operands<HostTensor> operands;  ///< The inputs' types and shapes, with no data.
-  double terms = 0;               ///< Multiply-adds for each output.
 };
 
 /// Takes the device, since it may ask a planner for the output's shape.

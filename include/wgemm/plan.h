@@ -10,6 +10,7 @@
 #include "wgemm/device.h"
 #include "wgemm/error.h"
 #include "wgemm/problem.h"
+#include "wgemm/tuning.h"
 
 namespace wgemm {
 
@@ -85,6 +86,15 @@ struct Options {
   std::string kernel{};
   /// Longer work is cut into several dispatches. 0 means what suits the device's vendor.
   std::int64_t maxDispatchFlops = 0;
+  /// Whether to use the table that comes with wgemm, where your own has no entry.
+  bool shippedTuning = true;
+};
+
+/// What a kernel uses.
+struct Resources {
+  int threads = 0;  ///< Of a workgroup.
+  int sumsPerThread = 0;
+  int workgroupBytes = 0;
 };
 
 /// What became of one kernel.
@@ -93,7 +103,8 @@ struct Verdict {
   bool applies = false;
   bool chosen = false;
   double estimatedSeconds = 0;  ///< By the cost model; 0 unless it applies.
-  std::string reason;           ///< Why it lost or does not apply.
+  std::string reason;           ///< Why it was chosen, lost or does not apply.
+  Resources resources{};        ///< Zeros unless it applies.
 };
 
 /// The kernels for one problem, over all of its sizes. Immutable, cheap to copy, thread-safe.
@@ -104,10 +115,11 @@ class Planner {
 
   static Result<Planner> tryCreate(const Problem& problem, const DeviceCaps& caps,
                                    const Options& options = {},
-                                   const std::vector<Failure>& failures = {});
+                                   const std::vector<Failure>& failures = {},
+                                   const TuningTable& tuning = {});
   Planner(const Problem& problem, const DeviceCaps& caps, const Options& options = {},
-          const std::vector<Failure>& failures = {})
-      : Planner(tryCreate(problem, caps, options, failures).value()) {}
+          const std::vector<Failure>& failures = {}, const TuningTable& tuning = {})
+      : Planner(tryCreate(problem, caps, options, failures, tuning).value()) {}
 
   /// All that `pack` and `run` will ever dispatch.
   [[nodiscard]] const std::vector<Shader>& shaders() const;

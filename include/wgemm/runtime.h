@@ -20,6 +20,7 @@
 #include <vector>
 
 #include "wgemm/host.h"
+#include "wgemm/measure.h"
 #include "wgemm/plan.h"
 
 namespace wgemm {
@@ -158,6 +159,30 @@ class Context {
   [[nodiscard]] HostResult conv2d(const HostTensor& images, const HostTensor& filter,
                                   const Conv2d& settings = {}) const {
     return run(settings, {.a = images, .b = filter});
+  }
+
+  /// Verifies and times the problem on random data.
+  [[nodiscard]] Result<Measurement> tryMeasure(const Problem& problem,
+                                               const MeasureOptions& options = {}) const;
+  [[nodiscard]] Measurement measure(const Problem& problem,
+                                    const MeasureOptions& options = {}) const {
+    return tryMeasure(problem, options).value();
+  }
+
+  /// Searches for the fastest kernel on this device, and adds what it finds to `tuning()`.
+  [[nodiscard]] Result<Tuned> tryTune(const Problem& problem, const TuneOptions& = {}) const;
+  // NOLINTNEXTLINE(modernize-use-nodiscard): the table may be all that the caller wants.
+  Tuned tune(const Problem& problem, const TuneOptions& options = {}) const {
+    return tryTune(problem, options).value();
+  }
+  /// Merges a table into `tuning()`. Operations that are compiled from now on follow it.
+  void addTuning(const TuningTable& table) const;
+  [[nodiscard]] TuningTable tuning() const;
+
+  /// Times a ladder of kernels, from the naive one to the planner's choice.
+  [[nodiscard]] Result<Sweep> trySweep(const SweepOptions& options = {}) const;
+  [[nodiscard]] Sweep sweep(const SweepOptions& options = {}) const {
+    return trySweep(options).value();
   }
 
   [[nodiscard]] const DeviceCaps& caps() const;

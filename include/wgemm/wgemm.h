@@ -2,6 +2,8 @@
 #pragma once
 
 #include "wgemm/host.h"
+#include "wgemm/measure.h"
 #include "wgemm/plan.h"
 #include "wgemm/problem.h"
 #include "wgemm/runtime.h"
+#include "wgemm/tuning.h"

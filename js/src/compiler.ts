@@ -6,6 +6,7 @@ import { Op, type Pipeline } from "./op.js";
 import type { DeviceCaps, Failure, Options, Shader } from "./plan.js";
 import { Planner } from "./planner.js";
 import type { Problem } from "./problem.js";
+import { emptyTuning, mergeIn, type TuningTable } from "./tuning.js";
 
 /** How many operations are remembered, so that a repeated call does not plan again. */
 const RECENT_OPS = 64;
@@ -51,28 +52,44 @@ async function compilePipeline(gpu: Gpu, shader: Shader): Promise<Pipeline | Fai
 }
 
 export class Compiler {
-  readonly #gpu: Gpu;
-  readonly #core: Core;
-  readonly #caps: DeviceCaps;
+  readonly gpu: Gpu;
+  readonly core: Core;
+  readonly caps: DeviceCaps;
   /** By the shader's source. */
   readonly #pipelines = new Map<string, Promise<Pipeline | Failure>>();
   /** By their needs. */
   readonly #failures = new Map<string, Failure>();
   /** The least recently used first. */
   readonly #recent = new Map<string, Op>();
+  #tuning = emptyTuning;
   pipelineCount = 0;
 
   constructor(gpu: Gpu, core: Core, caps: DeviceCaps) {
-    this.#gpu = gpu;
-    this.#core = core;
-    this.#caps = caps;
+    this.gpu = gpu;
+    this.core = core;
+    this.caps = caps;
+  }
+
+  get failures(): Failure[] {
+    return [...this.#failures.values()];
+  }
+
+  get tuning(): TuningTable {
+    return this.#tuning;
+  }
+
+  addTuning(table: TuningTable): void {
+    this.#tuning = mergeIn(this.core, [this.#tuning, table]);
+    this.#recent.clear();
   }
 
   async compile(problem: Problem, options: Options): Promise<Op> {
-    this.#gpu.throwIfLost();
+    this.gpu.throwIfLost();
     const key = stringify([problem, options]);
+    const tuning = this.#tuning;
     // From the key, which is a copy: the caller may change its objects while this waits.
     const op = this.#recent.get(key) ?? (await this.#build(JSON.parse(key)));
+    if (tuning !== this.#tuning) return op;
     this.#recent.delete(key);
     this.#recent.set(key, op);
     for (const oldest of this.#recent.keys()) {
@@ -85,11 +102,11 @@ export class Compiler {
   /** Tells the planner of each shader that does not compile, until all do or it gives up. */
   async #build([problem, options]: [Problem, Options]): Promise<Op> {
     for (;;) {
-      const known = [...this.#failures.values()];
-      const planner = new Planner(this.#core, [problem, this.#caps, options, known]);
-      const results = await Promise.all(planner.shaders.map((shader) => this.#pipeline(shader)));
+      const known = this.failures;
+      const planner = new Planner(this.core, [problem, this.caps, options, known, this.#tuning]);
+      const results = await Promise.all(planner.shaders.map((shader) => this.pipeline(shader)));
       if (results.every((result) => "pipeline" in result)) {
-        return new Op(this.#gpu, planner, results);
+        return new Op(this.gpu, planner, results);
       }
       for (const failure of results.filter((result) => "needs" in result)) {
         if (known.some(({ needs }) => needs === failure.needs)) {
@@ -100,10 +117,10 @@ export class Compiler {
     }
   }
 
-  #pipeline(shader: Shader): Promise<Pipeline | Failure> {
+  pipeline(shader: Shader): Promise<Pipeline | Failure> {
     const cached = this.#pipelines.get(shader.source);
     if (cached) return cached;
-    const pending = compilePipeline(this.#gpu, shader);
+    const pending = compilePipeline(this.gpu, shader);
     this.#pipelines.set(shader.source, pending);
     pending.then(
       (result) => {

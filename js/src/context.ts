@@ -11,11 +11,15 @@ import { readCaps } from "./device.js";
 import { checkFields, refuse } from "./error.js";
 import { Gpu } from "./gpu.js";
 import { describeOperands } from "./host.js";
+import { type Measurement, type MeasureOptions, measure } from "./measure.js";
 import { runOnHost } from "./one_call.js";
 import type { Op } from "./op.js";
 import type { DeviceCaps, Options } from "./plan.js";
 import type { FloatType, Problem } from "./problem.js";
+import { type Sweep, type SweepOptions, sweep } from "./sweep.js";
 import { checkDense, type FloatArray, type HostTensor } from "./tensor.js";
+import { type Tuned, type TuneOptions, tune } from "./tune.js";
+import type { TuningTable } from "./tuning.js";
 
 /** A device and the pipelines compiled for it. Made by {@link createContext}. */
 export class Context {
@@ -75,6 +79,31 @@ export class Context {
     options: Conv2dOptions<Out> = {},
   ): Promise<HostResult<OutData<A, Out>>> {
     return this.#call("conv2d", images, filter, options);
+  }
+
+  /** Verifies and times the problem on random data of its own. */
+  measure(problem: Problem, options: MeasureOptions = {}): Promise<Measurement> {
+    return measure(this.#compiler, problem, options);
+  }
+
+  /** Searches for the fastest kernel on this device, and adds what it finds to {@link tuning}. */
+  tune(problem: Problem, options: TuneOptions = {}): Promise<Tuned> {
+    return tune(this.#compiler, problem, options);
+  }
+
+  /** A copy of all that has been tuned or added. */
+  get tuning(): TuningTable {
+    return structuredClone(this.#compiler.tuning);
+  }
+
+  /** Merges a table into {@link tuning}. Operations that are compiled from now on follow it. */
+  addTuning(table: TuningTable): void {
+    this.#compiler.addTuning(table);
+  }
+
+  /** Times a ladder of kernels, from the naive one to the planner's choice. */
+  sweep(options: SweepOptions = {}): Promise<Sweep> {
+    return sweep(this.#compiler, options);
   }
 
   async #call<Result>(

@@ -33,6 +33,17 @@ export interface Exports {
   hostDescribe(): Status;
   hostVerify(samples: number): Status;
   hostQuantize(): Status;
+
+  tuningMerge(): Status;
+  workloadDescribe(copies: number, seconds: number): Status;
+  workloadPeriod(dtype: number, slot: number): Status;
+  ladderDescribe(): Status;
+  searchCreate(): Status;
+  searchDestroy(search: Address): void;
+  searchPropose(search: Address, elapsedSeconds: number): Status;
+  searchReport(search: Address): Status;
+  searchFraction(search: Address, elapsedSeconds: number): number;
+  searchResult(search: Address): Status;
 }
 
 /** Takes the numbers of a reply in order. Valid until the next call into the core. */
@@ -119,8 +130,20 @@ export class Core {
     this.#memoryAsDoubles().set(numbers, this.exports.numbersAddress() >>> 3);
   }
 
+  /** One call, whose argument and result are both JSON. */
+  exchange<Reply>(request: unknown, call: () => Status): Reply {
+    this.sendJson(request);
+    this.check(call());
+    return JSON.parse(this.text());
+  }
+
+  /** Valid until the next call into the core. */
+  textBytes(): Uint8Array {
+    return this.bytes(this.exports.textAddress(), this.exports.textSize());
+  }
+
   text(): string {
-    return decoder.decode(this.bytes(this.exports.textAddress(), this.exports.textSize()));
+    return decoder.decode(this.textBytes());
   }
 
   numbers(): NumberReader {

@@ -2,7 +2,14 @@
 import { type ErrorCode, WgemmError } from "./error.js";
 
 // WebGPU's flags. In Node they are globals only if the program has installed them.
-export const Usage = { MAP_READ: 1, COPY_SRC: 4, COPY_DST: 8, UNIFORM: 64, STORAGE: 128 } as const;
+export const Usage = {
+  MAP_READ: 1,
+  COPY_SRC: 4,
+  COPY_DST: 8,
+  UNIFORM: 64,
+  STORAGE: 128,
+  QUERY_RESOLVE: 512,
+} as const;
 export const MAP_MODE_READ = 1;
 export const STAGE_COMPUTE = 4;
 

@@ -67,9 +67,7 @@ export function describeOperands(
   operands: Operands<HostTensor>,
 ): Problem {
   sendTensors(core, operands);
-  core.sendJson(settings);
-  core.check(core.exports.hostDescribe());
-  return JSON.parse(core.text());
+  return core.exchange(settings, core.exports.hostDescribe);
 }
 
 export interface Verification {

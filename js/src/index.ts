@@ -27,6 +27,7 @@ export {
   type Verification,
   verify,
 } from "./host.js";
+export type { Measurement, MeasureOptions } from "./measure.js";
 export type { BoundOp, BufferView, Op, Operand, PackedWeights } from "./op.js";
 export type {
   Binding,
@@ -38,6 +39,7 @@ export type {
   Options,
   Placement,
   Plan,
+  Resources,
   Shader,
   Sizes,
   Stage,
@@ -65,4 +67,7 @@ export {
   type Tensor,
   upTo,
 } from "./problem.js";
+export type { Peaks, Rung, Sweep, SweepOptions } from "./sweep.js";
 export type { F16Array, FloatArray, HostTensor, TensorData } from "./tensor.js";
+export type { Trial, Tuned, TuneOptions, TuneProgress } from "./tune.js";
+export { mergeTuning, parseTuning, type TuningEntry, type TuningTable } from "./tuning.js";

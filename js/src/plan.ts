@@ -48,6 +48,16 @@ export interface Options {
   kernel?: string;
   /** Longer work is cut into several dispatches. Defaults to what suits the device's vendor. */
   maxDispatchFlops?: number;
+  /** Whether to use the table that comes with wgemm, where your own has no entry. Defaults to true. */
+  shippedTuning?: boolean;
+}
+
+/** What a kernel uses. */
+export interface Resources {
+  /** Of a workgroup. */
+  threads: number;
+  sumsPerThread: number;
+  workgroupBytes: number;
 }
 
 /** A shader that did not compile. The planner passes over all kernels with the same needs. */
@@ -134,6 +144,8 @@ export interface Verdict {
   chosen: boolean;
   /** By the cost model; 0 unless it applies. */
   estimatedSeconds: number;
-  /** Why it lost or does not apply. */
+  /** Why it was chosen, lost or does not apply. */
   reason: string;
+  /** Zeros unless it applies. */
+  resources: Resources;
 }

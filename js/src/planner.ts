@@ -12,6 +12,7 @@ import type {
   Verdict,
 } from "./plan.js";
 import { dtypes, type Operands, operandSlots, type Problem, slots } from "./problem.js";
+import { emptyTuning, type TuningTable } from "./tuning.js";
 
 function flatten(operands: Operands<Placement>): number[] {
   checkFields("operands", operands, operandSlots);
@@ -70,7 +71,10 @@ export class Planner {
   readonly #address: number;
 
   /** @internal */
-  constructor(core: Core, request: [Problem, DeviceCaps, Options, readonly Failure[]]) {
+  constructor(
+    core: Core,
+    request: [Problem, DeviceCaps, Options, readonly Failure[], TuningTable],
+  ) {
     core.sendJson(request);
     core.check(core.exports.plannerCreate());
     this.#core = core;
@@ -124,6 +128,7 @@ export async function createPlanner(
   caps: DeviceCaps = {},
   options: Options = {},
   failures: readonly Failure[] = [],
+  tuning: TuningTable = emptyTuning,
 ): Promise<Planner> {
-  return new Planner(await sharedCore(), [problem, caps, options, failures]);
+  return new Planner(await sharedCore(), [problem, caps, options, failures, tuning]);
 }

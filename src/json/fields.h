@@ -18,6 +18,14 @@ inline constexpr std::array<std::string_view, 2> kOpNames{"matmul", "conv2d"};
 template <class T, class Type>
 concept Is = std::same_as<std::remove_const_t<T>, Type>;
 
+/// Takes any field, to ask whether a type has them.
+struct IgnoreField {
+  void operator()(std::string_view /*name*/, const auto& /*value*/) const {}
+};
+
+template <class T>
+concept Record = requires(T& value) { forEachField(value, IgnoreField{}); };
+
 #define WGEMM_FIELD(name) visit(#name, self.name)
 
 void forEachField(Is<Tensor> auto& self, auto&& visit) {
@@ -123,11 +131,18 @@ void forEachField(Is<DeviceCaps> auto& self, auto&& visit) {
 void forEachField(Is<Options> auto& self, auto&& visit) {
   WGEMM_FIELD(kernel);
   WGEMM_FIELD(maxDispatchFlops);
+  WGEMM_FIELD(shippedTuning);
 }
 
 void forEachField(Is<Failure> auto& self, auto&& visit) {
   WGEMM_FIELD(needs);
   WGEMM_FIELD(message);
+}
+
+void forEachField(Is<Resources> auto& self, auto&& visit) {
+  WGEMM_FIELD(threads);
+  WGEMM_FIELD(sumsPerThread);
+  WGEMM_FIELD(workgroupBytes);
 }
 
 void forEachField(Is<Verdict> auto& self, auto&& visit) {
@@ -136,6 +151,7 @@ void forEachField(Is<Verdict> auto& self, auto&& visit) {
   WGEMM_FIELD(chosen);
   WGEMM_FIELD(estimatedSeconds);
   WGEMM_FIELD(reason);
+  WGEMM_FIELD(resources);
 }
 
 void forEachField(Is<Shader> auto& self, auto&& visit) {
@@ -193,19 +209,12 @@ void forEachField(Is<Verification> auto& self, auto&& visit) {
   WGEMM_FIELD(worstReference);
 }
 
-#undef WGEMM_FIELD
+template <class T>
+concept IsOperands = requires(T& self) { self[Slot::scratch]; };
 
-void forEachField(Is<Operands<std::int64_t>> auto& self, auto&& visit) {
+void forEachField(IsOperands auto& self, auto&& visit) {
   for (const Slot slot : kOperandSlots)
     visit(kSlotNames[static_cast<std::size_t>(slot)], self[slot]);
 }
-
-/// Takes any field, to ask whether a type has them.
-struct IgnoreField {
-  void operator()(std::string_view /*name*/, const auto& /*value*/) const {}
-};
-
-template <class T>
-concept Record = requires(T& value) { forEachField(value, IgnoreField{}); };
 
 }  // namespace wgemm

@@ -2,8 +2,8 @@
 #include <limits>
 #include <nlohmann/json.hpp>
 
-#include "json/fields.h"
 #include "json/forms.h"
+#include "json/tuning_fields.h"
 #include "support/names.h"
 
 namespace wgemm {
@@ -29,10 +29,11 @@ class Reader {
     value = static_cast<int>(integer(std::numeric_limits<int>::max()));
   }
 
-  void read(float& value) const {
-    using Float = std::numeric_limits<float>;
+  template <std::floating_point T>
+  void read(T& value) const {
+    using Float = std::numeric_limits<T>;
     if (json_.is_number()) {
-      value = static_cast<float>(json_.get<double>());
+      value = static_cast<T>(json_.get<double>());
     } else if (is("Infinity")) {
       value = Float::infinity();
     } else if (is("-Infinity")) {
@@ -174,6 +175,45 @@ Json parseJson(std::string_view text, std::string_view what) {
   }
 }
 
+Json parseShallowJson(std::string_view text, std::string_view what) {
+  int depth = 0;
+  bool inString = false;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const char letter = text[i];
+    if (letter == '"') {
+      inString = !inString;
+    } else if (inString) {
+      if (letter == '\\') ++i;
+    } else if (letter == '[' || letter == '{') {
+      if (++depth > kMaxJsonDepth)
+        failInvalid("{} nests over {} levels deep, which is the limit", what, kMaxJsonDepth);
+    } else if (letter == ']' || letter == '}') {
+      --depth;
+    }
+  }
+  return parseJson(text, what);
+}
+
+TuningTable tuningFromJson(const Json& json, std::string_view name) {
+  const auto version = json.find("version");
+  if (version == json.end() || !version->is_number_integer() || !json.contains("entries")) {
+    failInvalid("{} is no tuning table: expected an object with a version and entries", name);
+  }
+  if (version->get<std::int64_t>() != TuningTable::kVersion) {
+    failInvalid("{} has version {}; this wgemm reads version {}", name,
+                version->get<std::int64_t>(), TuningTable::kVersion);
+  }
+  TuningTable table;
+  Reader(json, fmt::format("{}: table", name)).read(table, {"version"});
+  return table;
+}
+
+std::vector<Failure> failuresFromJson(const Json& json) {
+  std::vector<Failure> failures;
+  Reader(json, "failures").read(failures);
+  return failures;
+}
+
 Problem problemFromJson(const Json& json) {
   Problem problem;
   Reader(json, "problem").read(problem);
@@ -183,10 +223,13 @@ Problem problemFromJson(const Json& json) {
 // NOLINTBEGIN(readability-identifier-naming): nlohmann finds these by their names.
 void from_json(const Json& json, DeviceCaps& caps) { Reader(json, "caps").read(caps); }
 void from_json(const Json& json, Options& options) { Reader(json, "options").read(options); }
-void from_json(const Json& json, Failure& failure) { Reader(json, "failure").read(failure); }
 void from_json(const Json& json, QuantizeOptions& options) {
   Reader(json, "options").read(options);
 }
+void from_json(const Json& json, Operands<Placement>& sizes) { Reader(json, "sizes").read(sizes); }
+void from_json(const Json& json, TuneOptions& options) { Reader(json, "options").read(options); }
+void from_json(const Json& json, SweepOptions& options) { Reader(json, "options").read(options); }
+void from_json(const Json& json, Trial& trial) { Reader(json, "trial").read(trial); }
 // NOLINTEND(readability-identifier-naming)
 
 }  // namespace wgemm

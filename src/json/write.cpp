@@ -2,8 +2,8 @@
 #include <nlohmann/json.hpp>
 #include <ranges>
 
-#include "json/fields.h"
 #include "json/forms.h"
+#include "json/tuning_fields.h"
 #include "support/names.h"
 
 namespace wgemm {
@@ -25,6 +25,8 @@ struct Writer {
 
   static Json write(Named auto value) { return nameOf(value); }
 
+  static Json write(const std::same_as<Problem> auto& problem) { return problemToJson(problem); }
+
   static Json write(const Dim& dim) {
     if (!dim.varies) return dim.max;
     Json json;
@@ -42,6 +44,7 @@ struct Writer {
   static Json write(const Record auto& record) {
     Json json = Json::object();
     forEachField(record, [&](std::string_view name, const auto& field) { set(json, name, field); });
+    if constexpr (requires { record.passed(); }) json["passed"] = record.passed();
     return json;
   }
 
@@ -70,11 +73,15 @@ void to_json(Json& json, const Options& options) { json = Writer::write(options)
 void to_json(Json& json, const Failure& failure) { json = Writer::write(failure); }
 void to_json(Json& json, const Shader& shader) { json = Writer::write(shader); }
 void to_json(Json& json, const Verdict& verdict) { json = Writer::write(verdict); }
+void to_json(Json& json, const TuningEntry& entry) { json = Writer::write(entry); }
+void to_json(Json& json, const Trial& trial) { json = Writer::write(trial); }
+void to_json(Json& json, const Workload& workload) { json = Writer::write(workload); }
+void to_json(Json& json, const Ladder& ladder) { json = Writer::write(ladder); }
+void to_json(Json& json, const Measurement& measurement) { json = Writer::write(measurement); }
+void to_json(Json& json, const Tuned& tuned) { json = Writer::write(tuned); }
+void to_json(Json& json, const Sweep& sweep) { json = Writer::write(sweep); }
 
-void to_json(Json& json, const Verification& verification) {
-  json = Writer::write(verification);
-  json["passed"] = verification.passed();
-}
+void to_json(Json& json, const Verification& verification) { json = Writer::write(verification); }
 
 void to_json(Json& json, const Plan& plan) {
   json = Writer::write(plan);

@@ -135,6 +135,12 @@ void Assembly::addEpilogue(int run) {
   include("epilogue/finish");
 }
 
+void Assembly::addExchange(bool subgroups) {
+  // wgpu-native has subgroups as a feature of its own, and refuses the directive.
+  if (subgroups && target_->caps.implementation != "wgpu-native") enable("subgroups");
+  include(subgroups ? "subgroup/shuffle" : "subgroup/none");
+}
+
 void Assembly::addSumType(bool half) {
   if (half) enable("f16");
   alias("Sum", half ? "f16" : "f32");

@@ -21,6 +21,8 @@ class Assembly : public ShaderWriter {
   void addImage();
   /// Provides `finish`, for `run` neighbouring sums at a time.
   void addEpilogue(int run);
+  /// Provides `exchange`, and an entry point that calls `run_workgroup`.
+  void addExchange(bool subgroups);
   /// Provides the type `Sum`.
   void addSumType(bool half);
   /// Says whether some range of k may not be a whole number of `step`s, as `K_RAGGED`.

@@ -30,6 +30,7 @@ class Depthwise final : public Kernel {
             .n = 4,
             .k = static_cast<int>(product.k().value),
             .threads = threads_,
+            .sums = strip_ * 4,
             .perThread = true};
   }
 

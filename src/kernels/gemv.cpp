@@ -50,6 +50,7 @@ class Gemv final : public Kernel {
             .n = lanes_[1] * columns(b),
             .k = depth_ * lanes_[0] * a.run,
             .threads = threads(),
+            .sums = rows_ * columns(b),
             .workgroupBytes = threads() * columns(b) * 4};
   }
 
@@ -81,8 +82,6 @@ class Gemv final : public Kernel {
 
   void assemble(Assembly& shader, const Product& product, const Target& target) const override {
     const auto [a, b] = loaders(product);
-    // wgpu-native has subgroups as a feature of its own, and refuses the directive.
-    if (subgroups_ != 0 && target.caps.implementation != "wgpu-native") shader.enable("subgroups");
     shader.unrolled = unroll_ != 0;
     shader.constant("ROWS", rows_);
     shader.constant("COLUMNS", columns(b));
@@ -93,7 +92,7 @@ class Gemv final : public Kernel {
     shader.addLoader(Slot::a, a);
     shader.addLoader(Slot::b, b);
     shader.include("multiply/gemv");
-    shader.include(subgroups_ != 0 ? "subgroup/shuffle" : "subgroup/none");
+    shader.addExchange(subgroups_ != 0);
     shader.addEpilogue(4);
   }
 

@@ -41,6 +41,7 @@ struct Geometry {
   int m = 1, n = 1;  ///< The outputs of a workgroup or, if `perThread`, of a thread.
   int k = 1;         ///< Its step along k. Slices of a split k are multiples of it.
   int threads = 1;
+  int sums = 1;  ///< That a thread keeps.
   int workgroupBytes = 0;
   bool perThread = false;
 };
@@ -93,8 +94,9 @@ struct Family {
   Kernels (*candidates)(const Product& lowered, const Target& target);
 };
 
-extern const Family kNaive, kTiled, kSubgroupMatrix, kGemv, kDepthwise;
-inline const std::array kFamilies{&kSubgroupMatrix, &kTiled, &kGemv, &kDepthwise, &kNaive};
+extern const Family kNaive, kDirect, kTiled, kSubgroupMatrix, kGemv, kDepthwise;
+inline const std::array kFamilies{&kSubgroupMatrix, &kTiled,  &kGemv,
+                                  &kDepthwise,      &kDirect, &kNaive};
 
 /// For a family that takes every product.
 inline std::string neverRefuses(const Product& /*lowered*/, const Target& /*target*/) { return {}; }
@@ -104,6 +106,8 @@ const Kernel& combineKernel();
 
 /// The sizes that decide a kernel's workgroups and cost.
 struct Extents {
+  bool operator==(const Extents&) const = default;
+
   std::int64_t batch = 1, m = 1, n = 1, k = 1;
 };
 Extents extentsOf(const Product& product);

@@ -14,7 +14,8 @@ constexpr std::int64_t kDesktopFlops = std::int64_t{1} << 38;
 // model, and what other WebGPU libraries have found to suit them. The first match counts.
 // clang-format off
 constexpr std::array kProfiles{
-    Profile{.keywords = "HOPPER H100 H200", .units = 132, .cyclesPerSecond = 1.75e9,
+    Profile{.keywords = "HOPPER H100 H200", .sharesTuning = true, .units = 132,
+            .cyclesPerSecond = 1.75e9,
             .memoryBytesPerSecond = 2900e9, .launchSeconds = 3e-6, .matrixMultiplies = 1280,
             .workgroupBytes = 128, .cacheBytes = 24, .threads = 2048, .registers = 65536,
             .workgroupStorage = 200 << 10, .threadRegisters = 255, .unrollsK = true,

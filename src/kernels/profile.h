@@ -10,8 +10,12 @@ namespace wgemm {
 
 /// The defaults describe a modest integrated GPU, which is what an unknown device is taken for.
 struct Profile {
+  [[nodiscard]] double flopsPerSecond() const { return 2 * units * lanes * cyclesPerSecond; }
+
   /// Words of which one must occur in the device's vendor, architecture or description.
   std::string_view keywords = "";
+  /// Its GPUs are so alike that a kernel tuned on one suits the others.
+  bool sharesTuning = false;
 
   int units = 12;  ///< Multiprocessors, compute units or cores.
   double cyclesPerSecond = 1.2e9;

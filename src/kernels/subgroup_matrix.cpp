@@ -108,6 +108,7 @@ class SubgroupMatrix final : public Kernel {
         .n = tile_[1],
         .k = tile_[2],
         .threads = threads(target),
+        .sums = tile_[0] * tile_[1] / threads(target),
         .workgroupBytes = legacy_ != 0 ? tileBytes + roundBytes : std::max(tileBytes, roundBytes)};
   }
 

@@ -41,6 +41,7 @@ class Tiled final : public Kernel {
             .n = tile_[1],
             .k = tile_[2],
             .threads = threads(),
+            .sums = block_[0] * block_[1],
             .workgroupBytes = tile_[2] * rowElements * (sumsInF16(product, target) ? 2 : 4)};
   }
 

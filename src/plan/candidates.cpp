@@ -5,6 +5,7 @@
 
 #include "plan/kernel_name.h"
 #include "support/fail.h"
+#include "tune/key.h"
 
 namespace wgemm {
 namespace {
@@ -59,6 +60,10 @@ std::string Candidate::needs() const {
   return shared.empty() ? baseName : shared;
 }
 
+bool Candidate::isTunedFor(const Extents& plain) const {
+  return tunedFor && *tunedFor == bucketOf(plain);
+}
+
 std::vector<Candidate> enumerate(const Forms& forms, const Target& target,
                                  std::string_view forced) {
   const KernelName wanted = parseKernelName(forced);
@@ -80,6 +85,29 @@ std::vector<Candidate> enumerate(const Forms& forms, const Target& target,
     }
   }
   return candidates;
+}
+
+Candidate candidateNamed(const Forms& forms, const Target& target, const std::string& name) {
+  Result<std::vector<Candidate>> named = attempt([&] { return enumerate(forms, target, name); });
+  if (!named) return {nullptr, name, named.error().what(), {}, {}};
+  if (named.value().size() != 1) return {nullptr, name, "it leaves some settings open", {}, {}};
+  return std::move(named.value().front());
+}
+
+void addTuned(std::span<const TuningEntry* const> entries, const Forms& forms, const Target& target,
+              std::vector<Candidate>& candidates) {
+  std::vector<Extents> settled;
+  for (const TuningEntry* entry : entries) {
+    const Extents bucket = bucketOf(*entry);
+    if (std::ranges::find(settled, bucket) != settled.end()) continue;
+    Candidate& candidate = candidates.emplace_back(candidateNamed(forms, target, entry->kernel));
+    if (candidate.refusal.empty()) {
+      candidate.slices = candidate.slices.value_or(0);
+      candidate.tunedFor = settled.emplace_back(bucket);
+    } else {
+      candidate.refusal = "its entry in the tuning table is skipped: " + candidate.refusal;
+    }
+  }
 }
 
 }  // namespace wgemm

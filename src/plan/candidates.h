@@ -28,6 +28,8 @@ struct Candidate {
   /// The kernel's name with `slices` of k: a string that `Options::kernel` takes.
   [[nodiscard]] std::string name(int slices) const;
   [[nodiscard]] std::string needs() const;
+  /// Whether a tuning table names it for these extents of the plain form.
+  [[nodiscard]] bool isTunedFor(const Extents& plain) const;
 
   std::shared_ptr<const Kernel> kernel;  ///< Null for a family that refuses as a whole.
   std::string baseName;
@@ -35,9 +37,19 @@ struct Candidate {
   CostModel cost;  ///< If there is no refusal.
   /// From `split=N`: 0 writes the output directly, and more goes through scratch in N slices.
   std::optional<int> slices;
+  /// The bucket, of the plain form's extents, for which a tuning table names it.
+  std::optional<Extents> tunedFor{};
 };
 
 /// With `forced`, as in `Options::kernel`, just that family, with those settings.
 std::vector<Candidate> enumerate(const Forms& forms, const Target& target, std::string_view forced);
+
+/// The one kernel with this full name. Whatever is wrong with the name becomes its refusal.
+Candidate candidateNamed(const Forms& forms, const Target& target, const std::string& name);
+
+/// Adds a candidate for each entry, unless an earlier one applies to its bucket. An entry whose
+/// kernel no longer exists or applies becomes a refusal.
+void addTuned(std::span<const TuningEntry* const> entries, const Forms& forms, const Target& target,
+              std::vector<Candidate>& candidates);
 
 }  // namespace wgemm

@@ -1,5 +1,6 @@
 // Planner::explain: the planner's own answers, put into words.
 #include <algorithm>
+#include <set>
 
 #include "plan/planner_state.h"
 #include "plan/select.h"
@@ -8,8 +9,11 @@
 namespace wgemm {
 namespace {
 
-std::string whyItLost(const Verdict& loser, const Verdict& winner) {
-  const double ratio = loser.estimatedSeconds / winner.estimatedSeconds;
+std::string reasonFor(const Verdict& verdict, const Verdict& winner, bool tuned) {
+  if (tuned) return verdict.chosen ? "the tuning table names it" : "the tuning table names another";
+  if (verdict.chosen)
+    return fmt::format("estimated to take {:.4g} ms", winner.estimatedSeconds * 1e3);
+  const double ratio = verdict.estimatedSeconds / winner.estimatedSeconds;
   if (ratio >= 1) return fmt::format("estimated to take {:.2f} times as long", ratio);
   return "it cannot bind operands this large, or gains too little to be worth another shader";
 }
@@ -21,18 +25,27 @@ Result<std::vector<Verdict>> Planner::tryExplain(const Operands<Placement>& size
     const State::Nominal nominal = state_->nominal(sizes);
     const Forms forms(nominal.lowered.product);
     std::vector<Verdict> verdicts;
+    std::set<std::string> seen;
+    bool tuned = false;
     for (const Option& option : optionsOf(state_->candidates)) {
-      const auto [slices, seconds] = option.at(extentsOf(forms[option.candidate->kernel->form()]));
-      const std::string name = option.candidate->name(slices);
+      const Candidate& candidate = *option.candidate;
+      const auto [slices, seconds] = option.at(extentsOf(forms[candidate.kernel->form()]));
+      const std::string name = candidate.name(slices);
       const bool chosen = name == nominal.run.kernel;
+      tuned = tuned || (chosen && candidate.isTunedFor(extentsOf(forms[Form::plain])));
       // A single slice is no split, and is only ever taken for want of anything else.
-      if (slices != 1 || chosen) verdicts.push_back({name, true, chosen, seconds, {}});
+      if ((slices == 1 && !chosen) || !seen.insert(name).second) continue;
+      const Geometry& geometry = candidate.cost.geometry;
+      verdicts.push_back({name,
+                          true,
+                          chosen,
+                          seconds,
+                          {},
+                          {geometry.threads, geometry.sums, geometry.workgroupBytes}});
     }
     std::ranges::stable_sort(
         verdicts, {}, [](const Verdict& v) { return std::pair(!v.chosen, v.estimatedSeconds); });
-    for (Verdict& verdict : verdicts) {
-      if (!verdict.chosen) verdict.reason = whyItLost(verdict, verdicts.front());
-    }
+    for (Verdict& verdict : verdicts) verdict.reason = reasonFor(verdict, verdicts.front(), tuned);
 
     for (const Failure& failure : state_->target.failures) {
       verdicts.push_back(

@@ -37,6 +37,17 @@ void checkValues(const Setting& setting, const std::vector<int>& values) {
   }
 }
 
+void appendSetting(std::string& name, char& separator, std::string_view key,
+                   std::span<const int> values) {
+  name.append(1, separator).append(key);
+  separator = '=';
+  for (const int value : values) {
+    name.append(1, separator).append(fmt::format_int(value).c_str());
+    separator = 'x';
+  }
+  separator = ',';
+}
+
 }  // namespace
 
 KernelName parseKernelName(std::string_view text) {
@@ -83,17 +94,19 @@ void KernelName::applyTo(Kernel& kernel) const {
   }
 }
 
+std::string KernelName::text() const {
+  std::string name(family->name);
+  char separator = ':';
+  for (const auto& [key, values] : settings) appendSetting(name, separator, key, values);
+  if (slices) appendSetting(name, separator, "split", {&*slices, 1});
+  return name;
+}
+
 std::string nameOf(Kernel& kernel) {
   std::string name(kernel.family());
   char separator = ':';
   for (const Setting& setting : kernel.settings()) {
-    name.append(1, separator).append(setting.name);
-    separator = '=';
-    for (const int value : setting.values) {
-      name.append(1, separator).append(fmt::format_int(value).c_str());
-      separator = 'x';
-    }
-    separator = ',';
+    appendSetting(name, separator, setting.name, setting.values);
   }
   return name;
 }

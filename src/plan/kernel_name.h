@@ -11,6 +11,8 @@ namespace wgemm {
 struct KernelName {
   /// Overwrites the settings that are named.
   void applyTo(Kernel& kernel) const;
+  /// What `parseKernelName` would read it from.
+  [[nodiscard]] std::string text() const;
 
   const Family* family = nullptr;  ///< Null for empty text.
   std::vector<std::pair<std::string, std::vector<int>>> settings;

@@ -63,6 +63,14 @@ void checkSharing(const Lowered& lowered, const Operands<Placement>& placements,
 
 }  // namespace
 
+Operands<Placement> sizesOnly(const Operands<Placement>& placements) {
+  Operands<Placement> sizes;
+  for (const Slot slot : kRoles) {
+    sizes[slot] = {.shape = placements[slot].shape, .strides = placements[slot].strides};
+  }
+  return sizes;
+}
+
 Operands<std::int64_t> neededBytes(const Lowered& lowered, const Limits& limits) {
   Operands<std::int64_t> needed;
   for (const Slot slot : kRoles) {

@@ -6,6 +6,9 @@
 
 namespace wgemm {
 
+/// Just the shapes and strides.
+Operands<Placement> sizesOnly(const Operands<Placement>& placements);
+
 /// The bytes that each operand needs from its offset on, in whole words; for b, as `bind` takes it.
 /// Throws if no buffer could hold one, or if the output's strides make it overlap itself.
 Operands<std::int64_t> neededBytes(const Lowered& lowered, const Limits& limits);

@@ -7,9 +7,11 @@
 namespace wgemm {
 
 Result<Planner> Planner::tryCreate(const Problem& problem, const DeviceCaps& caps,
-                                   const Options& options, const std::vector<Failure>& failures) {
-  return attempt(
-      [&] { return Planner(std::make_shared<const State>(problem, caps, options, failures)); });
+                                   const Options& options, const std::vector<Failure>& failures,
+                                   const TuningTable& tuning) {
+  return attempt([&] {
+    return Planner(std::make_shared<const State>(problem, caps, options, failures, tuning));
+  });
 }
 
 const std::vector<Shader>& Planner::shaders() const { return state_->shaders.shaders; }

@@ -6,6 +6,7 @@
 #include "plan/select.h"
 #include "problem/declared.h"
 #include "support/names.h"
+#include "tune/key.h"
 
 namespace wgemm {
 namespace {
@@ -76,7 +77,7 @@ std::int64_t fingerprint(const Stored& b, const Packing& packing) {
 }  // namespace
 
 Planner::State::State(Problem declared, const DeviceCaps& caps, const Options& options,
-                      const std::vector<Failure>& failures)
+                      const std::vector<Failure>& failures, const TuningTable& tuning)
     : problem(std::move(declared)),
       target(caps, failures),
       dispatchFlops(options.maxDispatchFlops != 0 ? std::min(options.maxDispatchFlops, kSaturated)
@@ -93,6 +94,10 @@ Planner::State::State(Problem declared, const DeviceCaps& caps, const Options& o
   }
   const Forms forms(largest.product);
   candidates = enumerate(forms, target, options.kernel);
+  if (options.kernel.empty()) {
+    const TuningTable* shipped = options.shippedTuning ? &shippedTuning() : nullptr;
+    addTuned(entriesFor({&tuning, shipped}, forms[Form::plain], target), forms, target, candidates);
+  }
   routes = selectRoutes(candidates, forms, target, shaders);
 }
 
@@ -101,26 +106,31 @@ Stage Planner::State::run(const Lowered& lowered, const Operands<std::int64_t>& 
   struct Attempt {
     const Route* route;
     CostModel::Split split;
+    bool tuned;
   };
   std::array<std::optional<Product>, kForms.size()> forms;
-  const auto productFor = [&](const Route& route) -> const Product& {
-    std::optional<Product>& product = forms[static_cast<std::size_t>(route.form())];
-    if (!product) product = arrange(lowered.product, route.form());
+  const auto productIn = [&](Form form) -> const Product& {
+    std::optional<Product>& product = forms[static_cast<std::size_t>(form)];
+    if (!product) product = arrange(lowered.product, form);
     return *product;
   };
   std::vector<Attempt> attempts;
   attempts.reserve(routes.size());
-  for (const Route& route : routes)
-    attempts.push_back({&route, route.option().at(extentsOf(productFor(route)))});
+  for (const Route& route : routes) {
+    const Candidate& candidate = *route.option().candidate;
+    attempts.push_back(
+        {&route, route.option().at(extentsOf(productIn(route.form()))),
+         candidate.tunedFor && candidate.isTunedFor(extentsOf(productIn(Form::plain)))});
+  }
   std::ranges::sort(attempts, {}, [](const Attempt& attempt) {
-    return std::pair(attempt.split.seconds, attempt.route);
+    return std::tuple(!attempt.tuned, attempt.split.seconds, attempt.route);
   });
 
   const Stored& out = lowered.stored.out;
-  for (const auto& [route, split] : attempts) {
+  for (const auto& [route, split, tuned] : attempts) {
     StageBuilder builder(target.caps.limits, dispatchFlops, bufferBytes);
     if (out.bytes() > 0 &&
-        !route->layOut(productFor(*route), split.slices, scratchOffset, target, builder))
+        !route->layOut(productIn(route->form()), split.slices, scratchOffset, target, builder))
       continue;
     Stage& stage = builder.stage;
     stage.kernel = route->option().candidate->name(split.slices);
@@ -161,10 +171,7 @@ Stage Planner::State::pack(std::int64_t offset, std::int64_t bufferBytes) const 
 }
 
 Planner::State::Nominal Planner::State::nominal(const Operands<Placement>& sizes) const {
-  Operands<Placement> placements;
-  for (const Slot slot : kRoles)
-    placements[slot] = {.shape = sizes[slot].shape, .strides = sizes[slot].strides};
-  Lowered lowered = lower(problem, placements, Missing::takeLargest);
+  Lowered lowered = lower(problem, sizesOnly(sizes), Missing::takeLargest);
   Operands<std::int64_t> bytes = neededBytes(lowered, target.caps.limits);
   bytes.scratch = kSaturated;
   for (const Slot slot : kRoles) {

@@ -8,9 +8,9 @@ namespace wgemm {
 
 struct Planner::State {
   State(Problem declared, const DeviceCaps& caps, const Options& options,
-        const std::vector<Failure>& failures);
+        const std::vector<Failure>& failures, const TuningTable& tuning);
 
-  /// Takes the cheapest route that can bind the operands.
+  /// Takes the tuned route, or else the cheapest, that can bind the operands.
   [[nodiscard]] Stage run(const Lowered& lowered, const Operands<std::int64_t>& bufferBytes,
                           std::int64_t scratchOffset) const;
   [[nodiscard]] Stage pack(std::int64_t offset, std::int64_t bufferBytes) const;

@@ -73,7 +73,8 @@ class Selector {
   Selector(std::vector<Option> options, const Forms& largest, const Target& target,
            ShaderSet& shaders)
       : options_(std::move(options)), largest_(&largest), target_(&target), shaders_(&shaders) {
-    const std::vector<Extents> samples = samplesOf(largest[Form::plain]);
+    std::vector<Extents> samples = samplesOf(largest[Form::plain]);
+    addTunedSamples(samples);
     best_.assign(samples.size(), kNever);
     for (const Option& option : options_) {
       std::vector<double>& costs = costs_.emplace_back();
@@ -82,6 +83,7 @@ class Selector {
             option.at(inForm(sample, option.candidate->kernel->form(), largest)).seconds);
       }
     }
+    preferTuned(samples);
   }
 
   /// Adds the option that most lowers the geometric mean of the samples' costs, among those that
@@ -116,6 +118,29 @@ class Selector {
   std::vector<Route> routes;
 
  private:
+  void addTunedSamples(std::vector<Extents>& samples) const {
+    const Extents most = samples.front();
+    for (const Option& option : options_) {
+      const auto isCovered = [&](const Extents& e) { return option.candidate->isTunedFor(e); };
+      const std::optional<Extents>& bucket = option.candidate->tunedFor;
+      if (!bucket || std::ranges::any_of(samples, isCovered)) continue;
+      samples.push_back({std::min(bucket->batch, most.batch), std::min(bucket->m, most.m),
+                         std::min(bucket->n, most.n), std::min(bucket->k, most.k)});
+    }
+  }
+
+  /// What was measured to be fastest is worth a shader, whatever the estimates say.
+  void preferTuned(const std::vector<Extents>& samples) {
+    for (std::size_t index = 0; index < options_.size(); ++index) {
+      for (std::size_t sample = 0; sample < samples.size(); ++sample) {
+        if (!options_[index].candidate->isTunedFor(samples[sample])) continue;
+        double least = kNever;
+        for (const std::vector<double>& costs : costs_) least = std::min(least, costs[sample]);
+        costs_[index][sample] = least / (kWorthwhileGain * kWorthwhileGain);
+      }
+    }
+  }
+
   [[nodiscard]] double gain(std::size_t index) const {
     double sum = 0;
     bool worthwhile = routes.empty();

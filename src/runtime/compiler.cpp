@@ -47,12 +47,36 @@ std::size_t Compiler::pipelineCount() const {
   return pipelineCount_;
 }
 
+std::vector<Failure> Compiler::failures() const {
+  const std::lock_guard lock(*gpu.mutex);
+  return failures_;
+}
+
+TuningTable Compiler::tuning() const {
+  const std::lock_guard lock(*gpu.mutex);
+  return tuning_;
+}
+
+void Compiler::addTuning(const TuningTable& table) {
+  const std::lock_guard lock(*gpu.mutex);
+  tuning_.merge(table);
+  ++tablesAdded_;
+}
+
+Pipeline Compiler::pipelineOf(const Shader& shader) {
+  const std::lock_guard lock(*gpu.mutex);
+  const std::shared_ptr<Build> build = start(shader, false);
+  waitUntil([&] { return advance(*build); });
+  if (build->error) build->error->raise();
+  return build->result;
+}
+
 Planner Compiler::planner(const Problem& problem, const Options& options) {
-  // Failures are only ever added, so their number tells which of them a planner knows.
-  const nlohmann::json key{problemToJson(problem), options, failures_.size()};
+  // Failures and tables are only ever added, so their numbers tell which of them a planner knows.
+  const nlohmann::json key{problemToJson(problem), options, failures_.size(), tablesAdded_};
   // A kernel's name is the caller's text, which need not be UTF-8.
   return planners_.findOrMake(key.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace),
-                              [&] { return Planner(problem, caps, options, failures_); });
+                              [&] { return Planner(problem, caps, options, failures_, tuning_); });
 }
 
 std::shared_ptr<Compiler::Build> Compiler::start(const Shader& shader, bool background) {

@@ -34,6 +34,11 @@ class Compiler {
       : gpu(std::move(device)), caps(std::move(deviceCaps)) {}
 
   [[nodiscard]] std::size_t pipelineCount() const;
+  [[nodiscard]] std::vector<Failure> failures() const;
+  [[nodiscard]] TuningTable tuning() const;
+  void addTuning(const TuningTable& table);
+  /// For a shader that is no planner's. It waits, and throws if the shader does not compile.
+  Pipeline pipelineOf(const Shader& shader);
 
   const Gpu gpu;
   const DeviceCaps caps;
@@ -56,6 +61,8 @@ class Compiler {
   Recent<Planner> planners_{128};
   Recent<std::shared_ptr<Build>> builds_{1024};
   std::vector<Failure> failures_;
+  TuningTable tuning_;
+  std::size_t tablesAdded_ = 0;
   std::size_t pipelineCount_ = 0;
   Worker worker_;
 };

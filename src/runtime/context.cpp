@@ -40,6 +40,12 @@ Result<Op> Context::tryCompile(const Problem& problem, const Options& options) c
   });
 }
 
+void Context::addTuning(const TuningTable& table) const {
+  stateOf(state_, "Context").addTuning(table);
+}
+
+TuningTable Context::tuning() const { return stateOf(state_, "Context").tuning(); }
+
 const DeviceCaps& Context::caps() const { return stateOf(state_, "Context").caps; }
 
 WGPUInstance Context::instance() const { return stateOf(state_, "Context").gpu.instance; }

@@ -58,24 +58,14 @@ struct Gpu {
   std::shared_ptr<std::recursive_mutex> mutex;
 };
 
-struct TimingOptions {
-  double warmUpSeconds = 0.2;  ///< A GPU's clocks take a while to rise. There are always two runs.
-  double seconds = 0.5;        ///< Sampling stops after this long, once it has `minSamples`.
-  int minSamples = 3;
-  int maxSamples = 101;
-};
-
-/// Seconds for one run of the recorded work.
 struct Timing {
-  double median = 0;
-  double fastest = 0;
-  int samples = 0;
-  int runsPerSample = 0;    ///< Short work is recorded several times in one pass.
+  double median = 0;        ///< Seconds for one run of the recorded work.
   bool timestamps = false;  ///< From timestamp queries, or else from the wall clock.
 };
 
-/// `record` is called for each run, so it may rotate through several bound operations.
-Timing time(const Gpu& gpu, const Record& record, const TimingOptions& options = {});
+/// Warms up for half of `seconds`, as a GPU's clocks take a while to rise, and then takes samples:
+/// three at least. `record` is called for each run, so it may rotate through several operations.
+Timing time(const Gpu& gpu, const Record& record, double seconds);
 
 struct AdapterInfo {
   std::string name;     ///< What `OpenOptions::adapter` is matched against, in either case.

@@ -87,31 +87,24 @@ int runsPerSample(double secondsPerRun, bool timestamps) {
 
 }  // namespace
 
-Timing time(const Gpu& gpu, const Record& record, const TimingOptions& options) {
+Timing time(const Gpu& gpu, const Record& record, double seconds) {
   Stopwatch stopwatch(gpu);
   // The first run pays for uploads, and with some drivers for compiling, so it says nothing.
   stopwatch.secondsPerRun(record, 1);
 
-  Timing timing{.runsPerSample = 1};
+  int runs = 1;
   const auto warmUpStart = Clock::now();
   do {
-    const double seconds = stopwatch.secondsPerRun(record, timing.runsPerSample);
-    timing.runsPerSample = runsPerSample(seconds, stopwatch.usesTimestamps());
-  } while (secondsSince(warmUpStart) < options.warmUpSeconds);
+    runs = runsPerSample(stopwatch.secondsPerRun(record, runs), stopwatch.usesTimestamps());
+  } while (secondsSince(warmUpStart) < seconds / 2);
 
   std::vector<double> samples;
   const auto start = Clock::now();
-  do {
-    samples.push_back(stopwatch.secondsPerRun(record, timing.runsPerSample));
-  } while (std::ssize(samples) < options.minSamples ||
-           (std::ssize(samples) < options.maxSamples && secondsSince(start) < options.seconds));
-
+  while (samples.size() < 3 || secondsSince(start) < seconds) {
+    samples.push_back(stopwatch.secondsPerRun(record, runs));
+  }
   std::ranges::sort(samples);
-  timing.median = samples[samples.size() / 2];
-  timing.fastest = samples.front();
-  timing.samples = static_cast<int>(samples.size());
-  timing.timestamps = stopwatch.usesTimestamps();
-  return timing;
+  return {samples[samples.size() / 2], stopwatch.usesTimestamps()};
 }
 
 }  // namespace wgemm::gpu

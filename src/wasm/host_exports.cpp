@@ -8,8 +8,6 @@
 namespace wgemm::wasm {
 namespace {
 
-nlohmann::json readRequest() { return parseJson(mailbox().text, "the request"); }
-
 Operands<HostTensor> readTensors() {
   NumberReader in;
   Operands<HostTensor> operands;

@@ -3,7 +3,9 @@
 #include <malloc.h>
 
 #include <cmath>
+#include <nlohmann/json.hpp>
 
+#include "json/forms.h"
 #include "support/names.h"
 
 namespace wgemm::wasm {
@@ -20,6 +22,8 @@ Mailbox& mailbox() {
   static Mailbox instance;
   return instance;
 }
+
+nlohmann::json readRequest() { return parseJson(mailbox().text, "the request"); }
 
 std::int64_t NumberReader::integer(Slot slot, std::string_view field) {
   constexpr double kFirstInexact = 0x1p53;

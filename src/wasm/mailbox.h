@@ -5,6 +5,7 @@
 #pragma once
 
 #include <cstdint>
+#include <nlohmann/json_fwd.hpp>
 #include <string>
 #include <vector>
 
@@ -20,6 +21,9 @@ struct Mailbox {
   std::vector<double> numbers;
 };
 Mailbox& mailbox();
+
+/// The mailbox's text, as JSON.
+nlohmann::json readRequest();
 
 /// Takes the mailbox's numbers in order. The names are for messages.
 class NumberReader {

@@ -49,15 +49,14 @@ void writeStage(const Stage& stage) {
 
 }  // namespace
 
-/// Takes [problem, caps, options, failures]. Gives the shaders, and the planner's address.
+/// Takes [problem, caps, options, failures, tuning]. Gives the shaders, and the planner's address.
 WGEMM_EXPORT(plannerCreate)() {
   return statusOf([] {
-    const nlohmann::json request = parseJson(mailbox().text, "the request");
-    std::vector<Failure> failures;
-    for (const nlohmann::json& failure : request.at(3)) from_json(failure, failures.emplace_back());
+    const nlohmann::json request = readRequest();
     auto planner =
         std::make_unique<Planner>(problemFromJson(request.at(0)), request.at(1).get<DeviceCaps>(),
-                                  request.at(2).get<Options>(), failures);
+                                  request.at(2).get<Options>(), failuresFromJson(request.at(3)),
+                                  tuningFromJson(request.at(4), "tuning"));
     mailbox().text = nlohmann::json(planner->shaders()).dump();
     NumberWriter().add(reinterpret_cast<std::uintptr_t>(planner.release()));
   });

@@ -82,7 +82,7 @@ TEST_F(Faults, ALostDeviceFailsEveryCall) {
   EXPECT_TRUE(lost(op.tryBind(square.operands())));
   EXPECT_TRUE(lost(context.tryRun(Matmul{}, host)));
   EXPECT_TRUE(lost(attempt([&] { return square.gpu.read(square.out, 16); })));
-  EXPECT_TRUE(lost(attempt([&] { return gpu::time(square.gpu, record); })));
+  EXPECT_TRUE(lost(attempt([&] { return gpu::time(square.gpu, record, 0); })));
   EXPECT_TRUE(lost(Context(instance, device).tryCompile(Square::problem)));
 }
 

@@ -175,11 +175,8 @@ TEST_F(Ops, TimingRunsTheWorkWithAndWithoutTimestamps) {
     const auto bound =
         sharedContext(defaultLimits).compile(Square::problem).bind(square.operands());
     const gpu::Timing timing =
-        gpu::time(square.gpu, [&](WGPUComputePassEncoder pass) { bound.encode(pass); },
-                  {.warmUpSeconds = 0, .seconds = 0, .minSamples = 5});
-    EXPECT_EQ(timing.samples, 5);
-    EXPECT_GT(timing.fastest, 0);
-    EXPECT_GE(timing.median, timing.fastest);
+        gpu::time(square.gpu, [&](WGPUComputePassEncoder pass) { bound.encode(pass); }, 0);
+    EXPECT_GT(timing.median, 0);
     EXPECT_EQ(timing.timestamps, gpu::findAdapter({.defaultLimits = defaultLimits}).timestamps);
     EXPECT_EQ(readFloats(square.gpu, square.out, 4), Square::expected);
   }

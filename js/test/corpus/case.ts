@@ -53,7 +53,7 @@ export interface Job {
   device: DeviceKind;
 }
 
-export const families = ["naive", "tiled", "subgroup_matrix", "gemv", "depthwise"];
+export const families = ["naive", "direct", "tiled", "subgroup_matrix", "gemv", "depthwise"];
 
 export function familyOf(kernel: string): string {
   return kernel.split(":")[0] as string;

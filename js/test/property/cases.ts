@@ -14,7 +14,7 @@ const generators = {
 };
 type Kind = keyof typeof generators;
 
-const general = ["tiled", "subgroup_matrix", "gemv", "naive", "auto"];
+const general = ["tiled", "subgroup_matrix", "gemv", "direct", "naive", "auto"];
 /** Cases go round these, so that every family meets every kind of problem. */
 const pairs = [
   ...general.flatMap((family) =>
@@ -26,11 +26,12 @@ const pairs = [
 export const CASES_A_ROUND = pairs.length;
 
 function randomKernel(random: Random, family: string, hasSubgroups: boolean): string {
-  if (!["tiled", "subgroup_matrix", "gemv"].includes(family)) return family;
+  if (!["tiled", "subgroup_matrix", "gemv", "direct"].includes(family)) return family;
   const settings = [];
   if (random.chance(0.3)) settings.push(`split=${random.pick([2, 3, 5])}`);
   if (random.chance(0.2)) settings.push("unroll=0");
-  if (family === "gemv" && hasSubgroups) settings.push(`subgroups=${random.pick([0, 1, 1])}`);
+  if (["gemv", "direct"].includes(family) && hasSubgroups)
+    settings.push(`subgroups=${random.pick([0, 1, 1])}`);
   return settings.length > 0 ? `${family}:${settings}` : family;
 }
 

@@ -1,0 +1,45 @@
+#include "problem_list.h"
+
+#include <iterator>
+#include <set>
+#include <sstream>
+
+#include "files/input.h"
+#include "support/fail.h"
+
+namespace wgemm::cli {
+namespace {
+
+Case caseOf(const std::vector<std::string>& words, const DeviceCaps& caps) {
+  Sketch sketch;
+  readWords(words, [&](const Command& command) { addSketches(command, sketch); });
+  Case sketched = sketch(caps);
+  // A mistake in the last line should not wait until the others are tuned.
+  static_cast<void>(Planner(sketched.problem, caps).plan(sketched.sizes()));
+  return sketched;
+}
+
+}  // namespace
+
+std::vector<Case> readProblemList(const std::string& path, const DeviceCaps& caps) {
+  constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
+  std::string text = readText(path);
+  if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
+
+  std::istringstream lines(text);
+  std::set<std::vector<std::string>> seen;
+  std::vector<Case> cases;
+  std::string line;
+  for (int number = 1; std::getline(lines, line); ++number) {
+    std::istringstream stream(line.substr(0, line.find('#')));
+    const std::vector<std::string> words(std::istream_iterator<std::string>(stream), {});
+    if (words.empty() || !seen.insert(words).second) continue;
+    Result<Case> sketched = attempt([&] { return caseOf(words, caps); });
+    if (!sketched) failInvalid("{}, line {}: {}", path, number, sketched.error().what());
+    cases.push_back(std::move(sketched).value());
+  }
+  if (cases.empty()) failInvalid("{}: it lists no problem, such as matmul 512x512x512", path);
+  return cases;
+}
+
+}  // namespace wgemm::cli

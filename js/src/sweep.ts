@@ -1,0 +1,132 @@
+// Runs the core's ladder of kernels, and its probes of the device's peaks.
+import type { Compiler } from "./compiler.js";
+import { checkFields } from "./error.js";
+import { Usage } from "./gpu.js";
+import { type Measurement, measure, measuredOrFault } from "./measure.js";
+import type { Resources, Shader } from "./plan.js";
+import type { Problem } from "./problem.js";
+import { time } from "./timing.js";
+import { Buffers } from "./transfer.js";
+
+/** One step of the ladder. Its numbers are 0 if there is an error. */
+export interface Rung {
+  name: string;
+  description: string;
+  kernel: string;
+  /** Why it did not run, or how its result was wrong. If empty, the result was verified. */
+  error: string;
+  seconds: number;
+  gigaflopsPerSecond: number;
+  /** Over the rung "naive", if that ran. */
+  speedUp: number;
+  /** Of the peak of the multipliers that it uses. */
+  shareOfPeak: number;
+  /** With each operand counted once. */
+  shareOfBandwidth: number;
+  resources: Resources;
+}
+
+/** What the device reaches when it does nothing else. 0 where a probe cannot run. */
+export interface Peaks {
+  flopsPerSecond: number;
+  matrixFlopsPerSecond: number;
+  bytesPerSecond: number;
+}
+
+export interface SweepOptions {
+  /** Of the square matrices. Defaults to what suits the device. */
+  size?: number;
+  /** Their names. Defaults to all. */
+  rungs?: readonly string[];
+  /** Of timing, for each. Defaults to 0.2. */
+  seconds?: number;
+  onRung?: (rung: Rung, index: number, count: number) => void;
+  /** Ends the sweep after the rung that is running. The promise still resolves. */
+  signal?: AbortSignal;
+}
+
+export interface Sweep {
+  size: number;
+  peaks: Peaks;
+  rungs: Rung[];
+  cancelled: boolean;
+}
+
+// As in src/tune/ladder.h.
+interface Probe {
+  peak: keyof Peaks;
+  shader: Shader;
+  workgroups: number;
+  bufferBytes: number;
+  work: number;
+}
+type Step = Pick<Rung, "name" | "description" | "kernel"> & { problem: Problem };
+type Ladder = { size: number; probes: Probe[]; steps: Step[] };
+
+/** In `work` a second, or 0 if the probe does not compile. */
+async function rateOf(compiler: Compiler, probe: Probe, seconds: number): Promise<number> {
+  const { gpu } = compiler;
+  const compiled = await compiler.pipeline(probe.shader);
+  if (!("pipeline" in compiled)) return 0;
+  const buffers = new Buffers(gpu.device);
+  try {
+    const group = await gpu.checked(() => {
+      const buffer = buffers.create("probe", probe.bufferBytes, Usage.STORAGE);
+      const entries = [{ binding: 0, resource: { buffer } }];
+      return gpu.device.createBindGroup({ layout: compiled.layout, entries });
+    });
+    const record = (pass: GPUComputePassEncoder) => {
+      pass.setPipeline(compiled.pipeline);
+      pass.setBindGroup(0, group);
+      pass.dispatchWorkgroups(probe.workgroups);
+    };
+    return probe.work / (await time(gpu, record, seconds)).seconds;
+  } finally {
+    buffers.destroy();
+  }
+}
+
+function rungOf({ name, description, kernel }: Step, result: Measurement | string, earlier: Sweep) {
+  const resources = { threads: 0, sumsPerThread: 0, workgroupBytes: 0 };
+  const none = { kernel, seconds: 0, flops: 0, bytes: 0, resources };
+  const measured = typeof result === "string" ? none : result;
+  const { seconds, flops, bytes } = measured;
+  const share = (work: number, peak: number) => (seconds && peak ? work / seconds / peak : 0);
+  const { peaks } = earlier;
+  const onMatrices = measured.kernel.startsWith("subgroup_matrix");
+  const [first = { name, seconds }] = earlier.rungs;
+  return {
+    name,
+    description,
+    kernel: measured.kernel,
+    error: typeof result === "string" ? result : "",
+    seconds,
+    gigaflopsPerSecond: share(flops, 1e9),
+    speedUp: first.name === "naive" ? share(first.seconds, 1) : 0,
+    shareOfPeak: share(flops, onMatrices ? peaks.matrixFlopsPerSecond : peaks.flopsPerSecond),
+    shareOfBandwidth: share(bytes, peaks.bytesPerSecond),
+    resources: measured.resources,
+  } satisfies Rung;
+}
+
+export async function sweep(compiler: Compiler, all: SweepOptions): Promise<Sweep> {
+  checkFields("options", all, ["size", "rungs", "seconds", "onRung", "signal"]);
+  const { onRung, signal, seconds = 0.2, ...options } = all;
+  const { core, caps } = compiler;
+  const request = [caps, { ...options, seconds }];
+  const { size, probes, steps } = core.exchange<Ladder>(request, core.exports.ladderDescribe);
+
+  const peaks = { flopsPerSecond: 0, matrixFlopsPerSecond: 0, bytesPerSecond: 0 };
+  for (const probe of probes) {
+    if (!signal?.aborted) peaks[probe.peak] = await rateOf(compiler, probe, seconds);
+  }
+  const swept: Sweep = { size, peaks, rungs: [], cancelled: false };
+  for (const [index, step] of steps.entries()) {
+    if (signal?.aborted) return { ...swept, cancelled: true };
+    const pending = measure(compiler, step.problem, { kernel: step.kernel, seconds });
+    const rung = rungOf(step, await measuredOrFault(pending), swept);
+    swept.rungs.push(rung);
+    onRung?.(rung, index, steps.length);
+  }
+  return swept;
+}

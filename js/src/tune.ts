@@ -1,0 +1,99 @@
+// Runs the core's search: compiles, verifies and times each kernel that it proposes.
+import { Compiler } from "./compiler.js";
+import { checkFields } from "./error.js";
+import { measuredOrFault } from "./measure.js";
+import type { Op } from "./op.js";
+import type { Sizes } from "./plan.js";
+import type { Operands, Problem } from "./problem.js";
+import { secondsSince } from "./timing.js";
+import type { TuningEntry } from "./tuning.js";
+import { Workbench, workloadOf } from "./workbench.js";
+
+/** One kernel that the tuner tried. */
+export interface Trial {
+  kernel: string;
+  /** 0 if there is an error. */
+  seconds: number;
+  /** Why it did not run, or how its result was wrong; or else empty. */
+  error: string;
+}
+
+export interface TuneProgress {
+  /** The fastest so far. Its kernel is empty until one has run. */
+  leader: Trial;
+  /** Of the budget. */
+  fraction: number;
+}
+
+export interface TuneOptions {
+  /** After this long no new kernel is begun. The present choice is always timed. Defaults to 10. */
+  seconds?: number;
+  /** Shapes and strides, where they vary. What is not given is taken at its largest. */
+  sizes?: Operands<Sizes>;
+  /** The only family whose kernels may challenge the present choice. */
+  family?: string;
+  onTrial?: (trial: Trial, progress: TuneProgress) => void;
+  /** Ends the search early. The promise still resolves, with the best so far. */
+  signal?: AbortSignal;
+}
+
+export interface Tuned {
+  entry: TuningEntry;
+  /** In order. A close race is run again, so a kernel may recur. */
+  trials: Trial[];
+  /** Of one run. */
+  flops: number;
+  cancelled: boolean;
+}
+
+export async function tune(compiler: Compiler, problem: Problem, all: TuneOptions): Promise<Tuned> {
+  checkFields("options", all, ["seconds", "sizes", "family", "onTrial", "signal"]);
+  const { onTrial, signal, ...options } = all;
+  const { gpu, core, caps } = compiler;
+  const { exports } = core;
+  const start = performance.now();
+  const elapsed = () => (signal?.aborted ? Number.POSITIVE_INFINITY : secondsSince(start));
+
+  const workload = workloadOf(compiler, problem, { sizes: options.sizes ?? {} });
+  // This finds out which matrices and which syntax the device has.
+  const present = await compiler.compile(workload.problem, {});
+  core.sendJson([workload.problem, caps, options, compiler.failures, compiler.tuning]);
+  core.check(exports.searchCreate());
+  const reply = core.numbers();
+  const [search, trialSeconds] = [reply.number(), reply.number()];
+  const propose = () => {
+    core.check(exports.searchPropose(search, elapsed()));
+    return core.text();
+  };
+
+  const trials: Trial[] = [];
+  const runTrials = async (bench: Workbench) => {
+    const compiled = new Map<string, Promise<Op>>();
+    for (let kernel = propose(); kernel; kernel = propose()) {
+      // By a compiler of its own, so that neither its pipeline nor its failure stays with ours.
+      const op =
+        compiled.get(kernel) ?? new Compiler(gpu, core, caps).compile(workload.problem, { kernel });
+      const result = await measuredOrFault(op.then((ready) => bench.measure(ready, trialSeconds)));
+      const trial =
+        typeof result === "string"
+          ? { kernel, seconds: 0, error: result }
+          : { kernel, seconds: result.seconds, error: "" };
+      trials.push(trial);
+      const leader: Trial = core.exchange(trial, () => exports.searchReport(search));
+      // A rematch needs the leader, and its challenger.
+      for (const name of compiled.keys()) {
+        if (name !== leader.kernel && kernel !== leader.kernel) compiled.delete(name);
+      }
+      compiled.set(kernel, op);
+      onTrial?.(trial, { leader, fraction: exports.searchFraction(search, elapsed()) });
+    }
+  };
+  try {
+    await Workbench.with(compiler, workload, present, runTrials);
+    const entry: TuningEntry = core.exchange(null, () => exports.searchResult(search));
+    compiler.addTuning({ version: 1, entries: [entry] });
+    return { entry, trials, flops: workload.flops, cancelled: signal?.aborted ?? false };
+  } finally {
+    exports.searchDestroy(search);
+  }
+}

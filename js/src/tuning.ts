@@ -1,0 +1,46 @@
+// Tuning tables: the kernels that were measured to be fastest.
+import { type Core, sharedCore, stringify } from "./core.js";
+import { refuse } from "./error.js";
+
+/** What tuning found for one bucket of problems on one device. The first five fields are its key. */
+export interface TuningEntry {
+  adapter: string;
+  implementation: string;
+  features: string;
+  /** The operands' types and layouts. */
+  kind: string;
+  /** Each is rounded up. */
+  sizes: readonly [batch: number, m: number, n: number, k: number];
+  /** As the option `kernel` takes it. */
+  kernel: string;
+  seconds: number;
+  /** The cost model's choice. */
+  defaultKernel: string;
+  /** 0 if that could not be timed. */
+  defaultSeconds: number;
+}
+
+/** Plain data. `JSON.stringify` makes of it a file that the C++ library reads too. */
+export interface TuningTable {
+  readonly version: 1;
+  readonly entries: readonly TuningEntry[];
+}
+
+export const emptyTuning: TuningTable = Object.freeze({ version: 1, entries: Object.freeze([]) });
+
+export function mergeIn(core: Core, tables: readonly TuningTable[]): TuningTable {
+  const texts = tables.map((table) => ["the tuning table", stringify(table ?? null)]);
+  return core.exchange(texts, core.exports.tuningMerge);
+}
+
+/** Checks the tables and joins them. Of entries with the same key, the last one stays. */
+export async function mergeTuning(...tables: TuningTable[]): Promise<TuningTable> {
+  return mergeIn(await sharedCore(), tables);
+}
+
+/** Reads and checks a table's JSON. Errors begin with `name`, for which a file's is best. */
+export async function parseTuning(text: string, name = "the tuning table"): Promise<TuningTable> {
+  if (typeof text !== "string") refuse("text", text, "a string of JSON");
+  const core = await sharedCore();
+  return core.exchange([[String(name), text]], core.exports.tuningMerge);
+}

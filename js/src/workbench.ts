@@ -1,0 +1,151 @@
+// Random operands on the GPU, on which any number of kernels are verified and timed.
+import type { Compiler } from "./compiler.js";
+import type { Core } from "./core.js";
+import { WgemmError } from "./error.js";
+import { type Gpu, Usage } from "./gpu.js";
+import { type StridedTensor, verify } from "./host.js";
+import type { Measurement } from "./measure.js";
+import type { BoundOp, BufferView, Op, Operand } from "./op.js";
+import type { Sizes, Verdict } from "./plan.js";
+import { type DType, dtypes, type Operands, operandSlots, type Problem } from "./problem.js";
+import { viewAs } from "./tensor.js";
+import { time } from "./timing.js";
+import { Buffers, readBack, runAndStage, submitPass } from "./transfer.js";
+
+type OperandSlot = (typeof operandSlots)[number];
+
+interface RandomOperand {
+  dtype: DType;
+  shape: number[];
+  strides: number[];
+  bytes: number;
+}
+
+/** As in src/tune/workload.h. */
+export interface Workload {
+  problem: Problem;
+  operands: Operands<RandomOperand> & { out: RandomOperand };
+  copies: number;
+  flops: number;
+  bytes: number;
+}
+
+/** Checks all of its arguments. */
+export function workloadOf(
+  { core, caps }: Compiler,
+  problem: Problem,
+  {
+    sizes = {},
+    copies = 0,
+    seconds = 0,
+  }: { sizes?: Operands<Sizes>; copies?: number; seconds?: number },
+): Workload {
+  return core.exchange([problem, sizes, caps], () =>
+    core.exports.workloadDescribe(copies, seconds),
+  );
+}
+
+function tensorOf({ dtype, shape, strides }: RandomOperand, bytes: ArrayBuffer): StridedTensor {
+  return { data: viewAs(dtype, bytes, new Uint8Array()), shape, strides };
+}
+
+function randomTensor(core: Core, slot: OperandSlot, operand: RandomOperand): StridedTensor {
+  core.check(
+    core.exports.workloadPeriod(dtypes.indexOf(operand.dtype), operandSlots.indexOf(slot)),
+  );
+  const period = core.textBytes();
+  let bytes: Uint8Array<ArrayBuffer>;
+  try {
+    bytes = new Uint8Array(operand.bytes);
+  } catch (cause) {
+    throw new WgemmError("out-of-memory", `no memory for ${operand.bytes} bytes`, { cause });
+  }
+  for (let at = 0; at < bytes.length; at += period.length) {
+    bytes.set(period.subarray(0, bytes.length - at), at);
+  }
+  return tensorOf(operand, bytes.buffer);
+}
+
+export class Workbench {
+  readonly #gpu: Gpu;
+  readonly #workload: Workload;
+  readonly #buffers: Buffers;
+  readonly #tensors: Operands<StridedTensor> = {};
+  readonly #sizes: Operands<Sizes> = {};
+  readonly #copies: Operands<Operand>[] = [];
+
+  private constructor({ gpu, core }: Compiler, workload: Workload) {
+    this.#gpu = gpu;
+    this.#workload = workload;
+    this.#buffers = new Buffers(gpu.device);
+    for (const slot of operandSlots) {
+      const operand = workload.operands[slot];
+      if (!operand) continue;
+      this.#sizes[slot] = { shape: operand.shape, strides: operand.strides };
+      if (slot !== "out") this.#tensors[slot] = randomTensor(core, slot, operand);
+    }
+  }
+
+  /** The operands last until `body` settles. `op` is any for the problem, and packs its weights. */
+  static async with<T>(
+    compiler: Compiler,
+    workload: Workload,
+    op: Op,
+    body: (bench: Workbench) => Promise<T>,
+  ): Promise<T> {
+    const bench = new Workbench(compiler, workload);
+    try {
+      while (bench.#copies.length < workload.copies) {
+        await compiler.gpu.checked(() => bench.#addCopy(op));
+      }
+      return await body(bench);
+    } finally {
+      bench.#buffers.destroy();
+    }
+  }
+
+  /** A wrong result is not timed. */
+  async measure(op: Op, seconds: number, samples = 1024): Promise<Measurement> {
+    const { problem, operands, flops, bytes } = this.#workload;
+    const buffers = new Buffers(this.#gpu.device);
+    try {
+      const { bound, staging } = await this.#gpu.checked(() => this.#runOnce(op, buffers));
+      const out = tensorOf(operands.out, await readBack(this.#gpu, staging, operands.out.bytes));
+      const verification = await verify(problem, { ...this.#tensors, out }, samples);
+      let turn = 0;
+      const timing = verification.passed
+        ? await time(this.#gpu, (pass) => bound[turn++ % bound.length]?.encode(pass), seconds)
+        : { seconds: 0, timestamps: false };
+      const [{ kernel, resources }] = op.explain(this.#sizes) as [Verdict];
+      return { kernel, verification, ...timing, flops, bytes, resources };
+    } finally {
+      buffers.destroy();
+    }
+  }
+
+  #addCopy(op: Op): void {
+    const [first] = this.#copies;
+    const copy = { ...first };
+    for (const slot of first ? (["b", "scales", "zeroPoints"] as const) : operandSlots) {
+      const data = this.#tensors[slot]?.data;
+      if (data) copy[slot] = { buffer: this.#buffers.upload(slot, data), ...this.#sizes[slot] };
+    }
+    if (op.planner.packing) {
+      const plain = copy.b as BufferView;
+      copy.b = submitPass(this.#gpu.device, (pass) => op.pack(pass, plain));
+      this.#buffers.keep(copy.b.buffer);
+      plain.buffer.destroy();
+    }
+    this.#copies.push(copy);
+  }
+
+  #runOnce(op: Op, buffers: Buffers): { bound: BoundOp[]; staging: GPUBuffer } {
+    // A new output, in which no earlier kernel has left a right result.
+    const { bytes } = this.#workload.operands.out;
+    const buffer = buffers.create("out", bytes, Usage.STORAGE | Usage.COPY_SRC);
+    const out = { buffer, ...this.#sizes.out };
+    const scratch = buffers.create("scratch", op.scratchBytes(this.#sizes), Usage.STORAGE);
+    const bound = this.#copies.map((copy) => buffers.keep(op.bind({ ...copy, out, scratch })));
+    return { bound, staging: runAndStage(this.#gpu.device, bound[0] as BoundOp, buffer, buffers) };
+  }
+}

@@ -1,0 +1,17 @@
+// Reads a buffer of zeros once, 16 bytes at a time.
+
+@group(0) @binding(0) var<storage, read_write> data: array<vec4u>;
+
+@compute @workgroup_size(THREADS)
+fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index) thread: u32) {
+  let first = workgroup.x * THREADS * CHAINS + thread;
+  var bits = vec4u();
+  // @unroll
+  for (var i = 0u; i < CHAINS; i++) {
+    bits |= data[first + i * THREADS];
+  }
+  // Never true, but the buffer must be read to know that.
+  if (any(bits != vec4u())) {
+    data[first] = bits;
+  }
+}

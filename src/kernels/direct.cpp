@@ -1,0 +1,125 @@
+// A block of sums in each thread's registers, fed straight from storage. It suits devices whose
+// workgroup memory is no faster than their cache.
+#include <algorithm>
+
+#include "kernels/assembly.h"
+#include "support/fail.h"
+
+namespace wgemm {
+namespace {
+
+constexpr std::string_view kNeedsSubgroups = "direct:subgroups=1";
+
+class Direct final : public Kernel {
+ public:
+  Direct(std::array<int, 2> tile, std::array<int, 2> block) : tile_(tile), block_(block) {}
+
+  [[nodiscard]] std::string_view family() const override { return kDirect.name; }
+  std::vector<Setting> settings() override {
+    return {{"tile", tile_},
+            {"block", block_, 1, 16},
+            {"subgroups", {&subgroups_, 1}, 0, 1},
+            {"unroll", {&unroll_, 1}, 0, 1}};
+  }
+  [[nodiscard]] std::string needs() const override {
+    return std::string(subgroups_ != 0 ? kNeedsSubgroups : "");
+  }
+
+  [[nodiscard]] std::string refusal(const Product& /*product*/,
+                                    const Target& target) const override {
+    if (subgroups_ != 0 && !target.caps.subgroups) return "the device lacks the feature subgroups";
+    if (tile_[0] % (2 * block_[0]) != 0 || tile_[1] % (2 * block_[1]) != 0) {
+      return "its tile is no even number of blocks";
+    }
+    if (block_[0] % parts() != 0 || block_[1] % (4 * parts()) != 0) {
+      return fmt::format("its block is no multiple of {}x{}", parts(), 4 * parts());
+    }
+    return {};
+  }
+
+  [[nodiscard]] Geometry geometry(const Product& product, const Target& /*target*/) const override {
+    return {.m = tile_[0],
+            .n = tile_[1],
+            .k = depth(product),
+            .threads = threads(),
+            .sums = block_[0] * block_[1]};
+  }
+
+  [[nodiscard]] Effort effort(const Product& product, const Target& /*target*/) const override {
+    const int steps = depth(product);
+    const int sums = block_[0] * block_[1];
+    Effort effort{.registers = 24 + sums + (block_[0] + block_[1]) * steps,
+                  .instructions = threads() * (steps * sums + 12.0),
+                  .finishInstructions = threads() * (100.0 + 4 * sums)};
+    for (const Slot role : {Slot::a, Slot::b}) {
+      const Loader load = loader(product, role);
+      const double fetched = static_cast<double>(threads()) * part(role) * steps;
+      const int decode = product[role].bits == 16 ? 1 : 0;
+      effort.instructions += fetched * (load.instructions + decode + 2 * subgroups_);
+      // The nearest cache is about as fast as workgroup memory, and gives whole sectors.
+      effort.workgroupTraffic += fetched * load.bytes * 2;
+      effort.storageTraffic += tile_[axisOf(role)] * steps * load.bytes * 2;
+    }
+    return effort;
+  }
+
+  void assemble(Assembly& shader, const Product& product, const Target& /*target*/) const override {
+    shader.unrolled = unroll_ != 0;
+    shader.constant("A_TILE", tile_[0]);
+    shader.constant("B_TILE", tile_[1]);
+    shader.constant("A_BLOCK", block_[0]);
+    shader.constant("B_BLOCK", block_[1]);
+    shader.constant("PARTS", parts());
+    shader.constant("DEPTH", depth(product));
+    shader.addRaggedFlag(depth(product));
+    for (const Slot role : {Slot::a, Slot::b}) {
+      shader.addLoader(role, loader(product, role));
+      shader.include("stage/in_registers", role == Slot::a ? "a" : "b");
+    }
+    shader.include("multiply/direct");
+    shader.addExchange(subgroups_ != 0);
+    shader.addEpilogue(4);
+  }
+
+ private:
+  static std::size_t axisOf(Slot role) { return role == Slot::a ? 0 : 1; }
+  [[nodiscard]] int threads() const { return tile_[0] / block_[0] * (tile_[1] / block_[1]); }
+  [[nodiscard]] int parts() const { return subgroups_ + 1; }
+  /// The rows or columns that a thread fetches for itself.
+  [[nodiscard]] int part(Slot role) const { return block_[axisOf(role)] / parts(); }
+
+  [[nodiscard]] Loader loader(const Product& product, Slot role) const {
+    const Loader best = chooseLoader(product, role);
+    if (best.alongK || part(role) % best.run == 0) return best;
+    return chooseLoader(product, role, {.mustRunAlongK = true});
+  }
+  /// One step along k: a whole number of either operand's runs.
+  [[nodiscard]] int depth(const Product& product) const {
+    const auto runAlongK = [&](Slot role) {
+      const Loader load = loader(product, role);
+      return load.alongK ? load.run : 4;
+    };
+    return std::max(runAlongK(Slot::a), runAlongK(Slot::b));
+  }
+
+  std::array<int, 2> tile_;
+  std::array<int, 2> block_;
+  int subgroups_ = 0;
+  int unroll_ = 1;
+};
+
+Kernels candidates(const Product& /*lowered*/, const Target& /*target*/) {
+  Kernels kernels;
+  for (const auto& block : {std::array{2, 8}, std::array{4, 8}, std::array{8, 8}}) {
+    for (const int rows : {8, 16}) {
+      kernels.push_back(std::make_unique<Direct>(std::array{rows * block[0], 8 * block[1]}, block));
+    }
+  }
+  return kernels;
+}
+
+}  // namespace
+
+const Family kDirect{"direct", neverRefuses, candidates};
+
+}  // namespace wgemm

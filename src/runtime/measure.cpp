@@ -1,0 +1,134 @@
+// `Context::measure`, `tune` and `sweep`: they run and time what the core asks for.
+#include <chrono>
+#include <limits>
+#include <map>
+
+#include "host/failure.h"
+#include "runtime/state.h"
+#include "runtime/workbench.h"
+#include "tune/ladder.h"
+#include "tune/search.h"
+
+namespace wgemm {
+namespace {
+
+/// Why a measurement has no time, or empty. A lost device is no kernel's fault, and is thrown.
+std::string faultOf(Result<Measurement>& measured) {
+  if (!measured && measured.error().code() == ErrorCode::deviceLost) measured.error().raise();
+  if (!measured) return measured.error().what();
+  const Verification& found = measured.value().verification;
+  return found.passed() ? "" : describeFailure(found);
+}
+
+bool isSet(const std::atomic<bool>* flag) { return flag != nullptr && *flag; }
+
+/// In `work` a second, or 0 if the probe does not compile.
+double rateOf(gpu::Compiler& compiler, const Probe& probe, double seconds) {
+  Result<gpu::Pipeline> pipeline = attempt([&] { return compiler.pipelineOf(probe.shader); });
+  if (!pipeline && pipeline.error().code() == ErrorCode::compileFailed) return 0;
+  const gpu::Buffer buffer = compiler.gpu.createBuffer(probe.bufferBytes);
+  Stage stage;
+  stage.dispatches = {{0, probe.workgroups, {{Slot::out, 0, probe.bufferBytes}}}};
+  const auto bound = bindStage(compiler.gpu, stage, {&pipeline.value(), 1}, {.out = buffer});
+  const auto record = [&](WGPUComputePassEncoder pass) { bound.front().encode(pass); };
+  return probe.work / gpu::time(compiler.gpu, record, seconds).median;
+}
+
+Peaks measurePeaks(gpu::Compiler& compiler, const std::vector<Probe>& probes, double seconds) {
+  const auto rate = [&](std::string_view peak) {
+    const auto found = std::ranges::find(probes, peak, &Probe::peak);
+    return found == probes.end() ? 0 : rateOf(compiler, *found, seconds);
+  };
+  return {rate("flopsPerSecond"), rate("matrixFlopsPerSecond"), rate("bytesPerSecond")};
+}
+
+Rung rungOf(const Step& step, Result<Measurement> result, const Sweep& earlier) {
+  Rung rung{step.name, step.description, step.kernel, faultOf(result)};
+  if (!rung.error.empty()) return rung;
+  const Measurement& measured = result.value();
+  const auto share = [&](double work, double peak) {
+    return peak > 0 ? work / measured.seconds / peak : 0;
+  };
+  const Peaks& peaks = earlier.peaks;
+  const bool onMatrices = measured.kernel.starts_with(kSubgroupMatrix.name);
+  rung.kernel = measured.kernel;
+  rung.seconds = measured.seconds;
+  rung.gigaflopsPerSecond = share(measured.flops, 1e9);
+  rung.shareOfPeak =
+      share(measured.flops, onMatrices ? peaks.matrixFlopsPerSecond : peaks.flopsPerSecond);
+  rung.shareOfBandwidth = share(measured.bytes, peaks.bytesPerSecond);
+  rung.resources = measured.resources;
+  const Rung& first = earlier.rungs.empty() ? rung : earlier.rungs.front();
+  if (first.name == "naive") rung.speedUp = first.seconds / rung.seconds;
+  return rung;
+}
+
+}  // namespace
+
+Result<Measurement> Context::tryMeasure(const Problem& problem,
+                                        const MeasureOptions& options) const {
+  return attempt([&] {
+    checkSeconds(options.seconds);
+    Workload workload = workloadOf(problem, options.sizes, caps().limits, options.copies);
+    const Op op = compile(workload.problem, options.options);
+    return gpu::Workbench(state_->gpu, std::move(workload))
+        .measure(op, options.seconds, options.samples);
+  });
+}
+
+Result<Tuned> Context::tryTune(const Problem& problem, const TuneOptions& options) const {
+  return attempt([&] {
+    const auto start = std::chrono::steady_clock::now();
+    const auto elapsed = [&] {
+      if (isSet(options.cancel)) return std::numeric_limits<double>::infinity();
+      return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    };
+    const Workload workload = workloadOf(problem, options.sizes, caps().limits);
+    // This finds out which matrices and which syntax the device has.
+    const Op present = compile(workload.problem);
+    Search search(problem, caps(), options, state_->failures(), tuning());
+    gpu::Workbench bench(state_->gpu, workload);
+
+    Tuned tuned{.entry = {}, .trials = {}, .flops = workload.flops};
+    std::map<std::string, Op> compiled;
+    while (const std::optional<std::string> kernel = search.propose(elapsed())) {
+      Result<Measurement> measured = attempt([&] {
+        if (!compiled.contains(*kernel)) {
+          std::erase_if(compiled,
+                        [&](const auto& op) { return op.first != search.leader().kernel; });
+          // In a context of its own, so that neither its pipeline nor its failure stays with ours.
+          const Context apart(std::make_shared<State>(state_->gpu, caps()));
+          compiled.emplace(*kernel, apart.compile(workload.problem, {.kernel = *kernel}));
+        }
+        return bench.measure(compiled.at(*kernel), Search::kTrialSeconds, MeasureOptions{}.samples);
+      });
+      const Trial& trial = tuned.trials.emplace_back(
+          Trial{*kernel, measured ? measured.value().seconds : 0, faultOf(measured)});
+      search.report(trial);
+      if (options.onTrial) options.onTrial(trial, {search.leader(), search.fraction(elapsed())});
+    }
+    tuned.entry = search.result();
+    tuned.cancelled = isSet(options.cancel);
+    addTuning({{tuned.entry}});
+    return tuned;
+  });
+}
+
+Result<Sweep> Context::trySweep(const SweepOptions& options) const {
+  return attempt([&] {
+    const Ladder ladder = ladderFor(caps(), options);
+    Sweep sweep{ladder.size, measurePeaks(*state_, ladder.probes, options.seconds), {}};
+    for (const Step& step : ladder.steps) {
+      sweep.cancelled = isSet(options.cancel);
+      if (sweep.cancelled) break;
+      const MeasureOptions how{.options = {.kernel = step.kernel}, .seconds = options.seconds};
+      sweep.rungs.push_back(rungOf(step, tryMeasure(step.problem, how), sweep));
+      if (options.onRung) {
+        options.onRung(sweep.rungs.back(), sweep.rungs.size() - 1, ladder.steps.size());
+      }
+    }
+    return sweep;
+  });
+}
+
+}  // namespace wgemm

@@ -1,0 +1,92 @@
+#include "runtime/workbench.h"
+
+#include "tune/random.h"
+
+namespace wgemm::gpu {
+namespace {
+
+constexpr std::array kInputs{Slot::a,          Slot::b,    Slot::scales,
+                             Slot::zeroPoints, Slot::bias, Slot::addend};
+
+bool isOfWeights(Slot slot) {
+  return slot == Slot::b || slot == Slot::scales || slot == Slot::zeroPoints;
+}
+
+}  // namespace
+
+Workbench::Workbench(Gpu gpu, Workload workload)
+    : gpu_(std::move(gpu)),
+      workload_(std::move(workload)),
+      copies_(static_cast<std::size_t>(workload_.copies)) {
+  for (const Slot slot : kInputs) {
+    const std::optional<RandomOperand>& operand = workload_.operands[slot];
+    if (!operand) continue;
+    data_[slot].resize(static_cast<std::size_t>(operand->bytes));
+    fillRandomly(data_[slot], operand->dtype, slot);
+    for (Operands<Buffer>& copy : copies_) {
+      const bool isOwn = isOfWeights(slot) || &copy == copies_.data();
+      copy[slot] = isOwn ? gpu_.upload(data_[slot]) : copies_.front()[slot];
+    }
+  }
+}
+
+std::vector<BoundOp> Workbench::bindCopies(const Op& op, WGPUBuffer out) {
+  Operands<BufferView> views;
+  for (const Slot slot : kOperandSlots) {
+    const std::optional<RandomOperand>& operand = workload_.operands[slot];
+    if (operand) views[slot] = {.shape = operand->shape, .strides = operand->strides};
+  }
+  const Buffer scratch = gpu_.createBuffer(op.scratchBytes(views));
+  views.scratch.buffer = scratch;
+  views.out.buffer = out;
+
+  std::vector<BoundOp> bound;
+  for (std::size_t copy = 0; copy < copies_.size(); ++copy) {
+    Operands<BufferView> own = views;
+    for (const Slot slot : kInputs) own[slot].buffer = copies_[copy][slot];
+    if (op.planner().packing() != 0) {
+      if (packed_.size() == copy) {
+        gpu_.submit([&](WGPUComputePassEncoder pass) { packed_.push_back(op.pack(pass, own.b)); });
+        copies_[copy].b = {};
+      }
+      own.b = packed_[copy];
+    }
+    bound.push_back(op.bind(own));
+  }
+  return bound;
+}
+
+Verification Workbench::check(WGPUBuffer out, std::int64_t samples) const {
+  const std::vector<std::byte> result = gpu_.read(out, workload_.operands.out.value().bytes);
+  Operands<HostTensor> tensors;
+  for (const Slot slot : kOperandSlots) {
+    const std::optional<RandomOperand>& operand = workload_.operands[slot];
+    if (!operand) continue;
+    tensors[slot] = {operand->dtype, slot == Slot::out ? result : data_[slot], operand->shape};
+    tensors[slot].strides = operand->strides;
+  }
+  return verify(workload_.problem, tensors, samples);
+}
+
+Measurement Workbench::measure(const Op& op, double seconds, std::int64_t samples) {
+  // A new output, in which no earlier kernel has left a right result.
+  const Buffer out = gpu_.createBuffer(workload_.operands.out.value().bytes);
+  const std::vector<BoundOp> bound = bindCopies(op, out);
+  gpu_.submit(bound.front());
+
+  Measurement measured{.kernel = bound.front().kernel(),
+                       .verification = check(out, samples),
+                       .flops = workload_.flops,
+                       .bytes = workload_.bytes,
+                       .resources = op.planner().explain(workload_.sizes()).front().resources};
+  if (!measured.verification.passed()) return measured;
+  std::size_t turn = 0;
+  const Timing timing = time(
+      gpu_, [&](WGPUComputePassEncoder pass) { bound[turn++ % bound.size()].encode(pass); },
+      seconds);
+  measured.seconds = timing.median;
+  measured.timestamps = timing.timestamps;
+  return measured;
+}
+
+}  // namespace wgemm::gpu

@@ -1,0 +1,27 @@
+// Random operands on the GPU, on which any number of kernels are verified and timed.
+#pragma once
+
+#include "runtime/gpu.h"
+#include "tune/workload.h"
+
+namespace wgemm::gpu {
+
+class Workbench {
+ public:
+  Workbench(Gpu gpu, Workload workload);
+
+  /// `op` is compiled for the workload's problem. A wrong result is not timed.
+  Measurement measure(const Op& op, double seconds, std::int64_t samples);
+
+ private:
+  [[nodiscard]] std::vector<BoundOp> bindCopies(const Op& op, WGPUBuffer out);
+  [[nodiscard]] Verification check(WGPUBuffer out, std::int64_t samples) const;
+
+  Gpu gpu_;
+  Workload workload_;
+  Operands<std::vector<std::byte>> data_;
+  std::vector<Operands<Buffer>> copies_;
+  std::vector<PackedWeights> packed_;  ///< One for each copy, once an operation has packed them.
+};
+
+}  // namespace wgemm::gpu

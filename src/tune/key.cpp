@@ -1,0 +1,126 @@
+#include "tune/key.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "kernels/loader.h"
+#include "support/fail.h"
+#include "wgsl/constants.h"
+
+namespace wgemm {
+namespace {
+
+std::int64_t roundedUp(std::int64_t size) {
+  const auto power = static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(size)));
+  return power >= 4 && size <= power / 4 * 3 ? power / 4 * 3 : power;
+}
+
+/// As Dawn for Node spells an adapter's name, so that all runtimes agree.
+std::string adapterOf(const DeviceCaps& caps) {
+  std::string name;
+  for (const char letter :
+       caps.description.empty() ? caps.vendor + " " + caps.architecture : caps.description) {
+    if (letter >= 'A' && letter <= 'Z') {
+      name += static_cast<char>(letter - 'A' + 'a');
+    } else if (letter != '_' && isIdentifierCharacter(letter)) {
+      name += letter;
+    } else if (!name.empty() && name.back() != '-') {
+      name += '-';
+    }
+  }
+  if (name.ends_with('-')) name.pop_back();
+  return name.empty() ? "unknown" : name;
+}
+
+/// What won on a device with fewer features says nothing of the kernels that it lacked.
+std::string featuresOf(const DeviceCaps& caps) {
+  return fmt::format("{}{}{}{} KiB", caps.shaderF16 ? "f16, " : "",
+                     caps.subgroups ? "subgroups, " : "", caps.subgroupMatrix ? "matrices, " : "",
+                     caps.limits.maxComputeWorkgroupStorageSize / 1024);
+}
+
+std::string kindOf(const Product& product, Slot role) {
+  const int bits = product[role].bits;
+  if (product.isQuantized(role)) return fmt::format("q{}/{}", bits, product[Slot::scales].kBlock);
+  const Loader loader = chooseLoader(product, role);
+  std::string kind = fmt::format("f{} along {}", bits,
+                                 loader.alongK     ? 'k'
+                                 : role == Slot::a ? 'm'
+                                                   : 'n');
+  if (loader.kind == Loader::Kind::gather) {
+    kind += " gathered";
+  } else if (loader.word != Word::vec4) {
+    kind += " unaligned";
+  }
+  if (!product.isImage(role)) return kind;
+  const Window& window = product.window.value();
+  return fmt::format("{} in patches of {}x{} every {}x{}", kind, window.rows.taps,
+                     window.columns.taps, window.rows.stride, window.columns.stride);
+}
+
+std::string kindOf(const Product& product) {
+  return fmt::format("{}, {}, to f{}{}{}", kindOf(product, Slot::a), kindOf(product, Slot::b),
+                     product[Slot::out].bits, product.precision.f16Inputs ? ", f16 inputs" : "",
+                     product.precision.f16Sums ? ", f16 sums" : "");
+}
+
+bool canReach(const Product& largest, const TuningEntry& entry) {
+  const std::array sizes{largest.batch(), largest.m(), largest.n(), largest.k()};
+  return std::ranges::equal(sizes, entry.sizes, [](const Size& size, std::int64_t bucket) {
+    const std::int64_t most = roundedUp(size.value);
+    return size.fixed() ? bucket == most
+                        : bucket >= 1 && bucket <= most && bucket == roundedUp(bucket);
+  });
+}
+
+}  // namespace
+
+Extents bucketOf(const Extents& extents) {
+  return {roundedUp(extents.batch), roundedUp(extents.m), roundedUp(extents.n),
+          roundedUp(extents.k)};
+}
+
+Extents bucketOf(const TuningEntry& entry) {
+  return {entry.sizes[0], entry.sizes[1], entry.sizes[2], entry.sizes[3]};
+}
+
+TuningEntry keyOf(const Product& plain, const Extents& extents, const DeviceCaps& caps) {
+  const auto [batch, m, n, k] = bucketOf(extents);
+  return {.adapter = adapterOf(caps),
+          .implementation = caps.implementation,
+          .features = featuresOf(caps),
+          .kind = kindOf(plain),
+          .sizes = {batch, m, n, k}};
+}
+
+std::vector<const TuningEntry*> entriesFor(std::initializer_list<const TuningTable*> tables,
+                                           const Product& largest, const Target& target) {
+  const TuningEntry key = keyOf(largest, {}, target.caps);
+  const auto isRelative = [&](const TuningEntry& entry) {
+    return entry.adapter != key.adapter && target.profile->sharesTuning &&
+           &profileOf({.description = entry.adapter}) == target.profile;
+  };
+  std::vector<const TuningEntry*> found;
+  for (const TuningTable* table : tables) {
+    if (table == nullptr) continue;
+    for (const bool own : {true, false}) {
+      for (const TuningEntry& entry : table->entries) {
+        if (entry.kind == key.kind && entry.features == key.features &&
+            entry.implementation == key.implementation && canReach(largest, entry) &&
+            (own ? entry.adapter == key.adapter : isRelative(entry))) {
+          found.push_back(&entry);
+        }
+      }
+    }
+  }
+  return found;
+}
+
+const TuningTable& shippedTuning() {
+  static const TuningTable kTable = TuningTable::parse(
+#include "shipped_tuning.inc"
+  );
+  return kTable;
+}
+
+}  // namespace wgemm

@@ -1,0 +1,35 @@
+// What a sweep runs: kernels of the real families, from the plainest up, and probes of the peaks.
+#pragma once
+
+#include "wgemm/measure.h"
+
+namespace wgemm {
+
+/// A shader that does one kind of work and nothing else. It binds one buffer.
+struct Probe {
+  std::string peak;  ///< The field of `Peaks` that it measures.
+  Shader shader;
+  std::uint32_t workgroups = 0;
+  std::int64_t bufferBytes = 0;
+  double work = 0;  ///< The flops or bytes of one dispatch.
+};
+
+struct Step {
+  std::string name, description;
+  Problem problem;
+  std::string kernel;  ///< For `Options::kernel`.
+};
+
+struct Ladder {
+  std::int64_t size = 0;
+  std::vector<Probe> probes;
+  std::vector<Step> steps;  ///< The first is the one that speed-ups are over, if it is "naive".
+};
+
+/// Of `options`, only the size, the rungs and the time are read.
+Ladder ladderFor(const DeviceCaps& caps, const SweepOptions& options);
+
+/// Those that the device can run.
+std::vector<Probe> probesFor(const DeviceCaps& caps);
+
+}  // namespace wgemm

@@ -1,0 +1,154 @@
+#include "tune/search.h"
+
+#include <algorithm>
+#include <map>
+
+#include "plan/kernel_name.h"
+#include "plan/placement.h"
+#include "plan/select.h"
+#include "support/fail.h"
+#include "tune/key.h"
+#include "tune/neighbours.h"
+#include "tune/workload.h"
+
+namespace wgemm {
+namespace {
+
+/// Guesses that are tried before any neighbour is.
+constexpr std::size_t kOpening = 8;
+/// The cost model is not this far wrong.
+constexpr double kHopelessRatio = 8;
+/// Holds a guess back for each better one with its tile, and each of its family, so that the
+/// first few differ in more than details.
+constexpr double kSameTile = 1.1, kSameFamily = 1.01;
+
+/// A name without a split would leave the planner free to add one.
+std::string withSplit(std::string_view kernel) {
+  KernelName name = parseKernelName(kernel);
+  name.slices = name.slices.value_or(0);
+  return name.text();
+}
+
+}  // namespace
+
+Search::Search(const Problem& problem, const DeviceCaps& caps, const TuneOptions& options,
+               const std::vector<Failure>& failures, const TuningTable& tuning)
+    : target_(caps, failures),
+      largest_(lower(standInFor(problem), {}, Missing::takeLargest).product),
+      actual_(lower(standInFor(problem), sizesOnly(options.sizes), Missing::takeLargest).product),
+      budget_(options.seconds),
+      family_(options.family),
+      entry_(keyOf(largest_[Form::plain], extentsOf(actual_[Form::plain]), caps)) {
+  checkSeconds(options.seconds);
+  if (family_.find(':') != std::string::npos) {
+    failInvalid("family is \"{}\"; expected a family's name without settings", family_);
+  }
+  const auto choice = [&](bool shipped, const TuningTable& table) {
+    const Planner planner(standInFor(problem), caps, {.shippedTuning = shipped}, failures, table);
+    return withSplit(planner.plan(options.sizes).run.kernel);
+  };
+  entry_.defaultKernel = choice(false, {});
+  for (const std::string& kernel : {choice(true, tuning), entry_.defaultKernel}) {
+    if (tried_.insert(kernel).second) owed_.push_back(kernel);
+  }
+  listGuesses();
+}
+
+Search::Guess Search::guessFor(const Candidate& candidate, bool split) const {
+  const auto [slices, seconds] =
+      Option{&candidate, split}.at(extentsOf(actual_[candidate.kernel->form()]));
+  return {fmt::format("{},split={}", candidate.baseName, slices), seconds};
+}
+
+void Search::listGuesses() {
+  const std::vector<Candidate> candidates = enumerate(largest_, target_, family_);
+  std::vector<std::pair<Guess, const Candidate*>> ranked;
+  for (const Option& option : optionsOf(candidates)) {
+    Guess guess = guessFor(*option.candidate, option.split);
+    if (!guess.kernel.ends_with("split=1")) ranked.emplace_back(std::move(guess), option.candidate);
+  }
+  if (ranked.empty()) {
+    fail(ErrorCode::notApplicable, "the family {} does not apply: {}", family_,
+         candidates.back().refusal);
+  }
+  std::ranges::sort(ranked, {},
+                    [](const auto& item) { return std::tie(item.first.rank, item.second); });
+  hopeless_ = ranked.front().first.rank * kHopelessRatio;
+
+  std::map<std::string, double> penalties;
+  const auto penalize = [&](const std::string& group, double factor) {
+    double& penalty = penalties.try_emplace(group, 1 / factor).first->second;
+    return penalty *= factor;
+  };
+  for (auto& [guess, candidate] : ranked) {
+    if (guess.rank > hopeless_) break;
+    const std::string family(candidate->kernel->family());
+    const Geometry& tile = candidate->cost.geometry;
+    guess.rank *= penalize(family, kSameFamily) *
+                  penalize(fmt::format("{} {} {}", family, tile.m, tile.n), kSameTile);
+    guesses_.push_back(std::move(guess));
+  }
+}
+
+std::optional<std::string> Search::takeBest(std::vector<Guess>& guesses) {
+  std::erase_if(guesses, [&](const Guess& guess) { return tried_.contains(guess.kernel); });
+  if (guesses.empty()) return std::nullopt;
+  return *tried_.insert(std::ranges::min_element(guesses, {}, &Guess::rank)->kernel).first;
+}
+
+std::optional<std::string> Search::propose(double elapsedSeconds) {
+  if (!owed_.empty()) return owed_.front();
+  if (elapsedSeconds >= budget_) return std::nullopt;
+  // Two neighbours for each guess.
+  const bool guessNext = tried_.size() < kOpening || tried_.size() % 3 == 0;
+  std::optional<std::string> next = takeBest(guessNext ? guesses_ : neighbours_);
+  return next ? next : takeBest(guessNext ? neighbours_ : guesses_);
+}
+
+void Search::report(const Trial& trial) {
+  if (!owed_.empty()) owed_.pop_front();
+  const bool ran = trial.error.empty() && trial.seconds > 0;
+  if (!ran && firstError_.empty()) firstError_ = fmt::format("{}: {}", trial.kernel, trial.error);
+  if (trial.kernel == entry_.defaultKernel) entry_.defaultSeconds = ran ? trial.seconds : 0;
+
+  if (trial.kernel == leader_.kernel) {
+    leader_ = ran ? trial : Trial{};
+    return;
+  }
+  const bool isRematch = std::exchange(challenger_, std::nullopt) == trial.kernel;
+  if (!ran) return;
+  if (leader_.kernel.empty()) {
+    lead(trial);
+  } else if (trial.seconds < leader_.seconds * kMargin) {
+    if (isRematch) {
+      lead(trial);
+    } else {
+      challenger_ = trial.kernel;
+      owed_.insert(owed_.begin(), {leader_.kernel, trial.kernel});
+    }
+  }
+}
+
+void Search::lead(const Trial& trial) {
+  leader_ = trial;
+  neighbours_.clear();
+  if (!trial.kernel.starts_with(family_)) return;
+  for (const std::string& name : neighboursOf(trial.kernel)) {
+    const Candidate candidate = candidateNamed(largest_, target_, name);
+    if (!candidate.refusal.empty()) continue;
+    Guess guess = guessFor(candidate, candidate.slices != 0);
+    if (guess.rank <= hopeless_) neighbours_.push_back(std::move(guess));
+  }
+}
+
+TuningEntry Search::result() const {
+  if (leader_.kernel.empty()) {
+    fail(ErrorCode::internal, "no kernel that was tried gave a right result; {}", firstError_);
+  }
+  TuningEntry entry = entry_;
+  entry.kernel = leader_.kernel;
+  entry.seconds = leader_.seconds;
+  return entry;
+}
+
+}  // namespace wgemm

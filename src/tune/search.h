@@ -1,0 +1,68 @@
+// The tuner's search. It proposes kernels and is told how each did, so it needs no GPU or clock.
+//
+// The planner's present choice leads at first. The cost model's best guesses challenge it, and then
+// take turns with the leader's neighbours. A challenger that seems faster must prove it in a
+// rematch.
+#pragma once
+
+#include <deque>
+#include <set>
+
+#include "plan/candidates.h"
+#include "wgemm/measure.h"
+
+namespace wgemm {
+
+class Search {
+ public:
+  /// A challenger must take less than this share of the leader's time, twice.
+  static constexpr double kMargin = 0.98;
+  /// How long a runtime should time each kernel.
+  static constexpr double kTrialSeconds = 0.03;
+
+  /// Of `options`, only the budget, the sizes and the family are read.
+  Search(const Problem& problem, const DeviceCaps& caps, const TuneOptions& options,
+         const std::vector<Failure>& failures = {}, const TuningTable& tuning = {});
+
+  /// The next value for `Options::kernel`, or nothing once the search is over. A rematch compiles
+  /// nothing, and so is run even if the budget is spent.
+  std::optional<std::string> propose(double elapsedSeconds);
+  /// For the kernel that was last proposed.
+  void report(const Trial& trial);
+
+  [[nodiscard]] const Trial& leader() const { return leader_; }
+  /// Of the budget.
+  [[nodiscard]] double fraction(double elapsedSeconds) const {
+    return elapsedSeconds < budget_ ? elapsedSeconds / budget_ : 1;
+  }
+  /// Throws if no kernel has given a right result.
+  [[nodiscard]] TuningEntry result() const;
+
+ private:
+  struct Guess {
+    std::string kernel;
+    double rank;  ///< The lower the sooner.
+  };
+
+  [[nodiscard]] Guess guessFor(const Candidate& candidate, bool split) const;
+  void listGuesses();
+  void lead(const Trial& trial);
+  std::optional<std::string> takeBest(std::vector<Guess>& guesses);
+
+  Target target_;
+  Forms largest_, actual_;
+  double budget_;
+  std::string family_;
+  TuningEntry entry_;
+
+  std::deque<std::string> owed_;  ///< To be run whatever the time.
+  std::vector<Guess> guesses_, neighbours_;
+  std::set<std::string> tried_;
+  double hopeless_ = 0;  ///< Kernels of a higher rank are not worth their time.
+
+  Trial leader_;
+  std::optional<std::string> challenger_;  ///< During a rematch.
+  std::string firstError_;
+};
+
+}  // namespace wgemm

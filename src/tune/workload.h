@@ -1,0 +1,33 @@
+// The data that a problem is measured on. The runtimes make it; this says what it is.
+#pragma once
+
+#include "wgemm/plan.h"
+
+namespace wgemm {
+
+struct RandomOperand {
+  DType dtype = DType::f32;
+  Shape shape{}, strides{};
+  std::int64_t bytes = 0;  ///< In whole words.
+};
+
+struct Workload {
+  [[nodiscard]] Operands<Placement> sizes() const;
+
+  Problem problem;  ///< `standInFor` the one that was asked for.
+  Operands<std::optional<RandomOperand>> operands;
+  std::int64_t copies = 1;  ///< Of b, and of its scales and zero points.
+  double flops = 0;
+  double bytes = 0;  ///< With each operand counted once.
+};
+
+/// `copies` is as in `MeasureOptions`.
+Workload workloadOf(const Problem& problem, const Operands<Placement>& sizes, const Limits& limits,
+                    std::int64_t copies = 0);
+
+/// The checked problem, with each operand in a buffer of its own.
+Problem standInFor(Problem problem);
+/// Throws unless it is a time to spend.
+void checkSeconds(double seconds);
+
+}  // namespace wgemm
