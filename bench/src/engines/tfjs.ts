@@ -1,0 +1,69 @@
+// TensorFlow.js's WebGPU backend, on Dawn.
+import type { WebGPUBackend } from "@tensorflow/tfjs-backend-webgpu";
+import * as tf from "@tensorflow/tfjs-core";
+import { requestDevice } from "wgemm";
+import type { Arrangement } from "../problem.ts";
+import { type Case, padOf } from "../suite.ts";
+import { createGpu, describe, installNavigator } from "./dawn.ts";
+import { type Data, type Inputs, inTurn, type Tensor } from "./inputs.ts";
+import type { Loaded, Peer } from "./peer.ts";
+
+function operation(
+  item: Case,
+  arrangement: Arrangement,
+): (a: tf.Tensor, b: tf.Tensor) => tf.Tensor {
+  if (item.op === "matmul") return (a, b) => tf.matMul(a, b, false, arrangement === "nk");
+  const { stride = 1 } = item;
+  const format = arrangement === "nchw hwio" ? "NCHW" : "NHWC";
+  return (a, b) => tf.conv2d(a as tf.Tensor4D, b as tf.Tensor4D, stride, padOf(item), format);
+}
+
+function load(item: Case, arrangement: Arrangement, inputs: Inputs): Loaded {
+  const backend = tf.backend() as WebGPUBackend;
+  const upload = ({ data, shape }: Tensor) => tf.tensor(data as Float32Array, [...shape]);
+  const a = upload(inputs.a);
+  const weights = inputs.weights.map(({ b }) => upload(b));
+  const run = operation(item, arrangement);
+  let turn = 0;
+  return {
+    async start(count) {
+      for (let done = 0; done < count; ++done) run(a, inTurn(weights, turn++)).dispose();
+      return count;
+    },
+    async finish() {
+      backend.ensureCommandEncoderReady();
+      backend.endComputePassEncoder();
+      backend.submitQueue();
+      await backend.queue.onSubmittedWorkDone();
+    },
+    async read() {
+      const out = run(a, inTurn(weights, 0));
+      const data = await out.data();
+      out.dispose();
+      return data as Data;
+    },
+    dispose: () => tf.dispose([a, ...weights]),
+  };
+}
+
+export async function open(): Promise<Peer> {
+  const gpu = createGpu();
+  installNavigator(gpu);
+  const { WebGPUBackend } = await import("@tensorflow/tfjs-backend-webgpu");
+  // Its own request for a device has a nested list of features, which Dawn for Node refuses.
+  const { device, adapter } = await requestDevice({ gpu });
+  tf.removeBackend("webgpu");
+  tf.registerBackend("webgpu", () => new WebGPUBackend(device, adapter.info));
+  await tf.setBackend("webgpu");
+  tf.enableProdMode();
+  tf.env().set("WEBGPU_CPU_FORWARD", false);
+  return {
+    about: describe("@tensorflow/tfjs-backend-webgpu", device),
+    arrangements(item) {
+      if (item.dtype === "f16") return { unsupported: "no f16" };
+      if (item.op === "conv2d" && item.depthwise) return { unsupported: "not compared" };
+      return item.op === "matmul" ? ["kn", "nk"] : ["nhwc hwio", "nchw hwio"];
+    },
+    load: async (item, arrangement, inputs) => load(item, arrangement, inputs),
+  };
+}

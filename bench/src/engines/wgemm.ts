@@ -1,0 +1,74 @@
+// wgemm's JavaScript package on Dawn, timed by its own `measure`.
+import { type Context, createContext, recommendedRequest, upTo } from "wgemm";
+import type { Engine } from "../engine.ts";
+import { problemOf, shapesOf, statedArrangement } from "../problem.ts";
+import { type About, type Outcome, relativeError, SAMPLES } from "../results.ts";
+import { type Case, copiesOf } from "../suite.ts";
+import { createGpu, describe } from "./dawn.ts";
+
+export type SetUp = "wgemm" | "varying" | "stock" | "untuned";
+
+/** A layer that decodes one row also serves prompts of this many. */
+const MIN_LARGEST_M = 512;
+
+/** With M left to vary, or the batch if there is one. */
+function varying(item: Case) {
+  const problem = problemOf(item);
+  const shapes = shapesOf(item, statedArrangement(item));
+  const largest = upTo(item.batch ?? Math.max(shapes.a[0] as number, MIN_LARGEST_M));
+  const sizes: { a?: { shape: readonly number[] }; b?: { shape: readonly number[] } } = {};
+  for (const slot of item.op === "matmul" && item.batch
+    ? (["a", "b"] as const)
+    : (["a"] as const)) {
+    problem[slot].shape = [largest, ...shapes[slot].slice(1)];
+    sizes[slot] = { shape: shapes[slot] };
+  }
+  return { problem, sizes };
+}
+
+export class WgemmEngine implements Engine {
+  #context!: Context;
+
+  constructor(readonly setUp: SetUp) {}
+
+  async open(): Promise<About> {
+    const stock = this.setUp === "stock";
+    const adapter = await createGpu({ stock }).requestAdapter({
+      powerPreference: "high-performance",
+    });
+    if (!adapter) throw new Error("WebGPU found no adapter");
+    const request = recommendedRequest(adapter);
+    const clockOnly = request.requiredFeatures.filter((name) => name === "timestamp-query");
+    const device = await adapter.requestDevice(stock ? { requiredFeatures: clockOnly } : request);
+    this.#context = await createContext(device, { adapter });
+    return describe("wgemm", device);
+  }
+
+  async prepare(item: Case): Promise<void> {
+    await this.#context.compile(this.#pose(item).problem, this.#options);
+  }
+
+  async time(item: Case, seconds: number): Promise<Outcome> {
+    const { problem, sizes } = this.#pose(item);
+    const measured = await this.#context.measure(problem, {
+      ...this.#options,
+      sizes,
+      seconds,
+      samples: SAMPLES,
+      copies: copiesOf(item),
+    });
+    const { kernel, verification } = measured;
+    const error = relativeError(item, verification.maxError);
+    if (!verification.passed) return { failed: `${kernel} is wrong, with an error of ${error}` };
+    const clock = measured.timestamps ? "timestamps" : "wall";
+    return { seconds: measured.seconds, error, variant: kernel, clock };
+  }
+
+  get #options() {
+    return this.setUp === "untuned" ? { shippedTuning: false } : {};
+  }
+
+  #pose(item: Case) {
+    return this.setUp === "varying" ? varying(item) : { problem: problemOf(item), sizes: {} };
+  }
+}

@@ -1,0 +1,140 @@
+// `./run bench`.
+import { availableParallelism } from "node:os";
+import { fileURLToPath } from "node:url";
+import { Command, InvalidArgumentError } from "commander";
+import { describeCliffs, withNeighbours } from "./cliffs.ts";
+import { messageOf } from "./engine.ts";
+import { failuresOf, sectionsOf } from "./report/tables.ts";
+import { load, type Results } from "./results.ts";
+import { roster, withRole } from "./roster.ts";
+import { type RunOptions, runSession } from "./run/session.ts";
+import { type Case, shrunk, suite, titleOf } from "./suite.ts";
+
+/** Keeps the suite to minutes where WebGPU runs on the CPU. */
+const CPU_SCALE = 16;
+const engineNames = roster.map(({ name }) => name);
+
+function numberThat(expected: string, holds: (value: number) => boolean) {
+  return (text: string) => {
+    if (text.trim() === "" || !holds(Number(text)))
+      throw new InvalidArgumentError(`Expected ${expected}.`);
+    return Number(text);
+  };
+}
+
+const duration = numberThat("above 0 and up to 86400", (value) => value > 0 && value <= 86400);
+const count = numberThat("a whole number from 1", (value) => Number.isInteger(value) && value >= 1);
+const step = numberThat(
+  "whole numbers other than 0",
+  (value) => Number.isInteger(value) && value !== 0,
+);
+
+function namesAmong(known: string[], matches: (name: string, word: string) => boolean) {
+  return (text: string) =>
+    text.split(",").flatMap((word) => {
+      const found = known.filter((name) => word !== "" && matches(name, word));
+      if (found.length === 0)
+        throw new InvalidArgumentError(`"${word}" is none of ${known.join(", ")}.`);
+      return found;
+    });
+}
+
+function addRunOptions(command: Command, engines: string[], out: string): Command {
+  const caseIds = suite.map(({ id }) => id);
+  return command
+    .option(
+      "--engine <names>",
+      `some of ${engineNames.join(",")}`,
+      namesAmong(engineNames, Object.is),
+      engines,
+    )
+    .option(
+      "--case <words>",
+      "cases whose id holds one of these; see `list`",
+      namesAmong(caseIds, (id, word) => id.includes(word)),
+    )
+    .option(
+      "--scale <n>",
+      `make sizes n times smaller (default: 1, or ${CPU_SCALE} without a GPU)`,
+      count,
+    )
+    .option("--seconds <x>", "time each result for this long", duration, 0.3)
+    .option(
+      "--jobs <n>",
+      "processes that prepare side by side, at least one an engine",
+      count,
+      availableParallelism(),
+    )
+    .option(
+      "--round <n>",
+      "cases prepared at once; more is quicker, and takes GPU memory",
+      count,
+      4,
+    )
+    .option("--timeout <x>", "seconds after which one step of one case is given up", duration, 180)
+    .option("--limit <x>", "seconds after which the whole run stops, with what it has", duration)
+    .option(
+      "--out <file>",
+      "where the results are saved, as they come",
+      fileURLToPath(new URL(`../runs/${out}`, import.meta.url)),
+    )
+    .option("--python <program>", "a Python that has PyTorch", "python3")
+    .option("--pytorch-device <name>", "`cpu` tries the script out without CUDA", "cuda")
+    .option("--cpp-wgpu <program>", "a `wgemm` that is built on wgpu-native")
+    .option("--cpp-dawn <program>", "a `wgemm` that is built on Dawn");
+}
+
+function print(results: Results): void {
+  const isStepped = results.cases.some(({ stepped }) => stepped);
+  const sections = sectionsOf(results);
+  const shown = isStepped ? [sections.machine, describeCliffs(results)] : Object.values(sections);
+  console.log([...shown, ...failuresOf(results).map(({ text }) => `Failed: ${text}`)].join("\n\n"));
+}
+
+async function run(options: RunOptions, expand = (item: Case) => [item]): Promise<void> {
+  const scale =
+    options.scale ?? ((await (await import("./engines/dawn.ts")).isOnCpu()) ? CPU_SCALE : 1);
+  const chosen = suite.filter(({ id }) => options.case?.includes(id) ?? true);
+  const cases = chosen.flatMap((item) => expand(shrunk(item, scale)));
+  const results = await runSession(cases, scale, options);
+  print(results);
+  // What becomes of a peer is a finding, and no failure of this command.
+  const ours = withRole("wgemm", "set-up").map(({ name }) => name);
+  const isMissing = "absent" in (results.engines.wgemm ?? {});
+  if (isMissing || failuresOf(results).some(({ engine }) => ours.includes(engine)))
+    process.exitCode = 1;
+}
+
+const program = new Command("./run bench").addHelpText(
+  "after",
+  "\n`./run bench pack` makes a folder that runs with no network: node dist/main.js ARGS",
+);
+
+addRunOptions(program.command("suite", { isDefault: true }), engineNames, "suite.json")
+  .description("time the suite on every engine (the default)")
+  .action((options) => run(options));
+
+addRunOptions(program.command("cliffs"), ["wgemm"], "cliffs.json")
+  .description("step the sizes off the suite's, and list the shapes that are much slower")
+  .option(
+    "--steps <list>",
+    "added to one size at a time",
+    (text) => [...new Set(text.split(",").map(step))],
+    [-1, 1, 8, 32],
+  )
+  .action((options) => run(options, (item) => withNeighbours(item, options.steps)));
+
+program
+  .command("list")
+  .description("list the cases")
+  .action(() => console.log(suite.map((item) => item.id.padEnd(24) + titleOf(item)).join("\n")));
+
+program
+  .command("report <results> [page]")
+  .description("print saved results, or put their tables and chart into a Markdown page")
+  .action(async (path: string, page?: string) => {
+    if (page) (await import("./report/page.ts")).updatePage(page, load(path));
+    else print(load(path));
+  });
+
+await program.parseAsync().catch((error) => program.error(`error: ${messageOf(error)}`));

@@ -1,0 +1,35 @@
+// Puts the tables and the chart into a Markdown page, between its marker comments.
+import { readFileSync, writeFileSync } from "node:fs";
+import { basename } from "node:path";
+import type { Results } from "../results.ts";
+import { chartOf } from "./chart.ts";
+import { sectionsOf } from "./tables.ts";
+
+const SECTION = /(<!-- bench:([\w-]+) -->)((?:(?!<!-- bench:).)*?)(<!-- \/bench -->)/gs;
+
+/** The chart goes beside the page, under the page's name. */
+export function updatePage(path: string, results: Results): void {
+  const chartPath = `${path.replace(/\.md$/, "")}.svg`;
+  const sections: Record<string, string> = {
+    ...sectionsOf(results),
+    chart: `![The speed of each library on each case](${basename(chartPath)})`,
+  };
+  const page = readFileSync(path, "utf8");
+  const names = [...page.matchAll(SECTION)].map((match) => match[2] as string);
+  const opened = page.split("<!-- bench:").length - 1;
+  if (
+    opened === 0 ||
+    opened !== names.length ||
+    !names.every((name) => Object.hasOwn(sections, name))
+  ) {
+    throw new Error(
+      `${path} must have pairs of <!-- bench:NAME --> and <!-- /bench -->, ` +
+        `where NAME is one of ${Object.keys(sections).join(", ")}`,
+    );
+  }
+  if (names.includes("chart")) writeFileSync(chartPath, chartOf(results));
+  writeFileSync(
+    path,
+    page.replace(SECTION, (_, start, name, _old, end) => `${start}\n\n${sections[name]}\n\n${end}`),
+  );
+}

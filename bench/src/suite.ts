@@ -1,0 +1,112 @@
+// The cases of suite.json, and what follows from their sizes.
+import type { FloatType } from "wgemm";
+import rows from "../suite.json" with { type: "json" };
+
+/** Our speed over cuBLAS's or cuDNN's, on an H100 or H200. */
+export interface Target {
+  floor: number;
+  aim: number;
+}
+
+interface Common {
+  id: string;
+  dtype: FloatType;
+  /** By engine. */
+  targets?: Record<string, Target>;
+  /** The C++ programs start afresh for each case, so unless asked they run only these. */
+  native?: boolean;
+  /** In a search for cliffs: the case that this one was stepped from, and how. */
+  stepped?: { from: string; step: string };
+}
+
+export interface MatmulCase extends Common {
+  op: "matmul";
+  m: number;
+  n: number;
+  k: number;
+  batch?: number;
+  transB?: boolean;
+  constant?: boolean;
+  bits?: 4;
+}
+
+/** Square images and constant square filters, with pads of half the filter. */
+export interface ConvCase extends Common {
+  op: "conv2d";
+  batch: number;
+  size: number;
+  inputs: number;
+  outputs: number;
+  filter: number;
+  stride?: number;
+  depthwise?: boolean;
+}
+
+export type Case = MatmulCase | ConvCase;
+
+export const suite = rows as Case[];
+
+/** Quantized codes to a scale. */
+export const BLOCK_SIZE = 32;
+
+export const groupsOf = (conv: ConvCase) => (conv.depthwise ? conv.inputs : 1);
+export const padOf = (conv: ConvCase) => conv.filter >> 1;
+export const outputSizeOf = (conv: ConvCase) => Math.ceil(conv.size / (conv.stride ?? 1));
+export const isConstant = (item: Case) => item.op === "conv2d" || item.constant === true;
+export const isQuantized = (item: Case) => item.op === "matmul" && item.bits !== undefined;
+
+/** How many products are summed into one output. */
+export function termsOf(item: Case): number {
+  return item.op === "matmul" ? item.k : (item.inputs / groupsOf(item)) * item.filter ** 2;
+}
+
+export function flopsOf(item: Case): number {
+  const outputs = item.op === "matmul" ? item.m * item.n : outputSizeOf(item) ** 2 * item.outputs;
+  return 2 * (item.batch ?? 1) * outputs * termsOf(item);
+}
+
+/** Among how many copies of the weights an engine takes turns, so that none is in the cache. */
+export function copiesOf(item: Case): number {
+  const CACHE_BYTES = 64e6;
+  const MAX_COPIES = 32;
+  if (!isConstant(item)) return 1;
+  const bits = (item.op === "matmul" && item.bits) || (item.dtype === "f16" ? 16 : 32);
+  const bytes = ((item.op === "matmul" ? item.n : item.outputs) * termsOf(item) * bits) / 8;
+  // Weights this small would stay in the cache even so.
+  if (bytes * MAX_COPIES < CACHE_BYTES) return 1;
+  return Math.min(MAX_COPIES, Math.ceil((2.5 * CACHE_BYTES) / bytes));
+}
+
+export function titleOf(item: Case): string {
+  if (item.op === "matmul") {
+    const type = item.bits ? `${item.bits}-bit` : item.dtype;
+    const batch = item.batch ? `${item.batch} of ` : "";
+    return `${type} ${batch}${item.m}×${item.n}×${item.k}${item.constant ? "*" : ""}`;
+  }
+  const filter = `${item.depthwise ? "depthwise" : "conv"} ${item.filter}x${item.filter}`;
+  const stride = item.stride ? `, stride ${item.stride}` : "";
+  const channels = item.depthwise ? item.inputs : `${item.inputs} to ${item.outputs}`;
+  return `${item.dtype} ${filter}${stride}: ${item.batch}×${item.size}×${item.size}, ${channels}`;
+}
+
+/** The case with its sizes about `factor` times smaller, and as far from a multiple of 32 as before. */
+export function shrunk(item: Case, factor: number): Case {
+  const side = (size: number) => {
+    const aligned = 32 * Math.round(size / 32);
+    return Math.min(size, 32 * Math.ceil(aligned / 32 / factor) + size - aligned);
+  };
+  const batch = Math.ceil((item.batch ?? 1) / factor);
+  if (item.op === "matmul") {
+    return {
+      ...item,
+      ...(item.batch && { batch }),
+      m: side(item.m),
+      n: side(item.n),
+      k: side(item.k),
+    };
+  }
+  const root = Math.sqrt(factor);
+  const channels = (count: number) => Math.min(count, 32 * Math.ceil(count / 32 / root));
+  const size = Math.ceil(item.size / root);
+  return { ...item, batch, size, inputs: channels(item.inputs), outputs: channels(item.outputs) };
+}

@@ -1,0 +1,47 @@
+# shellcheck shell=bash
+# `./run bench` and `./run lint bench`. Sourced by ./run.
+
+: "${root:?}" "${envs:?}"
+
+npm_in_bench() {
+  (cd "$root/bench" && with_js_tools npm "$@")
+}
+
+install_bench_modules() {
+  local stamp=$root/bench/node_modules/.installed-from
+  cmp --silent "$root/bench/package-lock.json" "$stamp" && return
+  say "Installing the other libraries into bench/node_modules..."
+  quietly npm_in_bench ci --no-audit --no-fund
+  cp "$root/bench/package-lock.json" "$stamp"
+}
+
+need_bench_modules() {
+  need_environment wasm
+  exclusively bench install_bench_modules
+}
+
+run_bench() {
+  build_js
+  need_bench_modules
+  if [[ ${1:-} == pack ]]; then
+    quietly npm_in_bench run build -- --pack
+    echo "$root/build/bench-pack"
+    return
+  fi
+  quietly npm_in_bench run build
+  offer_lavapipe
+  exec "$envs/wasm/bin/node" "$root/bench/dist/main.js" "$@"
+}
+
+lint_bench() {
+  local tools=$envs/python/bin
+  need_environment python
+  need_node_modules
+  need_bench_modules
+  npm_in_bench run lint
+  "$tools/ruff" format --check --quiet --no-cache "$root/bench/pytorch"
+  "$tools/ruff" check --quiet --no-cache "$root/bench/pytorch"
+  # PyTorch is too large to install for its types alone.
+  "$tools/mypy" --strict --ignore-missing-imports --cache-dir "$root/.cache/mypy" \
+    "$root/bench/pytorch"
+}
