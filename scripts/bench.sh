@@ -29,6 +29,10 @@ run_bench() {
     return
   fi
   quietly npm_in_bench run build
+  if [[ $* == host ]]; then
+    build_native host_cost
+    set -- host "$root/build/native/bench/host/host_cost"
+  fi
   offer_lavapipe
   exec "$envs/wasm/bin/node" "$root/bench/dist/main.js" "$@"
 }

@@ -17,7 +17,7 @@ ON_CUDA = DEVICE.startswith("cuda")
 BATCH_SECONDS = 2e-3
 MAX_BATCH = 256
 MIN_SAMPLES = 3
-WRONG_ABOVE = {"f32": 1e-4, "f16": 1e-2}  # TF32, or sums in f16, would be over these.
+WRONG_ABOVE = {"f32": 3e-4, "f16": 5e-2}  # Room for Winograd's rounding, but not for TF32's.
 REPLIES = os.fdopen(3, "w", buffering=1)
 
 try:

@@ -38,6 +38,7 @@ await build({
   banner: { js: 'const require = (await import("node:module")).createRequire(import.meta.url);' },
 });
 cpSync("pytorch", `${outdir}/pytorch`, { recursive: true });
+cpSync("host/cases.json", `${outdir}/host_cases.json`);
 
 if (pack) {
   cpSync("package.json", `${pack}/package.json`);

@@ -125,6 +125,14 @@ addRunOptions(program.command("cliffs"), ["wgemm"], "cliffs.json")
   .action((options) => run(options, (item) => withNeighbours(item, options.steps)));
 
 program
+  .command("host [programs...]")
+  .description("time planning, binding and encoding, in JavaScript and in builds of host_cost.cpp")
+  .action(async (programs: string[]) => {
+    const cases = fileURLToPath(new URL("host_cases.json", import.meta.url));
+    await (await import("./host/report.ts")).printHostCosts(cases, programs);
+  });
+
+program
   .command("list")
   .description("list the cases")
   .action(() => console.log(suite.map((item) => item.id.padEnd(24) + titleOf(item)).join("\n")));

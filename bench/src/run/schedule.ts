@@ -13,6 +13,8 @@ export interface Lane extends Engine {
 export interface Entrant {
   name: string;
   lanes: [Lane, ...Lane[]];
+  /** A run is worth little without it, so it is prepared in full even when time is short. */
+  isEssential: boolean;
   takes(item: Case): boolean;
 }
 
@@ -76,10 +78,10 @@ export async function runAll(entrants: Entrant[], cases: Case[], pace: Pace, obs
       const reserve = pace.secondsLeft() * 0.6;
       const mayGoOn = () => reserve === Infinity || pace.secondsLeft() > reserve;
       const ready = await Promise.all(
-        opening.map(async ({ name, opened, takes }) => {
+        opening.map(async ({ name, opened, isEssential, takes }) => {
           const lanes = await opened;
           const taken = lanes.length > 0 ? round.filter(takes) : [];
-          const preparation = await prepare(lanes, taken, mayGoOn);
+          const preparation = await prepare(lanes, taken, () => isEssential || mayGoOn());
           if (taken.length > 0) observer.prepared(name, preparation.size);
           return { name, lanes, taken, preparation };
         }),

@@ -68,10 +68,12 @@ export async function runSession(cases: Case[], scale: number, options: RunOptio
   writeFileSync(`${options.out}.log`, "");
 
   const secondsLeft = () => (options.limit ?? Infinity) - elapsed();
-  const timeout = () => Math.max(0.1, Math.min(options.timeout, secondsLeft()));
   const entries = roster.filter(({ name }) => options.engine.includes(name));
   const shares = entries.reduce((sum, { share }) => sum + share, 0) || 1;
   const entrants = entries.flatMap((entry): Entrant[] => {
+    // CUDA's libraries are gigabytes, which load slowly from a cold disk.
+    const patience = options.timeout * (entry.host === "python" ? 3 : 1);
+    const timeout = () => Math.max(0.1, Math.min(patience, secondsLeft()));
     const first = createLane(entry, options, timeout);
     if (!first) {
       results.engines[entry.name] = { absent: `--${entry.name} names no program` };
@@ -88,7 +90,12 @@ export async function runSession(cases: Case[], scale: number, options: RunOptio
     );
     const takesAll = entry.host !== "program" || options.case !== undefined;
     return [
-      { name: entry.name, lanes: [first, ...others], takes: (item) => takesAll || !!item.native },
+      {
+        name: entry.name,
+        lanes: [first, ...others],
+        isEssential: entry.role === "wgemm" || entry.role === "vendor",
+        takes: (item) => takesAll || !!item.native,
+      },
     ];
   });
 

@@ -1,0 +1,193 @@
+// What the JavaScript runtime costs on the host. host/host_cost.cpp measures the same in C++.
+import { setFlagsFromString } from "node:v8";
+import { runInNewContext } from "node:vm";
+import {
+  type Context,
+  createContext,
+  createPlanner,
+  type DeviceCaps,
+  type Op,
+  type Problem,
+  requestDevice,
+} from "wgemm";
+import { createGpu } from "../engines/dawn.ts";
+import { median } from "../engines/wall_clock.ts";
+
+export interface HostCases {
+  /** The device that planning is timed for: a large GPU has the most kernels to choose from. */
+  caps: DeviceCaps;
+  problems: Record<string, Problem>;
+}
+
+/** Median seconds. A bare figure is for the WebGPU calls alone. */
+export type Costs = Record<
+  "plan" | "compileAgain" | "bind" | "bindBare" | "encode" | "encodeBare",
+  number
+>;
+
+export interface HostCosts {
+  runtime: string;
+  adapter: string;
+  problems: Record<string, Costs>;
+  /** Bytes by which the process grows in each of three runs of 100,000 encodes. */
+  growth: number[];
+}
+
+const ROUNDS = 301;
+/** V8 optimizes JavaScript and WebAssembly only once they have run for a while. */
+const WARM_UP_ROUNDS = 1000;
+const ENCODES_IN_PASS = 100;
+const AMPLE_SCRATCH = 64 << 20;
+const STORAGE = 128;
+
+const now = () => performance.now() / 1000;
+
+async function medianOf(sample: (round: number) => number | Promise<number>): Promise<number> {
+  const samples: number[] = [];
+  for (let round = 0; round < WARM_UP_ROUNDS + ROUNDS; ++round) samples.push(await sample(round));
+  return median(samples.slice(WARM_UP_ROUNDS));
+}
+
+async function secondsOf(work: () => unknown): Promise<number> {
+  const start = now();
+  await work();
+  return now() - start;
+}
+
+/** Makes buffers for the largest size. In each round a's first axis, if it varies, has another. */
+function operandsOf(device: GPUDevice, op: Op, problem: Problem) {
+  const { bufferBytes } = op.plan();
+  const allocate = (size = 0) => device.createBuffer({ size, usage: STORAGE });
+  const [a, b, out] = [allocate(bufferBytes.a), allocate(bufferBytes.b), allocate(bufferBytes.out)];
+  const scales = bufferBytes.scales ? allocate(bufferBytes.scales) : undefined;
+  const scratch = allocate(AMPLE_SCRATCH);
+  return (round: number) => {
+    const shape = problem.a.shape.map((dim) =>
+      typeof dim === "number" ? dim : 1 + (round % dim.upTo),
+    );
+    return { a: { buffer: a, shape }, b, scales, out, scratch };
+  };
+}
+
+/** Counts the time that is spent inside the calls that binding needs. */
+function watchCalls(device: GPUDevice): { seconds: number } {
+  const spent = { seconds: 0 };
+  const watched = [
+    [device, "createBuffer"],
+    [device, "createBindGroup"],
+    [device.queue, "writeBuffer"],
+  ] as const;
+  for (const [owner, name] of watched) {
+    const call = Reflect.get(owner, name);
+    Reflect.set(owner, name, (...args: unknown[]) => {
+      const start = now();
+      const result = Reflect.apply(call, owner, args);
+      spent.seconds += now() - start;
+      return result;
+    });
+  }
+  return spent;
+}
+
+/** Into a pass that is never submitted. */
+function secondsToEncode(device: GPUDevice, encode: (pass: GPUComputePassEncoder) => void) {
+  return medianOf(() => {
+    const pass = device.createCommandEncoder().beginComputePass();
+    const start = now();
+    for (let i = 0; i < ENCODES_IN_PASS; ++i) encode(pass);
+    const seconds = now() - start;
+    pass.end();
+    return seconds / ENCODES_IN_PASS;
+  });
+}
+
+/** The calls that `encode` makes, with no library around them. */
+function bareCallsOf(encode: (pass: GPUComputePassEncoder) => void) {
+  const pipelines: GPUComputePipeline[] = [];
+  const groups: GPUBindGroup[] = [];
+  const workgroups: number[] = [];
+  encode({
+    setPipeline: (pipeline: GPUComputePipeline) => pipelines.push(pipeline),
+    setBindGroup: (_: number, group: GPUBindGroup) => groups.push(group),
+    dispatchWorkgroups: (count: number) => workgroups.push(count),
+  } as unknown as GPUComputePassEncoder);
+  return (pass: GPUComputePassEncoder) => {
+    for (let i = 0; i < pipelines.length; ++i) {
+      pass.setPipeline(pipelines[i] as GPUComputePipeline);
+      pass.setBindGroup(0, groups[i]);
+      pass.dispatchWorkgroups(workgroups[i] as number);
+    }
+  };
+}
+
+async function costsOf(
+  context: Context,
+  problem: Problem,
+  caps: DeviceCaps,
+  spent: { seconds: number },
+): Promise<Costs> {
+  const { device } = context;
+  const op = await context.compile(problem);
+  const operandsAt = operandsOf(device, op, problem);
+  const insideCalls: number[] = [];
+  const beyondCalls = await medianOf((round) => {
+    const operands = operandsAt(round);
+    spent.seconds = 0;
+    const start = now();
+    const bound = op.bind(operands);
+    const seconds = now() - start;
+    insideCalls.push(spent.seconds);
+    device.queue.submit([]);
+    bound.destroy();
+    return seconds - spent.seconds;
+  });
+  const bindBare = median(insideCalls.slice(WARM_UP_ROUNDS));
+  const bound = op.bind(operandsAt(0));
+  const encode = (pass: GPUComputePassEncoder) => bound.encode(pass);
+  return {
+    plan: await medianOf(() => secondsOf(() => createPlanner(problem, caps))),
+    compileAgain: await medianOf(() => secondsOf(() => context.compile(problem))),
+    bind: bindBare + beyondCalls,
+    bindBare,
+    encode: await secondsToEncode(device, encode),
+    encodeBare: await secondsToEncode(device, bareCallsOf(encode)),
+  };
+}
+
+async function growthOf(context: Context): Promise<number[]> {
+  setFlagsFromString("--expose-gc");
+  const collect: () => void = runInNewContext("gc");
+  const { device } = context;
+  const problem: Problem = { op: "matmul", a: { shape: [4, 4] }, b: { shape: [4, 4] } };
+  const op = await context.compile(problem);
+  const bound = op.bind(operandsOf(device, op, problem)(0));
+  const growth: number[] = [];
+  while (growth.length < 3) {
+    const before = process.memoryUsage.rss();
+    for (let passes = 1; passes <= 100_000 / ENCODES_IN_PASS; ++passes) {
+      const encoder = device.createCommandEncoder();
+      const pass = encoder.beginComputePass();
+      for (let i = 0; i < ENCODES_IN_PASS; ++i) bound.encode(pass);
+      pass.end();
+      device.queue.submit([encoder.finish()]);
+      // Dawn frees an encoder only once it is collected, and V8 does not know how large it is.
+      if (passes % 100 === 0) collect();
+      await device.queue.onSubmittedWorkDone();
+    }
+    growth.push(process.memoryUsage.rss() - before);
+  }
+  return growth;
+}
+
+export async function measureHostCosts({ caps, problems }: HostCases): Promise<HostCosts> {
+  const { device, adapter } = await requestDevice({ gpu: createGpu() });
+  const context = await createContext(device, { adapter });
+  const growth = await growthOf(context);
+  const spent = watchCalls(device);
+  const costs: HostCosts["problems"] = {};
+  for (const [title, problem] of Object.entries(problems)) {
+    costs[title] = await costsOf(context, problem, caps, spent);
+  }
+  device.destroy();
+  return { runtime: "JavaScript on dawn", adapter: adapter.info.device, problems: costs, growth };
+}
