@@ -1,5 +1,5 @@
 // TensorFlow.js's WebGPU backend, on Dawn.
-import type { WebGPUBackend } from "@tensorflow/tfjs-backend-webgpu";
+import { WebGPUBackend } from "@tensorflow/tfjs-backend-webgpu";
 import * as tf from "@tensorflow/tfjs-core";
 import { requestDevice } from "wgemm";
 import type { Arrangement } from "../problem.ts";
@@ -49,10 +49,8 @@ function load(item: Case, arrangement: Arrangement, inputs: Inputs): Loaded {
 export async function open(): Promise<Peer> {
   const gpu = createGpu();
   installNavigator(gpu);
-  const { WebGPUBackend } = await import("@tensorflow/tfjs-backend-webgpu");
-  // Its own request for a device has a nested list of features, which Dawn for Node refuses.
+  // Its own registration requests a device with a nested list of features, which Dawn for Node refuses.
   const { device, adapter } = await requestDevice({ gpu });
-  tf.removeBackend("webgpu");
   tf.registerBackend("webgpu", () => new WebGPUBackend(device, adapter.info));
   await tf.setBackend("webgpu");
   tf.enableProdMode();

@@ -39,7 +39,7 @@ export function chartOf(results: Results): string {
       textStyle: { fontSize: 14 },
       top: 8,
     },
-    legend: { top: 36 },
+    legend: { top: 36, itemGap: 28 },
     grid: { left: 290, right: 60, top: 70, bottom: 16 },
     xAxis: { type: "value", max: 1, show: false },
     yAxis: {
