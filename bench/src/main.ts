@@ -95,7 +95,12 @@ async function run(options: RunOptions, expand = (item: Case) => [item]): Promis
   const scale =
     options.scale ?? ((await (await import("./engines/dawn.ts")).isOnCpu()) ? CPU_SCALE : 1);
   const chosen = suite.filter(({ id }) => options.case?.includes(id) ?? true);
-  const cases = chosen.flatMap((item) => expand(shrunk(item, scale)));
+  // Small cases can shrink to the same size.
+  const scaled = chosen.map((item) => shrunk(item, scale));
+  const titles = scaled.map(titleOf);
+  const cases = scaled
+    .filter((item, index) => titles.indexOf(titleOf(item)) === index)
+    .flatMap(expand);
   const results = await runSession(cases, scale, options);
   print(results);
   // What becomes of a peer is a finding, and no failure of this command.

@@ -18,8 +18,8 @@ export const roster: readonly Entry[] = [
   { name: "cpp-wgpu", title: "C++, wgpu-native", role: "set-up", host: "program", share: 1 },
   { name: "stock", title: "Stock browser", role: "set-up", host: "node", share: 2 },
   { name: "varying", title: "M or batch varies", role: "set-up", host: "node", share: 4 },
-  { name: "untuned", title: "No tuning table", role: "set-up", host: "node", share: 2 },
   { name: "cpp-dawn", title: "C++, Dawn", role: "set-up", host: "program", share: 1 },
+  { name: "untuned", title: "No tuning table", role: "set-up", host: "node", share: 2 },
 ];
 
 export const withRole = (...roles: Entry["role"][]) =>

@@ -49,7 +49,7 @@ function load(item: Case, arrangement: Arrangement, inputs: Inputs): Loaded {
 export async function open(): Promise<Peer> {
   const gpu = createGpu();
   installNavigator(gpu);
-  // Its own registration requests a device with a nested list of features, which Dawn for Node refuses.
+  // Its own request for a device has a nested list of features, which Dawn for Node refuses.
   const { device, adapter } = await requestDevice({ gpu });
   tf.registerBackend("webgpu", () => new WebGPUBackend(device, adapter.info));
   await tf.setBackend("webgpu");

@@ -75,13 +75,13 @@ export async function runAll(entrants: Entrant[], cases: Case[], pace: Pace, obs
     for (let first = 0; first < cases.length; first += pace.round) {
       const round = cases.slice(first, first + pace.round);
       // Under a time limit, slow preparation must not cost the engines that are ready their turns.
-      const reserve = pace.secondsLeft() * 0.6;
-      const mayGoOn = () => reserve === Infinity || pace.secondsLeft() > reserve;
+      const reserve = Number.isFinite(pace.secondsLeft()) ? 0.6 * pace.secondsLeft() : 0;
       const ready = await Promise.all(
         opening.map(async ({ name, opened, isEssential, takes }) => {
           const lanes = await opened;
           const taken = lanes.length > 0 ? round.filter(takes) : [];
-          const preparation = await prepare(lanes, taken, () => isEssential || mayGoOn());
+          const mayGoOn = () => pace.secondsLeft() > (isEssential ? 0 : reserve);
+          const preparation = await prepare(lanes, taken, mayGoOn);
           if (taken.length > 0) observer.prepared(name, preparation.size);
           return { name, lanes, taken, preparation };
         }),
