@@ -28,8 +28,8 @@ double secondsOf(const Work& work) {
 
 /// `sample` is given the round's number.
 template <class Sample>
-double medianOf(const Sample& sample) {
-  std::vector<double> samples(kRounds);
+double medianOf(const Sample& sample, std::size_t rounds = kRounds) {
+  std::vector<double> samples(rounds);
   for (std::size_t round = 0; round < samples.size(); ++round) {
     samples[round] = sample(static_cast<std::int64_t>(round));
   }
@@ -60,7 +60,8 @@ class Subject {
   [[nodiscard]] Operands<BufferView> operands(std::int64_t round) const {
     Operands<BufferView> views;
     for (const Slot slot : kOperandSlots) views[slot].buffer = buffers_[slot];
-    for (const Dim& dim : dims_) views.a.shape.push_back(dim.varies ? 1 + round % dim.max : dim.max);
+    for (const Dim& dim : dims_)
+      views.a.shape.push_back(dim.varies ? 1 + round % dim.max : dim.max);
     return views;
   }
 
@@ -122,7 +123,9 @@ double secondsToEncode(const Context& context, const Encode& encode) {
 Json costsOf(const Context& context, const Problem& problem, const DeviceCaps& caps) {
   const Subject subject(context, problem);
   Json costs;
-  costs["plan"] = medianOf([&](auto) { return secondsOf([&] { (void)Planner(problem, caps); }); });
+  constexpr std::size_t kPlanRounds = 21;
+  costs["plan"] =
+      medianOf([&](auto) { return secondsOf([&] { (void)Planner(problem, caps); }); }, kPlanRounds);
   costs["compileAgain"] =
       medianOf([&](auto) { return secondsOf([&] { (void)context.compile(problem); }); });
 

@@ -33,19 +33,24 @@ export interface HostCosts {
   growth: number[];
 }
 
-const ROUNDS = 301;
-/** V8 optimizes JavaScript and WebAssembly only once they have run for a while. */
-const WARM_UP_ROUNDS = 1000;
+const MIN_ROUNDS = 6;
+const MAX_ROUNDS = 2000;
+const SECONDS = 1;
 const ENCODES_IN_PASS = 100;
 const AMPLE_SCRATCH = 64 << 20;
 const STORAGE = 128;
 
 const now = () => performance.now() / 1000;
 
+/** V8 optimizes JavaScript and WebAssembly only once they have run for a while. */
+const warmMedian = (samples: number[]) => median(samples.slice(samples.length >> 1));
+
 async function medianOf(sample: (round: number) => number | Promise<number>): Promise<number> {
   const samples: number[] = [];
-  for (let round = 0; round < WARM_UP_ROUNDS + ROUNDS; ++round) samples.push(await sample(round));
-  return median(samples.slice(WARM_UP_ROUNDS));
+  const end = now() + SECONDS;
+  while (samples.length < (now() < end ? MAX_ROUNDS : MIN_ROUNDS))
+    samples.push(await sample(samples.length));
+  return warmMedian(samples);
 }
 
 async function secondsOf(work: () => unknown): Promise<number> {
@@ -141,7 +146,7 @@ async function costsOf(
     bound.destroy();
     return seconds - spent.seconds;
   });
-  const bindBare = median(insideCalls.slice(WARM_UP_ROUNDS));
+  const bindBare = warmMedian(insideCalls);
   const bound = op.bind(operandsAt(0));
   const encode = (pass: GPUComputePassEncoder) => bound.encode(pass);
   return {

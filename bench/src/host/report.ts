@@ -15,7 +15,7 @@ const against = (value: number, limit: number) =>
 function describe({ runtime, adapter, problems, growth }: HostCosts): string {
   const head = [
     "µs",
-    "Plan",
+    "Plan anew",
     "Compile again",
     "Bind, beyond WebGPU",
     "WebGPU's part",
