@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <fstream>
 
+#include "files/encoding.h"
 #include "files/npy.h"
 #include "files/safetensors.h"
 #include "support/names.h"
@@ -85,7 +86,7 @@ std::string readText(const std::string& path) {
   return namingFile(path, [&] {
     const std::int64_t size = sizeOf(path);
     if (size > kMaxTextBytes) failInvalid("it has {} bytes; the limit is 16 MiB", size);
-    return std::string(asText(readRange(path, 0, size)));
+    return toUtf8(asText(readRange(path, 0, size)));
   });
 }
 

@@ -26,6 +26,7 @@ class ArrayFile {
   StoredArray stored_;
 };
 
+/// As UTF-8.
 std::string readText(const std::string& path);
 
 }  // namespace wgemm::cli

@@ -2,6 +2,7 @@
 
 #include <charconv>
 
+#include "files/encoding.h"
 #include "support/fail.h"
 
 namespace wgemm::cli {
@@ -81,6 +82,8 @@ void readDescr(Scanner& scanner, StoredArray& stored) {
   const std::string_view code = descr.substr(descr.find_first_of("<>|=") == 0 ? 1 : 0);
   if (code.starts_with('c')) failInvalid("it holds complex numbers; expected real ones");
   if (code.starts_with('O')) failInvalid("it holds pickled Python objects; expected numbers");
+  if (code == "f12" || code == "f16")
+    failInvalid("it holds long doubles; expected float64 at most");
 
   constexpr std::array<std::pair<char, Number>, 4> kLetters{{{'f', Number::ieeeFloat},
                                                              {'i', Number::signedInteger},
@@ -124,12 +127,9 @@ StoredArray parseDictionary(std::string_view text) {
 }
 
 void checkMagic(std::string_view text) {
-  if (text.empty()) failInvalid("it is empty; expected a .npy file");
-  if (text.starts_with("PK")) {
-    failInvalid("it is a zip archive, as .npz and PyTorch files are; expected a .npy file");
-  }
-  if (text.starts_with('\x80')) failInvalid("it is a Python pickle; expected a .npy file");
-  if (!kMagic.starts_with(text.substr(0, kMagic.size()))) failInvalid("it is not a .npy file");
+  if (!text.empty() && kMagic.starts_with(text.substr(0, kMagic.size()))) return;
+  refuseLookalike(text, "a .npy file");
+  failInvalid("it is not a .npy file");
 }
 
 }  // namespace

@@ -23,11 +23,12 @@ void checkDestination(const std::string& path) {
 StagedFile::StagedFile(std::string path, std::initializer_list<std::span<const std::byte>> parts)
     : path_(std::move(path)) {
   checkDestination(path_);
-  std::error_code ignored;
+  std::error_code error, ignored;
   const fs::file_status earlier = fs::status(path_, ignored);
   // A pipe or a device cannot be replaced, and is written to as it is. A link is followed.
   if (!fs::is_other(earlier)) {
-    destination_ = fs::weakly_canonical(path_);
+    destination_ = fs::weakly_canonical(path_, error);
+    if (error) failWriting(error);
     temporary_ = destination_.parent_path() / fmt::format(".wgemm-{:08x}", std::random_device()());
   }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "files/encoding.h"
 #include "json/forms.h"
 #include "support/fail.h"
 
@@ -75,6 +76,7 @@ Shape sizesOf(const json& entry, const char* key) {
 StoredArray parseSafetensorsHeader(std::span<const std::byte> head, std::int64_t fileBytes,
                                    const std::string& name) {
   if (head.size() <= kLengthBytes || head[kLengthBytes] != std::byte{'{'}) {
+    refuseLookalike(asText(head), "a safetensors file");
     failInvalid("it is not a safetensors file");
   }
   const std::uint64_t length = readUnsigned(head.first(kLengthBytes));

@@ -122,6 +122,10 @@ void parsePadding(std::string_view field, std::string_view text, Conv2d& conv) {
 std::string parseKernel(std::string_view text) {
   std::string kernel = lowerCase(trimmed(text));
   std::replace(kernel.begin(), std::ranges::find(kernel, ':'), '-', '_');
+  // A setting begins with a letter, so a comma before a digit parts two sizes.
+  for (std::size_t i = 1; i < kernel.size(); ++i) {
+    if (kernel[i - 1] == ',' && kernel[i] >= '0' && kernel[i] <= '9') kernel[i - 1] = 'x';
+  }
   return kernel == "auto" ? "" : kernel;
 }
 

@@ -83,6 +83,7 @@ TEST_F(Npy, NamesWhatIsWrong) {
   EXPECT_TRUE(isRefused("PK\3\4", "it is a zip archive"));
   EXPECT_TRUE(isRefused("\x80\4", "it is a Python pickle"));
   EXPECT_TRUE(isRefused(npy("<c8", "", ""), "it holds complex numbers"));
+  EXPECT_TRUE(isRefused(npy("<f16", "", ""), "it holds long doubles"));
   EXPECT_TRUE(isRefused(npy("|O", "", ""), "it holds pickled"));
   EXPECT_TRUE(isRefused(npy("<U3", "", ""), "its type is \"<U3\""));
   EXPECT_TRUE(isRefused(npyWith("{'descr': [('x', '<f4')]}", ""), "it holds records"));

@@ -41,7 +41,10 @@ TEST_F(Safetensors, ListsTheNamesWithTheLikeliestFirst) {
 }
 
 TEST_F(Safetensors, NamesWhatIsWrong) {
-  EXPECT_TRUE(isRefused("version https", "it is not a safetensors file"));
+  EXPECT_TRUE(isRefused("1,2\n3,4\n", "it is not a safetensors file"));
+  EXPECT_TRUE(isRefused("version https://git-lfs.github.com/spec/v1", "it is a Git LFS pointer"));
+  EXPECT_TRUE(isRefused("PK\3\4", "it is a zip archive"));
+  EXPECT_TRUE(isRefused(npy("<f4", "0,", ""), "it is a .npy file"));
   EXPECT_TRUE(isRefused(withEntry("").substr(0, 12), "it is cut short"));
   EXPECT_TRUE(isRefused(safetensors("{w", ""), "its header is not valid JSON"));
   EXPECT_TRUE(isRefused(safetensors(R"({"w": 1})", ""), "its dtype is \"\""));

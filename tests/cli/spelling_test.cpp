@@ -48,6 +48,7 @@ TEST(Spelling, TakesNamesInEitherCase) {
     EXPECT_EQ(parseEnum<Activation>("--activation", text), Activation::leakyRelu);
   }
   EXPECT_EQ(parseKernel("Subgroup-Matrix:Split=2"), "subgroup_matrix:split=2");
+  EXPECT_EQ(parseKernel("tiled:tile=64,64,16,block=4X4"), "tiled:tile=64x64x16,block=4x4");
   EXPECT_EQ(parseKernel("auto"), "");
 }
 
