@@ -15,15 +15,15 @@ configure() {
   cp "$root/CMakePresets.json" "$stamp"
 }
 
-# build PRESET TARGET says nothing if there is nothing to do.
+# build PRESET TARGET... says nothing if there is nothing to do.
 build() {
   [[ -e $root/build/$1/.ninja_deps ]] || say "Building in build/$1 (a few minutes, once)..."
   configure "$1"
   if [[ -t 2 ]]; then
-    cmake_here --build "$root/build/$1" --target "$2" --parallel "$(nproc)" </dev/null |
+    cmake_here --build "$root/build/$1" --target "${@:2}" --parallel "$(nproc)" </dev/null |
       show_progress
   else
-    quietly cmake_here --build "$root/build/$1" --target "$2" --parallel "$(nproc)"
+    quietly cmake_here --build "$root/build/$1" --target "${@:2}" --parallel "$(nproc)"
   fi
 }
 
@@ -42,7 +42,7 @@ show_progress() {
 
 build_native() {
   need_environment native
-  exclusively native build native "$1"
+  exclusively native build native "$@"
 }
 
 with_js_tools() {

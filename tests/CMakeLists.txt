@@ -16,6 +16,7 @@ gtest_discover_tests(wgemm_core_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 
 if(WGEMM_BUILD_RUNTIME)
   add_subdirectory(runtime)
 endif()
-if(WGEMM_BUILD_RUNTIME AND WGEMM_BUILD_CLI AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/cli/CMakeLists.txt)
+if(WGEMM_BUILD_RUNTIME AND WGEMM_BUILD_CLI)
   add_subdirectory(cli)
+  add_subdirectory(fuzz)
 endif()

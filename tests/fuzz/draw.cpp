@@ -1,0 +1,175 @@
+#include "draw.h"
+
+#include <algorithm>
+
+#include "support/arithmetic.h"
+
+namespace wgemm::fuzz {
+namespace {
+
+/// Keeps this file's own arithmetic from overflowing.
+std::int64_t tamed(std::int64_t number) { return std::clamp<std::int64_t>(number, 1, kSaturated); }
+
+}  // namespace
+
+std::int64_t Draw::byte() {
+  if (rest_.empty()) return 0;
+  const auto value = static_cast<unsigned char>(rest_.front());
+  rest_.remove_prefix(1);
+  return value;
+}
+
+std::int64_t Draw::mostly(std::int64_t usual) {
+  if (byte() != 255) return usual;
+  const std::uint64_t power = std::uint64_t{1} << (byte() % 64);
+  const std::uint64_t magnitude = power + static_cast<std::uint64_t>(byte() % 3 - 1);
+  return static_cast<std::int64_t>(flag() ? 0 - magnitude : magnitude);
+}
+
+std::int64_t Draw::oneOf(std::initializer_list<std::int64_t> usual) {
+  return mostly(usual.begin()[byte() % std::ssize(usual)]);
+}
+
+std::int64_t Draw::size() {
+  const std::int64_t choice = byte();
+  if (choice < 160) return mostly(choice + 1);
+  return mostly((std::int64_t{1} << (choice - 160) / 3 % 26) + choice % 3 - 1);
+}
+
+DeviceCaps Draw::caps() {
+  constexpr std::array kVendors{"", "nvidia", "apple", "intel", "amd", "qualcomm", "arm", "mesa"};
+  constexpr std::array kImplementations{"", "dawn", "wgpu-native"};
+  const auto small = [&](std::initializer_list<std::int64_t> usual) {
+    return static_cast<int>(oneOf(usual));
+  };
+  DeviceCaps caps{.vendor = kVendors[byte() % kVendors.size()],
+                  .implementation = kImplementations[byte() % kImplementations.size()],
+                  .shaderF16 = flag(),
+                  .subgroups = flag(),
+                  .subgroupSizeControl = flag(),
+                  .subgroupMinSize = small({32, 4, 8, 16, 64}),
+                  .subgroupMaxSize = small({32, 8, 64, 128}),
+                  .subgroupMatrix = flag()};
+  if (flag()) {
+    caps.matrixConfigs = {
+        {floatType(), floatType(), small({16, 8}), small({16, 8}), small({16, 8})}};
+  }
+  caps.limits = {oneOf({1 << 28, std::int64_t{1} << 34}),
+                 oneOf({1 << 27, (std::int64_t{1} << 32) - 4, 1 << 20}),
+                 oneOf({8, 10}),
+                 oneOf({256, 32, 4}),
+                 oneOf({256, 32}),
+                 oneOf({16384, 32768, 49152}),
+                 oneOf({256, 128, 1024}),
+                 oneOf({256, 128, 1024}),
+                 oneOf({65535, (std::int64_t{1} << 31) - 1})};
+  return caps;
+}
+
+Options Draw::options() {
+  constexpr std::array kKernels{"naive", "tiled", "gemv", "depthwise", "subgroup_matrix"};
+  Options options{.maxDispatchFlops = oneOf({0, 1 << 28})};
+  // The planner's own choice takes the longest, so it gets the smallest share.
+  if (byte() < 224) options.kernel = kKernels[byte() % kKernels.size()];
+  if (!options.kernel.empty() && flag()) options.kernel += ":split=" + std::to_string(byte() % 20);
+  return options;
+}
+
+Dim Draw::dim() {
+  const std::int64_t max = size();
+  return byte() % 4 == 3 ? upTo(max, oneOf({1, 2, 4, 8})) : Dim(max);
+}
+
+/// Rows with padding, in the order of the axes or its reverse.
+std::vector<Dim> Draw::strides(const std::vector<Dim>& shape) {
+  std::vector<Dim> result = shape;
+  const bool reversed = flag();
+  std::int64_t step = 1;
+  for (std::size_t i = 0; i < shape.size(); ++i) {
+    const std::size_t axis = reversed ? i : shape.size() - 1 - i;
+    result[axis] = rarely() ? dim() : Dim(step);
+    step = saturatingProduct(step, tamed(shape[axis].max) + byte() % 9);
+  }
+  return result;
+}
+
+Tensor Draw::tensor(DType dtype, std::vector<Dim> shape) {
+  if (byte() == 255) shape.insert(shape.begin(), dim());
+  if (byte() == 255) shape.pop_back();
+  return {.dtype = dtype,
+          .shape = shape,
+          .strides = byte() >= 208 ? strides(shape) : std::vector<Dim>(),
+          .alignment = oneOf({256, 16, 4, 256, 8, 2}),
+          .sharesOutputBuffer = rarely()};
+}
+
+template <class Operation>
+void Draw::finish(Operation& operation, const Dim& columns, const std::vector<Dim>& addendShape) {
+  operation.constantB = byte() % 4 == 3;
+  operation.epilogue.activation = static_cast<Activation>(mostly(byte() % kActivationNames.size()));
+  if (flag()) operation.epilogue.bias = tensor(floatType(), {columns});
+  if (flag()) operation.epilogue.addend = tensor(floatType(), addendShape);
+  operation.epilogue.beta = rarely() ? 0 : 1;
+  operation.out = {.dtype = floatType(), .alignment = oneOf({256, 16, 4})};
+  if (rarely()) operation.out.strides = strides(addendShape);
+  operation.precision = {rarely(), rarely()};
+}
+
+Matmul Draw::matmul() {
+  const Dim m = dim(), n = dim(), k = dim();
+  Matmul matmul{.transA = flag(), .transB = flag()};
+  std::vector<Dim> a{m, k}, b{k, n}, out{m, n};
+  if (matmul.transA) std::swap(a[0], a[1]);
+  if (matmul.transB) std::swap(b[0], b[1]);
+  while (byte() >= 192) {
+    const Dim batch = dim();
+    out.insert(out.begin(), batch);
+    a.insert(a.begin(), rarely() ? 1 : batch);
+    b.insert(b.begin(), flag() ? 1 : batch);
+  }
+  matmul.a = tensor(floatType(), a);
+  matmul.b = tensor(floatType(), b);
+  if (byte() >= 192) {
+    Quantization& codes = matmul.quantization.emplace(oneOf({4, 8}), oneOf({32, 16, 128, 256}));
+    const std::int64_t block = tamed(codes.blockSize), blocks = ceilDiv(tamed(k.max), block);
+    const std::int64_t perByte = codes.bits == 4 ? 2 : 1;
+    matmul.transB = rarely();
+    matmul.b = tensor(DType::u8, {n, blocks, block / perByte});
+    codes.scales = tensor(floatType(), {n, blocks});
+    if (flag()) codes.zeroPoints = tensor(DType::u8, {n, ceilDiv(blocks, perByte)});
+    if (rarely()) codes.zeroPoints = codes.scales;
+  }
+  finish(matmul, n, out);
+  return matmul;
+}
+
+Conv2d Draw::conv2d() {
+  Conv2d conv{.layout = flag() ? Layout::nhwc : Layout::nchw,
+              .stride = {oneOf({1, 2, 3}), oneOf({1, 2, 3})},
+              .dilation = {oneOf({1, 2}), oneOf({1, 2})},
+              .padding = static_cast<Padding>(oneOf({0, 1, 2, 3})),
+              .groups = flag() ? size() : 1};
+  if (conv.padding == Padding::given) {
+    for (std::int64_t& pad : conv.pads) pad = oneOf({0, 1, 3, 100});
+  }
+  const std::int64_t inputs = flag() ? size() : 1;
+  const std::int64_t channels = saturatingProduct(tamed(inputs), tamed(conv.groups));
+  const std::int64_t outputs = saturatingProduct(flag() ? tamed(size()) : 1, tamed(conv.groups));
+  const std::int64_t rows = oneOf({3, 1, 7, 2}), columns = oneOf({3, 1, 7, 31});
+  const Dim batch = flag() ? dim() : 1, height = dim(), width = dim();
+  using Dims = std::vector<Dim>;
+  conv.a = tensor(floatType(), conv.layout == Layout::nchw ? Dims{batch, channels, height, width}
+                                                           : Dims{batch, height, width, channels});
+  const std::array filters{Dims{outputs, inputs, rows, columns},
+                           Dims{outputs, rows, columns, inputs},
+                           Dims{rows, columns, inputs, outputs}};
+  const std::size_t filterLayout = byte() % filters.size();
+  conv.filterLayout = static_cast<FilterLayout>(filterLayout);
+  conv.b = tensor(floatType(), filters[filterLayout]);
+  finish(conv, outputs, {batch, 1, 1, 1});
+  return conv;
+}
+
+Problem Draw::problem() { return flag() ? Problem(conv2d()) : Problem(matmul()); }
+
+}  // namespace wgemm::fuzz
