@@ -15,14 +15,15 @@ if(TARGET wgemm)
 endif()
 if(packaged_webgpu STREQUAL "wgpu-native")
   cmake_path(GET WGEMM_WGPU_LIBRARY FILENAME wgpu_library)
-  install(FILES ${WGEMM_WGPU_LIBRARY} TYPE LIB)
+  file(REAL_PATH ${WGEMM_WGPU_LIBRARY} wgpu_file)
+  install(FILES ${wgpu_file} TYPE LIB RENAME ${wgpu_library})
   install(FILES ${WGEMM_WGPU_INCLUDE_DIR}/webgpu.h ${WGEMM_WGPU_INCLUDE_DIR}/wgpu.h
     DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/webgpu)
 endif()
 
 if(TARGET wgemm_cli)
   file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-  set_target_properties(wgemm_cli PROPERTIES
+  set_property(TARGET wgemm_cli APPEND PROPERTY
     INSTALL_RPATH "$<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>/${bin_to_lib}")
   install(TARGETS wgemm_cli)
 endif()

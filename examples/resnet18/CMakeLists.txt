@@ -1,5 +1,3 @@
-find_package(CLI11 2.3 REQUIRED)
-find_package(nlohmann_json 3.11 REQUIRED)
 find_package(libjpeg-turbo 3 REQUIRED)
 
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS pooling.wgsl)

@@ -15,12 +15,16 @@ namespace wgemm {
 
 template <class... Args>
 [[noreturn]] void fail(ErrorCode code, fmt::format_string<Args...> format, const Args&... args) {
+#if FMT_VERSION < 100000  // Debian 12 and Ubuntu 24.04 have fmt 9.
+  failFormatted(code, format, fmt::make_format_args(args...));
+#else
   failFormatted(code, format.get(), fmt::make_format_args(args...));
+#endif
 }
 
 template <class... Args>
 [[noreturn]] void failInvalid(fmt::format_string<Args...> format, const Args&... args) {
-  failFormatted(ErrorCode::invalidArgument, format.get(), fmt::make_format_args(args...));
+  fail<Args...>(ErrorCode::invalidArgument, format, args...);
 }
 
 template <class Body>

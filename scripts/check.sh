@@ -1,0 +1,99 @@
+# shellcheck shell=bash
+# `./run check`: the packages as their users take them, and the tests under the sanitizers.
+# Sourced by ./run.
+
+: "${root:?}" "${envs:?}"
+
+# outside COMMAND... runs it on lavapipe in a new folder, whose name has a space.
+outside() (
+  folder=$(mktemp -d --tmpdir "wgemm check.XXXXXX")
+  trap 'rm -rf "$folder"' EXIT
+  cd "$folder" || exit
+  force_lavapipe
+  "$@"
+)
+
+# build_project FOLDER OPTION... builds in FOLDER/build, with the system's CMake and compiler.
+build_project() {
+  type cmake make c++ >/dev/null || die "this check needs the system's cmake, make and c++."
+  quietly cmake -S "$1" -B "$1/build" -DCMAKE_CXX_COMPILER=c++ "${@:2}"
+  quietly cmake --build "$1/build" --parallel "$(nproc)"
+}
+
+# expect_output PATTERN COMMAND...
+expect_output() {
+  local output
+  output=$("${@:2}") || die "this failed: ${*:2}"
+  [[ $output =~ $1 ]] || die "${*:2} printed \"$output\"; expected /$1/"
+  say "passed: $2"
+}
+
+use_install() {
+  cp -R "$root/dist/cmake" wgemm
+  cp -R "$root/examples/quickstart" "$root/tests/package/planner" .
+  if grep -rlF --exclude='*.a' "$root/" wgemm; then die "those files name the checkout"; fi
+  expect_output "Speed-up over naive" wgemm/bin/wgemm demo --size 32
+
+  build_project quickstart -DCMAKE_PREFIX_PATH="$PWD/wgemm"
+  expect_output $'\n58 64\n139 154$' quickstart/build/quickstart
+
+  build_project planner -DCMAKE_PREFIX_PATH="$PWD/wgemm"
+  rm wgemm/lib/libwgpu_native.so
+  expect_output ^tiled planner/build/planner
+}
+
+use_git_url() {
+  # The working tree as it stands, committed or not.
+  local git=(git --git-dir=wgemm.git --work-tree="$root" -c user.name=wgemm -c user.email=)
+  quietly git init --bare --initial-branch=main wgemm.git
+  quietly "${git[@]}" add --all
+  quietly "${git[@]}" -c commit.gpgsign=false commit --message=Snapshot
+
+  # Under another name, so that the program runs only if it was linked to the engine's own target.
+  mkdir -p webgpu/include/webgpu
+  cp "$envs/native/lib/libwgpu_native.so" webgpu/libengine_webgpu.so
+  cp "$envs/native"/include/{webgpu,wgpu}.h webgpu/include/webgpu
+  cp -R "$root/tests/package/engine" .
+  build_project engine -DWGEMM_URL="file://$PWD/wgemm.git" -DWEBGPU_DIR="$PWD/webgpu" \
+    -Dfmt_ROOT="$envs/native" -Dnlohmann_json_ROOT="$envs/native"
+  expect_output libengine_webgpu ldd engine/build/engine
+  expect_output '^$' engine/build/engine
+}
+
+use_tarball() {
+  echo '{}' >package.json
+  quietly with_js_tools npm install --offline --no-audit --no-fund "$root"/dist/wgemm-*.tgz
+  expect_output "Permission is hereby granted" cat node_modules/wgemm/dist/licenses/fmt/LICENSE
+  expect_output ^tiled with_js_tools node --input-type=module --eval '
+    import { createPlanner } from "wgemm";
+    const square = { shape: [512, 512] };
+    console.log((await createPlanner({ op: "matmul", a: square, b: square })).plan().run.kernel);'
+}
+
+check_install() {
+  package_cmake
+  outside use_install
+}
+
+check_embed() {
+  need_environment native
+  outside use_git_url
+}
+
+check_npm() {
+  package_npm
+  outside use_tarball
+}
+
+check_sanitize() {
+  local names name
+  read -ra names <<<"$(fuzzers)"
+  build_sanitized wgemm_core_tests "${names[@]/#/fuzz_}"
+  (cd "$root" && build/sanitize/tests/wgemm_core_tests --gtest_brief=1)
+  # Only the seeds, which is enough to keep the fuzzers working.
+  for name in "${names[@]}"; do fuzz "$name" -runs=0; done
+}
+
+run_check() {
+  run_parts check "install embed npm sanitize" "$@"
+}
