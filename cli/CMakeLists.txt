@@ -1,9 +1,7 @@
-# The parsers of files and of options need no GPU, so tests and fuzzers link them alone. Of the
-# runtime they take only the declarations.
+# The parsers of files and of options need no GPU, so tests and fuzzers link them alone.
 file(GLOB parsers CONFIGURE_DEPENDS files/*.cpp options/*.cpp)
 add_library(wgemm_cli_parsers STATIC ${parsers})
-target_include_directories(wgemm_cli_parsers
-  PUBLIC . $<TARGET_PROPERTY:wgemm,INTERFACE_INCLUDE_DIRECTORIES>)
+target_include_directories(wgemm_cli_parsers PUBLIC .)
 target_link_libraries(wgemm_cli_parsers PUBLIC wgemm::core PRIVATE CLI11::CLI11)
 target_compile_definitions(wgemm_cli_parsers PUBLIC WGEMM_VERSION="${PROJECT_VERSION}")
 wgemm_configure(wgemm_cli_parsers)

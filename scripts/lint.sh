@@ -31,8 +31,8 @@ lint_js() {
 lint_tidy() {
   local builtins
   need_environment lint
-  # The compile commands, and the one source that is generated.
-  build_native src/fragments.inc
+  # The compile commands, and the sources that are generated.
+  build_native src/fragments.inc src/shipped_tuning.inc
   # clang-tidy's package lacks a compiler's own headers, such as stddef.h.
   builtins=$("$envs/native/bin/x86_64-conda-linux-gnu-g++" -print-file-name=include)
   sources '*.cpp' | xargs -0 -n 1 -P "$(nproc)" "$envs/lint/bin/clang-tidy" \

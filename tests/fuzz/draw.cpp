@@ -67,7 +67,7 @@ DeviceCaps Draw::caps() {
 }
 
 Options Draw::options() {
-  constexpr std::array kKernels{"naive", "tiled", "gemv", "depthwise", "subgroup_matrix"};
+  constexpr std::array kKernels{"naive", "tiled", "gemv", "depthwise", "direct", "subgroup_matrix"};
   Options options{.maxDispatchFlops = oneOf({0, 1 << 28})};
   // The planner's own choice takes the longest, so it gets the smallest share.
   if (byte() < 224) options.kernel = kKernels[byte() % kKernels.size()];

@@ -1,4 +1,5 @@
 // Problems as text: the arguments of `wgemm explain`, kernel names included, or the JSON form.
+#include <iterator>
 #include <nlohmann/json.hpp>
 #include <sstream>
 
@@ -18,21 +19,14 @@ void tryJson(std::string_view input) {
 }
 
 void tryArguments(std::string_view input) {
-  std::vector<std::string> words{"wgemm", "explain"};
   std::istringstream stream{std::string(input)};
-  for (std::string word; stream >> word;) words.push_back(word);
-  std::vector<char*> arguments;
-  for (std::string& word : words) arguments.push_back(word.data());
-
   cli::Sketch sketch;
   Options options;
-  cli::runCommandLine(static_cast<int>(arguments.size()), arguments.data(),
-                      [&](const cli::Command& program) {
-                        const cli::Command command = program.subcommand("explain", "");
-                        cli::addKernelOption(command, options);
-                        cli::addSketches(command, sketch);
-                      });
-  if (!sketch) return;
+  cli::readWords({std::istream_iterator<std::string>(stream), {}},
+                 [&](const cli::Command& command) {
+                   cli::addKernelOption(command, options);
+                   cli::addSketches(command, sketch);
+                 });
   const cli::Case sketched = sketch({});
   checkPlan(Planner(sketched.problem, {}, options), sketched.sizes(), {});
 }
