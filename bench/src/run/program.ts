@@ -3,6 +3,7 @@ import { execFile } from "node:child_process";
 import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import type { Measurement } from "wgemm";
 import { type About, type Outcome, relativeError, SAMPLES } from "../results.ts";
 import { type Case, copiesOf, groupsOf, padOf } from "../suite.ts";
 import { versionOf } from "../versions.ts";
@@ -56,12 +57,12 @@ export class Program implements Lane {
       ["bench", ...sketchOf(item), ...options.map(String)],
       item.id,
     );
-    const [{ kernel, medianSeconds, timestamps, verification }] = results;
+    const measured: Measurement = results[0];
     return {
-      seconds: medianSeconds,
-      error: relativeError(item, verification.maxError),
-      variant: kernel,
-      clock: timestamps ? "timestamps" : "wall",
+      seconds: measured.seconds,
+      error: relativeError(item, measured.verification.maxError),
+      variant: measured.kernel,
+      clock: measured.timestamps ? "timestamps" : "wall",
     };
   }
 
