@@ -41,6 +41,7 @@ export interface Exports {
   searchCreate(): Status;
   searchDestroy(search: Address): void;
   searchPropose(search: Address, elapsedSeconds: number): Status;
+  searchTrialSeconds(search: Address): number;
   searchReport(search: Address): Status;
   searchFraction(search: Address, elapsedSeconds: number): number;
   searchResult(search: Address): Status;

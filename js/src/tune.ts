@@ -59,8 +59,7 @@ export async function tune(compiler: Compiler, problem: Problem, all: TuneOption
   const present = await compiler.compile(workload.problem, {});
   core.sendJson([workload.problem, caps, options, compiler.failures, compiler.tuning]);
   core.check(exports.searchCreate());
-  const reply = core.numbers();
-  const [search, trialSeconds] = [reply.number(), reply.number()];
+  const search = core.numbers().number();
   const propose = () => {
     core.check(exports.searchPropose(search, elapsed()));
     return core.text();
@@ -73,7 +72,8 @@ export async function tune(compiler: Compiler, problem: Problem, all: TuneOption
       // By a compiler of its own, so that neither its pipeline nor its failure stays with ours.
       const op =
         compiled.get(kernel) ?? new Compiler(gpu, core, caps).compile(workload.problem, { kernel });
-      const result = await measuredOrFault(op.then((ready) => bench.measure(ready, trialSeconds)));
+      const seconds = exports.searchTrialSeconds(search);
+      const result = await measuredOrFault(op.then((ready) => bench.measure(ready, seconds)));
       const trial =
         typeof result === "string"
           ? { kernel, seconds: 0, error: result }

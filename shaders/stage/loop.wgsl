@@ -5,6 +5,16 @@
 // function. So the functions that touch a tile work out their indices themselves, from remainders
 // that change nothing. A check costs registers, and makes a matrix load fetch single elements.
 
+fn prefetch_tiles(thread: u32, k: u32) {
+  a_prefetch(thread, k);
+  b_prefetch(thread, k);
+}
+
+fn stage_tiles(thread: u32) {
+  a_stage(thread, false, TILE_K);
+  b_stage(thread, false, TILE_K);
+}
+
 fn sum_over_k(tile: Tile, thread: u32, share: Share, sums: ptr<function, Block>) {
   a_begin(tile.place, tile.row, thread);
   b_begin(tile.place, tile.column, thread);
@@ -14,24 +24,8 @@ fn sum_over_k(tile: Tile, thread: u32, share: Share, sums: ptr<function, Block>)
   let depth = tile.place.k_end - begin;
   let tiles = max(ceil_div(depth, TILE_K), 1u);
   let last = (tiles - 1u) * TILE_K;
-  a_prefetch(thread, begin + last);
-  b_prefetch(thread, begin + last);
+  prefetch_tiles(thread, begin + last);
   a_stage(thread, K_RAGGED, depth - last);
   b_stage(thread, K_RAGGED, depth - last);
-
-  for (var step = 0u; step < tiles; step++) {
-    let more = step + 1u < tiles;
-    workgroupBarrier();
-    // Without the branch, a driver moves the reads down to where they are used.
-    if (more) {
-      a_prefetch(thread, begin + step * TILE_K);
-      b_prefetch(thread, begin + step * TILE_K);
-    }
-    multiply_tiles(share, sums);
-    workgroupBarrier();
-    if (more) {
-      a_stage(thread, false, TILE_K);
-      b_stage(thread, false, TILE_K);
-    }
-  }
+  sum_staged_tiles(begin, tiles, thread, share, sums);
 }

@@ -17,8 +17,8 @@ constexpr std::array kProfiles{
     Profile{.keywords = "HOPPER H100 H200", .sharesTuning = true, .units = 132,
             .cyclesPerSecond = 1.75e9,
             .memoryBytesPerSecond = 2900e9, .launchSeconds = 3e-6, .matrixMultiplies = 1280,
-            .workgroupBytes = 128, .cacheBytes = 24, .threads = 2048, .registers = 65536,
-            .workgroupStorage = 200 << 10, .threadRegisters = 255, .unrollsK = true,
+            .workgroupBytes = 128, .cacheBytes = 18, .threads = 2048, .registers = 65536,
+            .workgroupStorage = 48 << 10, .threadRegisters = 255, .unrollsK = true,
             .dispatchFlops = kDesktopFlops * 4},
     // On a CPU, a large kernel takes longer to compile than it will ever save.
     Profile{.keywords = "LLVMPIPE LAVAPIPE SWIFTSHADER WARP", .units = 4, .cyclesPerSecond = 3e9,

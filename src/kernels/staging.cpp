@@ -7,6 +7,8 @@ namespace wgemm {
 namespace {
 
 constexpr int kMostPasses = 16;
+constexpr std::array<std::string_view, 3> kPrefetchFragments{
+    "prefetch/within_step", "prefetch/across_steps", "prefetch/leaving_early"};
 
 Loader loaderFor(const Product& product, Slot role, int tileElements, int tileK, int threads,
                  int leastRun) {
@@ -54,20 +56,25 @@ Effort Staging::effort() const {
   return effort;
 }
 
-void Staging::assemble(Assembly& shader, std::string_view layout, int unroll) const {
-  shader.unrolled = unroll != kUnrollNothing;
-  shader.flag("UNROLL_K", unroll == kUnrollK);
+void Staging::assemble(Assembly& shader, std::string_view layout, const std::array<Put, 2>& puts,
+                       const Loop& loop) const {
+  shader.unrolled = loop.unroll != kUnrollNothing;
+  shader.flag("UNROLL_K", loop.unroll == kUnrollK);
   shader.constant("THREADS", threads_);
   shader.constant("A_TILE", tile_[0]);
   shader.constant("B_TILE", tile_[1]);
   shader.constant("TILE_K", tile_[2]);
   shader.addRaggedFlag(tile_[2]);
   for (const Slot role : {Slot::a, Slot::b}) {
+    const Put& put = puts[role == Slot::a ? 0 : 1];
+    shader.constant(role == Slot::a ? "A_STACK" : "B_STACK", put.stack);
     shader.addLoader(role, loader(role));
     shader.include("stage/operand", shaderName(role));
     shader.include(layout, shaderName(role));
+    shader.include(put.fragment, shaderName(role));
   }
   shader.include("stage/loop");
+  shader.include(kPrefetchFragments[static_cast<std::size_t>(loop.prefetch)]);
 }
 
 }  // namespace wgemm

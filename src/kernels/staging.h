@@ -8,6 +8,20 @@ namespace wgemm {
 /// How far a core's loops are unrolled.
 enum Unroll : std::uint8_t { kUnrollNothing, kUnrollBlock, kUnrollK };
 
+/// When the next tiles are fetched: the fragments of shaders/prefetch.
+enum Prefetch : std::uint8_t { kWithinStep, kAcrossSteps, kLeavingEarly };
+
+/// How the loop over k is written. It changes no result.
+struct Loop {
+  void addSettings(std::vector<Setting>& settings) {
+    settings.push_back({"prefetch", {&prefetch, 1}, kWithinStep, kLeavingEarly});
+    settings.push_back({"unroll", {&unroll, 1}, kUnrollNothing, kUnrollK});
+  }
+
+  int prefetch = kWithinStep;
+  int unroll = kUnrollBlock;
+};
+
 class Staging {
  public:
   /// `tile` is m, n and k. Runs are at least `leastRun` long.
@@ -20,11 +34,26 @@ class Staging {
     return loader(role).alongK ? tile_[2] : outer(role);
   }
 
+  /// How often each thread fetches a run, or 0 if the threads do not share the tile evenly.
+  [[nodiscard]] int evenPasses(Slot role) const {
+    const int runs = lineLength(role) / loader(role).run;
+    return threads_ % runs == 0 && lines(role) * runs % threads_ == 0
+               ? lines(role) * runs / threads_
+               : 0;
+  }
+
   [[nodiscard]] std::string refusal() const;
   /// The fetches alone; the core adds what it does with them.
   [[nodiscard]] Effort effort() const;
+
+  /// The fragment that provides an operand's `x_put`, and how many lines that takes at once.
+  struct Put {
+    std::string_view fragment;
+    int stack = 1;
+  };
   /// `layout` is the fragment that lays out each tile.
-  void assemble(Assembly& shader, std::string_view layout, int unroll) const;
+  void assemble(Assembly& shader, std::string_view layout, const std::array<Put, 2>& puts,
+                const Loop& loop) const;
 
  private:
   std::array<int, 3> tile_;

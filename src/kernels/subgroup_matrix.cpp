@@ -54,22 +54,23 @@ int subgroupSize(const DeviceCaps& caps) {
 class SubgroupMatrix final : public Kernel {
  public:
   SubgroupMatrix(std::array<int, 3> tile, std::array<int, 2> subgroups, const MatrixConfig& config,
-                 bool legacy, int unroll)
+                 bool legacy, Loop loop)
       : tile_(tile),
         subgroups_(subgroups),
         matrix_{config.m, config.n, config.k},
         bits_{config.input == DType::f16 ? 16 : 32, config.result == DType::f16 ? 16 : 32},
         legacy_(legacy ? 1 : 0),
-        unroll_(unroll) {}
+        loop_(loop) {}
 
   [[nodiscard]] std::string_view family() const override { return kSubgroupMatrix.name; }
   std::vector<Setting> settings() override {
-    return {{"tile", tile_},
-            {"subgroups", subgroups_, 1, 32},
-            {"matrix", matrix_},
-            {"bits", bits_, 16, 32},
-            {"legacy", {&legacy_, 1}, 0, 1},
-            {"unroll", {&unroll_, 1}, kUnrollNothing, kUnrollK}};
+    std::vector<Setting> all{{"tile", tile_},
+                             {"subgroups", subgroups_, 1, 32},
+                             {"matrix", matrix_},
+                             {"bits", bits_, 16, 32},
+                             {"legacy", {&legacy_, 1}, 0, 1}};
+    loop_.addSettings(all);
+    return all;
   }
   [[nodiscard]] std::string needs() const override { return needsOf(config(), legacy_ != 0); }
 
@@ -148,10 +149,8 @@ class SubgroupMatrix final : public Kernel {
     shader.constant("SUBGROUPS_N", subgroups_[1]);
     shader.constant("SUBGROUP_SIZE", subgroupSize(caps));
     shader.flag("SUBGROUP_SIZE_KNOWN", pinned || caps.subgroupMinSize == caps.subgroupMaxSize);
-    staging(product, target).assemble(shader, "stage/as_stored", unroll_);
-    for (const char* operand : {"a", "b"}) {
-      shader.include(legacy_ != 0 ? "stage/put_elements" : "stage/put_vectors", operand);
-    }
+    const Staging::Put put{legacy_ != 0 ? "stage/put_elements" : "stage/put_vectors"};
+    staging(product, target).assemble(shader, "stage/as_stored", {put, put}, loop_);
     shader.include(legacy_ != 0 ? "matrix/legacy" : "matrix/current");
     shader.include("multiply/subgroup_matrix");
     shader.include(pinned ? "matrix/entry_pinned" : "matrix/entry");
@@ -179,7 +178,7 @@ class SubgroupMatrix final : public Kernel {
   std::array<int, 3> matrix_;
   std::array<int, 2> bits_;  ///< Of the inputs, and of the sums.
   int legacy_;
-  int unroll_;
+  Loop loop_;
 };
 
 std::string refusal(const Product& lowered, const Target& target) {
@@ -235,9 +234,12 @@ Kernels candidates(const Product& lowered, const Target& target) {
     const bool legacy = target.failure(needsOf(config, false)) != nullptr;
     for (const auto& [tileM, tileN, subgroupsM, subgroupsN] : kShapes) {
       for (const int tileK : {16, 32, 64, 128}) {
+        // Over few steps, the tiles that are fetched in vain cost more than is gained.
+        const Loop loop{lowered.k().value >= 16 * std::int64_t{tileK} ? kAcrossSteps : kWithinStep,
+                        unroll};
         kernels.push_back(std::make_unique<SubgroupMatrix>(std::array{tileM, tileN, tileK},
                                                            std::array{subgroupsM, subgroupsN},
-                                                           config, legacy, unroll));
+                                                           config, legacy, loop));
       }
     }
   }

@@ -10,16 +10,17 @@ namespace {
 
 class Tiled final : public Kernel {
  public:
-  Tiled(std::array<int, 3> tile, std::array<int, 2> block, int padding, int unroll)
-      : tile_(tile), block_(block), padding_(padding), unroll_(unroll) {}
+  Tiled(std::array<int, 3> tile, std::array<int, 2> block, int padding, Loop loop)
+      : tile_(tile), block_(block), padding_(padding), loop_(loop) {}
 
   [[nodiscard]] std::string_view family() const override { return kTiled.name; }
   std::vector<Setting> settings() override {
-    return {{"tile", tile_},
-            {"block", block_, 1, 16},
-            {"vector", {&vector_, 1}, 1, 4},
-            {"pad", {&padding_, 1}, 0, 4},
-            {"unroll", {&unroll_, 1}, kUnrollNothing, kUnrollK}};
+    std::vector<Setting> all{{"tile", tile_},
+                             {"block", block_, 1, 16},
+                             {"vector", {&vector_, 1}, 1, 4},
+                             {"pad", {&padding_, 1}, 0, 4}};
+    loop_.addSettings(all);
+    return all;
   }
 
   [[nodiscard]] std::string refusal(const Product& product,
@@ -27,7 +28,7 @@ class Tiled final : public Kernel {
     if (tile_[0] % block_[0] != 0 || tile_[1] % block_[1] != 0) {
       return "its block does not divide its tile";
     }
-    if (unroll_ == kUnrollK && tile_[2] > 128) return "its tile is too deep to unroll";
+    if (loop_.unroll == kUnrollK && tile_[2] > 128) return "its tile is too deep to unroll";
     return staging(product).refusal();
   }
 
@@ -52,7 +53,7 @@ class Tiled final : public Kernel {
     const int sums = block_[0] * block_[1];
     const int reads = block_[0] / group(Slot::a) + block_[1] / group(Slot::b);
     effort.registers += sums + 2 * (block_[0] + block_[1]) - 8;
-    effort.instructions += steps * (sums + reads + (unroll_ == kUnrollK ? 0 : 4));
+    effort.instructions += steps * (sums + reads + (loop_.unroll == kUnrollK ? 0 : 4));
     // Neighbouring threads read the same groups, and are served together.
     effort.workgroupTraffic = steps * (block_[0] + block_[1]) * 2;
     for (const Slot role : {Slot::a, Slot::b}) {
@@ -75,7 +76,8 @@ class Tiled final : public Kernel {
     shader.constant("PADDING", padding_);
     shader.constant("STRIP", std::gcd(tile_[1] / block_[1], 8));
     shader.addSumType(sumsInF16(product, target));
-    staging(product).assemble(shader, "stage/k_major", unroll_);
+    const Staging stage = staging(product);
+    stage.assemble(shader, "stage/k_major", {put(stage, Slot::a), put(stage, Slot::b)}, loop_);
     shader.include("multiply/tiled");
     shader.addEpilogue(group(Slot::b));
   }
@@ -86,6 +88,13 @@ class Tiled final : public Kernel {
   [[nodiscard]] int group(Slot role) const {
     return std::gcd(block_[role == Slot::a ? 0 : 1], std::gcd(vector_, 4));
   }
+  /// Whole groups where that costs no more registers: drivers then multiply a few percent faster.
+  [[nodiscard]] Staging::Put put(const Staging& stage, Slot role) const {
+    const int stack = stage.loader(role).alongK ? 4 : 1;
+    const int passes = stage.evenPasses(role);
+    const bool whole = group(role) == 4 && (stack == 1 || (passes > 0 && passes % stack == 0));
+    return whole ? Staging::Put{"stage/put_groups", stack} : Staging::Put{"stage/put_singly"};
+  }
   [[nodiscard]] Staging staging(const Product& product) const {
     return {product, tile_, threads(), 4};
   }
@@ -94,34 +103,21 @@ class Tiled final : public Kernel {
   std::array<int, 2> block_;
   int vector_ = 4;
   int padding_;
-  int unroll_;
+  Loop loop_;
 };
 
 struct TileShape {
   int tileM, tileN, blockM, blockN;
 };
-constexpr std::array<TileShape, 17> kShapes{{
-    {128, 128, 8, 8},
-    {128, 128, 8, 16},
-    {256, 64, 8, 8},
-    {128, 64, 8, 8},
-    {64, 128, 8, 8},
-    {128, 64, 8, 4},
-    {64, 128, 4, 8},
-    {64, 64, 8, 4},
-    {64, 64, 4, 8},
-    {64, 64, 4, 4},
-    {128, 32, 8, 4},
-    {32, 128, 4, 8},
-    {64, 32, 4, 4},
-    {32, 64, 4, 4},
-    {32, 32, 4, 4},
-    {16, 128, 4, 4},
-    {16, 32, 2, 4},
+constexpr std::array<TileShape, 19> kShapes{{
+    {128, 128, 8, 8}, {128, 128, 8, 16}, {256, 128, 16, 8}, {256, 64, 8, 8}, {128, 64, 8, 8},
+    {64, 128, 8, 8},  {128, 64, 8, 4},   {64, 128, 4, 8},   {64, 64, 8, 4},  {64, 64, 4, 8},
+    {64, 64, 4, 4},   {128, 32, 8, 4},   {32, 128, 4, 8},   {64, 32, 4, 4},  {32, 64, 4, 4},
+    {16, 64, 2, 4},   {32, 32, 4, 4},    {16, 128, 4, 4},   {16, 32, 2, 4},
 }};
 
 Kernels candidates(const Product& /*lowered*/, const Target& target) {
-  const int unroll = target.profile->unrollsK ? kUnrollK : kUnrollBlock;
+  const Loop loop{.unroll = target.profile->unrollsK ? kUnrollK : kUnrollBlock};
   Kernels kernels;
   for (const auto& [tileM, tileN, blockM, blockN] : kShapes) {
     for (const int tileK : {8, 16, 32}) {
@@ -129,7 +125,7 @@ Kernels candidates(const Product& /*lowered*/, const Target& target) {
       const bool tight =
           (tileM + tileN) * tileK * 4 == target.caps.limits.maxComputeWorkgroupStorageSize;
       kernels.push_back(std::make_unique<Tiled>(std::array{tileM, tileN, tileK},
-                                                std::array{blockM, blockN}, tight ? 0 : 1, unroll));
+                                                std::array{blockM, blockN}, tight ? 0 : 1, loop));
     }
   }
   return kernels;

@@ -100,7 +100,7 @@ Result<Tuned> Context::tryTune(const Problem& problem, const TuneOptions& option
           const Context apart(std::make_shared<State>(state_->gpu, caps()));
           compiled.emplace(*kernel, apart.compile(workload.problem, {.kernel = *kernel}));
         }
-        return bench.measure(compiled.at(*kernel), Search::kTrialSeconds, MeasureOptions{}.samples);
+        return bench.measure(compiled.at(*kernel), search.trialSeconds(), MeasureOptions{}.samples);
       });
       const Trial& trial = tuned.trials.emplace_back(
           Trial{*kernel, measured ? measured.value().seconds : 0, faultOf(measured)});

@@ -5,6 +5,7 @@
 // rematch.
 #pragma once
 
+#include <algorithm>
 #include <deque>
 #include <set>
 
@@ -17,8 +18,6 @@ class Search {
  public:
   /// A challenger must take less than this share of the leader's time, twice.
   static constexpr double kMargin = 0.98;
-  /// How long a runtime should time each kernel.
-  static constexpr double kTrialSeconds = 0.03;
 
   /// Of `options`, only the budget, the sizes and the family are read.
   Search(const Problem& problem, const DeviceCaps& caps, const TuneOptions& options,
@@ -27,6 +26,10 @@ class Search {
   /// The next value for `Options::kernel`, or nothing once the search is over. A rematch compiles
   /// nothing, and so is run even if the budget is spent.
   std::optional<std::string> propose(double elapsedSeconds);
+  /// How long to time it for. The first takes longer, as an idle GPU's clocks are slow to rise.
+  [[nodiscard]] double trialSeconds() const {
+    return std::max(0.03, leader_.kernel.empty() ? std::min(budget_ / 10, 1.0) : 0);
+  }
   /// For the kernel that was last proposed.
   void report(const Trial& trial);
 

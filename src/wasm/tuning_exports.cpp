@@ -56,7 +56,7 @@ WGEMM_EXPORT(ladderDescribe)() {
   });
 }
 
-/// Takes [problem, caps, options, failures, tuning]. Gives its address, and the time for a trial.
+/// Takes [problem, caps, options, failures, tuning]. Gives its address.
 WGEMM_EXPORT(searchCreate)() {
   return statusOf([] {
     const nlohmann::json request = readRequest();
@@ -64,9 +64,7 @@ WGEMM_EXPORT(searchCreate)() {
         std::make_unique<Search>(problemFromJson(request.at(0)), request.at(1).get<DeviceCaps>(),
                                  request.at(2).get<TuneOptions>(), failuresFromJson(request.at(3)),
                                  tuningFromJson(request.at(4), "tuning"));
-    NumberWriter out;
-    out.add(reinterpret_cast<std::uintptr_t>(search.release()));
-    out.add(Search::kTrialSeconds);
+    NumberWriter().add(reinterpret_cast<std::uintptr_t>(search.release()));
   });
 }
 
@@ -76,6 +74,8 @@ WGEMM_EXPORT(searchDestroy)(const Search* search) { delete search; }
 WGEMM_EXPORT(searchPropose)(Search* search, double elapsedSeconds) {
   return statusOf([&] { mailbox().text = search->propose(elapsedSeconds).value_or(""); });
 }
+
+WGEMM_EXPORT(searchTrialSeconds)(const Search* search) { return search->trialSeconds(); }
 
 /// Takes a trial, and gives the leader's.
 WGEMM_EXPORT(searchReport)(Search* search) {

@@ -1,0 +1,17 @@
+// As prefetch/across_steps, but the last step stages nothing, and a constant bound spares the loop
+// Dawn's guard against endless ones. Drivers schedule this better for some tiles, and far worse for
+// others, so only the tuner chooses it.
+
+fn sum_staged_tiles(begin: u32, tiles: u32, thread: u32, share: Share, sums: ptr<function, Block>) {
+  prefetch_tiles(thread, begin);
+  for (var step = 1u; step < 0x7fffffffu; step++) {
+    workgroupBarrier();
+    multiply_tiles(share, sums);
+    workgroupBarrier();
+    if (step >= tiles) {
+      break;
+    }
+    stage_tiles(thread);
+    prefetch_tiles(thread, begin + step * TILE_K);
+  }
+}
