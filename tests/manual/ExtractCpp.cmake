@@ -1,0 +1,31 @@
+# cmake "-DPAGES=<files>" -DOUTPUT=<file> -P ExtractCpp.cmake
+# Writes a test for each ```cpp block, which the compiler's messages place in its page.
+set(fence "\n```cpp\n")
+set(tests "")
+set(includes "#include \"manual/example.h\"\n")
+foreach(page IN LISTS PAGES)
+  file(READ ${page} rest)
+  cmake_path(GET page STEM name)
+  string(MAKE_C_IDENTIFIER ${name} name)
+  set(read "")
+  string(FIND "${rest}" "${fence}" start)
+  while(start GREATER -1)
+    math(EXPR start "${start} + 8")
+    string(SUBSTRING "${rest}" 0 ${start} skipped)
+    string(SUBSTRING "${rest}" ${start} -1 rest)
+    string(APPEND read "${skipped}")
+    string(REGEX REPLACE "[^\n]" "" newlines "${read}")
+    string(LENGTH "${newlines}+" line)
+
+    string(FIND "${rest}" "\n```" length)
+    string(SUBSTRING "${rest}" 0 ${length} code)
+    string(REGEX MATCHALL "#include [^\n]*\n" included "${code}")
+    string(APPEND includes ${included})
+    string(REGEX REPLACE "#include [^\n]*" "" code "${code}")
+    string(APPEND tests "TEST_F(Example, ${name}_${line}) {\n"
+      "  run([&]([[maybe_unused]] WGPUComputePassEncoder pass) {\n"
+      "#line ${line} \"${page}\"\n${code}\n  });\n}\n")
+    string(FIND "${rest}" "${fence}" start)
+  endwhile()
+endforeach()
+file(WRITE ${OUTPUT} "${includes}${tests}")
