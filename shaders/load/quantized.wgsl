@@ -1,6 +1,7 @@
 // The loader for 4- and 8-bit codes, with a scale and a zero point for each BLOCK of k. A run lies
 // within one block. load/contiguous describes the functions.
 
+const X_SCALED = true;
 const X_WORDS = X_RUN / X_PER_WORD;
 
 struct X_Cursor {
@@ -39,22 +40,31 @@ fn x_fetch(cursor: X_Cursor, k: u32) -> X_Run {
   return run;
 }
 
-fn x_quad(run: X_Run, i: u32) -> vec4f {
-  let scale = scales_decode(run.scale_word, run.scale_index % SCALES_PER_WORD);
+// A core may multiply by these two apart, and so scale a whole run's sum at once.
+fn x_scale(run: X_Run) -> f32 {
+  return scales_decode(run.scale_word, run.scale_index % SCALES_PER_WORD);
+}
+
+fn x_unscaled_quad(run: X_Run, i: u32) -> vec4f {
   let zero = zeros_decode(run.zero_word, run.zero_index % ZEROS_PER_WORD);
   let word = run.words[4u * i / X_PER_WORD];
   let positions = (vec4u(0u, 1u, 2u, 3u) + 4u * i) % X_PER_WORD * X_BITS;
   const MASK = (1u << X_BITS) - 1u;
   if (ZEROS_BITS >= 16u) {
-    return (vec4f((vec4u(word) >> positions) & vec4u(MASK)) - zero) * scale;
+    return vec4f((vec4u(word) >> positions) & vec4u(MASK)) - zero;
   }
 
   // Converting an integer is slow. A code that is masked, where it stands, into the mantissa of
-  // the right power of two gives that power plus the code, exactly.
+  // the right power of two gives that power plus the code, exactly. With all of the exponent's
+  // bits set beforehand, one mask picks both.
   let in_half = positions % 16u;
   let power = (vec4u(127u + 23u) - in_half) << vec4u(23u);
-  let codes = (vec4u(word) >> (positions - in_half)) & (vec4u(MASK) << in_half);
-  return (bitcast<vec4f>(codes | power) - (bitcast<vec4f>(power) + zero)) * scale;
+  let half = (vec4u(word) >> (positions - in_half)) | vec4u(0x7f800000u);
+  return bitcast<vec4f>(half & (power | (vec4u(MASK) << in_half))) - (bitcast<vec4f>(power) + zero);
+}
+
+fn x_quad(run: X_Run, i: u32) -> vec4f {
+  return x_unscaled_quad(run, i) * x_scale(run);
 }
 
 fn x_halves(run: X_Run, i: u32) -> vec4u {

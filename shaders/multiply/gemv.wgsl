@@ -32,7 +32,7 @@ fn b_block(step: u32, k_quad: u32, column_quad: u32, existing: i32) -> array<vec
   // @unroll
   for (var i = 0u; i < 4u; i++) {
     let run = b_runs[step][4u * select(k_quad, column_quad, B_ALONG_K) + i];
-    lines[i] = b_quad(run, select(column_quad, k_quad, B_ALONG_K));
+    lines[i] = b_unscaled_quad(run, select(column_quad, k_quad, B_ALONG_K));
   }
   var block: array<vec4f, 4>;
   // @unroll
@@ -43,11 +43,27 @@ fn b_block(step: u32, k_quad: u32, column_quad: u32, existing: i32) -> array<vec
   return block;
 }
 
+// Of four columns. Only runs along k have any.
+fn b_scales(step: u32, column_quad: u32) -> vec4f {
+  var scales: vec4f;
+  // @unroll
+  for (var i = 0u; i < 4u; i++) {
+    scales[i] = b_scale(b_runs[step][(4u * column_quad + i) % B_FETCHES]);
+  }
+  return scales;
+}
+
 fn multiply_step(step: u32, k: u32, existing: i32) {
   var a_runs: array<A_Run, ROWS>;
   // @unroll
   for (var row = 0u; row < ROWS; row++) {
     a_runs[row] = a_fetch(a_cursors[row], k);
+  }
+  // Codes are summed apart, and scaled once.
+  var totals: array<array<vec4f, QUADS>, ROWS>;
+  // @unroll
+  for (var i = 0u; i < ROWS * QUADS; i++) {
+    totals[i / QUADS][i % QUADS] = select(sums[i / QUADS][i % QUADS], vec4f(), B_SCALED);
   }
   // @unroll
   for (var i = 0u; i < A_RUN / 4u; i++) {
@@ -57,9 +73,15 @@ fn multiply_step(step: u32, k: u32, existing: i32) {
       // @unroll
       for (var row = 0u; row < ROWS; row++) {
         let a = keep_first(a_quad(a_runs[row], i), existing - i32(4u * i));
-        sums[row][j] = fma(b[3], a.wwww, fma(b[2], a.zzzz, fma(b[1], a.yyyy, fma(b[0], a.xxxx, sums[row][j]))));
+        totals[row][j] = fma(b[3], a.wwww, fma(b[2], a.zzzz, fma(b[1], a.yyyy, fma(b[0], a.xxxx, totals[row][j]))));
       }
     }
+  }
+  // @unroll
+  for (var i = 0u; i < ROWS * QUADS; i++) {
+    let total = totals[i / QUADS][i % QUADS];
+    sums[i / QUADS][i % QUADS] =
+        select(total, fma(total, b_scales(step, i % QUADS), sums[i / QUADS][i % QUADS]), B_SCALED);
   }
 }
 

@@ -91,6 +91,7 @@ class Gemv final : public Kernel {
     shader.addRaggedFlag(geometry(product, target).k);
     shader.addLoader(Slot::a, a);
     shader.addLoader(Slot::b, b);
+    if (!product.isQuantized(Slot::b)) shader.include("load/no_scale", "b");
     shader.include("multiply/gemv");
     shader.addExchange(subgroups_ != 0);
     shader.addEpilogue(4);

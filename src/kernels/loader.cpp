@@ -33,7 +33,7 @@ Loader quantizedLoader(const Product& product, Slot role, int wantedRun) {
   return {.kind = Loader::Kind::quantized,
           .run = run,
           .word = alignmentOf(product, role, product.kAxis()).widest(run * bits / 8),
-          .instructions = 3.3 + 20.0 / run,
+          .instructions = 2.6 + 20.0 / run,
           .bytes = bits / 8.0 + 2.0 / block,
           .registers = bits / 32.0 + 2.0 / run};
 }

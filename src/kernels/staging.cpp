@@ -7,8 +7,6 @@ namespace wgemm {
 namespace {
 
 constexpr int kMostPasses = 16;
-constexpr std::array<std::string_view, 3> kPrefetchFragments{
-    "prefetch/within_step", "prefetch/across_steps", "prefetch/leaving_early"};
 
 Loader loaderFor(const Product& product, Slot role, int tileElements, int tileK, int threads,
                  int leastRun) {
@@ -74,7 +72,9 @@ void Staging::assemble(Assembly& shader, std::string_view layout, const std::arr
     shader.include(put.fragment, shaderName(role));
   }
   shader.include("stage/loop");
-  shader.include(kPrefetchFragments[static_cast<std::size_t>(loop.prefetch)]);
+  shader.include(fmt::format("prefetch/{}{}",
+                             loop.prefetch == kWithinStep ? "within_step" : "across_steps",
+                             loop.leave != 0 ? "_leaving" : ""));
 }
 
 }  // namespace wgemm

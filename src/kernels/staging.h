@@ -8,18 +8,22 @@ namespace wgemm {
 /// How far a core's loops are unrolled.
 enum Unroll : std::uint8_t { kUnrollNothing, kUnrollBlock, kUnrollK };
 
-/// When the next tiles are fetched: the fragments of shaders/prefetch.
-enum Prefetch : std::uint8_t { kWithinStep, kAcrossSteps, kLeavingEarly };
+/// When the next tiles are fetched.
+enum Prefetch : std::uint8_t { kWithinStep, kAcrossSteps };
 
-/// How the loop over k is written. It changes no result.
+/// How the loop over k is written. It changes no result. The fragments are in shaders/prefetch.
 struct Loop {
   void addSettings(std::vector<Setting>& settings) {
-    settings.push_back({"prefetch", {&prefetch, 1}, kWithinStep, kLeavingEarly});
+    settings.push_back({"prefetch", {&prefetch, 1}, kWithinStep, kAcrossSteps});
+    settings.push_back({"leave", {&leave, 1}, 0, 1});
     settings.push_back({"unroll", {&unroll, 1}, kUnrollNothing, kUnrollK});
   }
 
   int prefetch = kWithinStep;
   int unroll = kUnrollBlock;
+  /// A loop with a constant bound and a `break` is spared Dawn's guard against endless loops.
+  /// Drivers schedule it a little better for some tiles, and far worse for others.
+  int leave = 0;
 };
 
 class Staging {

@@ -1,6 +1,4 @@
-// As prefetch/across_steps, but the last step stages nothing, and a constant bound spares the loop
-// Dawn's guard against endless ones. Drivers schedule this better for some tiles, and far worse for
-// others, so only the tuner chooses it.
+// As prefetch/across_steps, but it leaves from within the last step.
 
 fn sum_staged_tiles(begin: u32, tiles: u32, thread: u32, share: Share, sums: ptr<function, Block>) {
   prefetch_tiles(thread, begin);

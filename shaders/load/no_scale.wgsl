@@ -1,0 +1,11 @@
+// What load/quantized has and the other loaders lack.
+
+const X_SCALED = false;
+
+fn x_scale(run: X_Run) -> f32 {
+  return 1.0;
+}
+
+fn x_unscaled_quad(run: X_Run, i: u32) -> vec4f {
+  return x_quad(run, i);
+}
