@@ -67,6 +67,7 @@ export {
   type Tensor,
   upTo,
 } from "./problem.js";
+export { clearTuning, loadTuning, saveTuning } from "./storage.js";
 export type { Peaks, Rung, Sweep, SweepOptions } from "./sweep.js";
 export type { F16Array, FloatArray, HostTensor, TensorData } from "./tensor.js";
 export type { Trial, Tuned, TuneOptions, TuneProgress } from "./tune.js";

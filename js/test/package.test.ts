@@ -1,30 +1,14 @@
 // The tarball, installed in an empty folder.
-import { execFileSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { build } from "vite";
 import { afterAll, expect, test } from "vitest";
+import { examplesIn, installTarball, packageRoot } from "./node/tarball.ts";
 
-const root = fileURLToPath(new URL("..", import.meta.url));
-const folder = mkdtempSync(join(tmpdir(), "wgemm-"));
+const { folder, gzippedBytes, run, write } = installTarball();
 afterAll(() => rmSync(folder, { recursive: true }));
-
-function run(program: string, args: string[], cwd = folder): string {
-  return execFileSync(program, args, { cwd, encoding: "utf8", stdio: "pipe" });
-}
-
-function write(name: string, text: string): string {
-  writeFileSync(join(folder, name), text);
-  return name;
-}
-
-const [tarball] = JSON.parse(run("npm", ["pack", "--json", "--pack-destination", folder], root));
 const installed = join(folder, "node_modules/wgemm");
-mkdirSync(installed, { recursive: true });
-run("tar", ["-xzf", tarball.filename, "-C", installed, "--strip-components=1"]);
-symlinkSync(join(root, "node_modules/webgpu"), join(folder, "node_modules/webgpu"));
+symlinkSync(join(packageRoot, "node_modules/webgpu"), join(folder, "node_modules/webgpu"));
 
 const plansWithoutGpu = `
   import { createPlanner } from "wgemm";
@@ -33,7 +17,7 @@ const plansWithoutGpu = `
   console.log(planner.plan().run.kernel);`;
 
 test("the package is at most 250 kB gzipped, and depends on nothing", () => {
-  expect(tarball.size).toBeLessThanOrEqual(250_000);
+  expect(gzippedBytes).toBeLessThanOrEqual(250_000);
   const manifest = JSON.parse(readFileSync(join(installed, "package.json"), "utf8"));
   expect(Object.keys(manifest).filter((key) => /dependencies/i.test(key))).toEqual([
     "devDependencies",
@@ -44,8 +28,7 @@ test("the package is at most 250 kB gzipped, and depends on nothing", () => {
 });
 
 test("the manual's examples run, and the process ends by itself", () => {
-  const manual = readFileSync(join(installed, "README.md"), "utf8");
-  const examples = [...manual.matchAll(/^```js\n(.*?)^```/gms)].map((block) => block[1]);
+  const examples = examplesIn(join(installed, "README.md"));
   const program = `${examples.join("\n")}
     device.addEventListener("uncapturederror", ({ error }) => console.log(error.message));
     await device.queue.onSubmittedWorkDone();`;
@@ -67,6 +50,12 @@ test("it works after Vite has bundled it, with no settings for it", async () => 
   expect(run("node", ["dist/app.mjs"])).toMatch(/^tiled/);
 });
 
+test("without a browser, storage says that there is none", () => {
+  const program = `import { loadTuning } from "wgemm";
+    await loadTuning().catch(({ code, message }) => console.log(code, message));`;
+  expect(run("node", [write("storage.mjs", program)])).toMatch(/^not-applicable .*storage/);
+});
+
 test("its types stand alone, also without Float16Array", () => {
   const program = `
     import { type Context, upTo } from "wgemm";
@@ -78,6 +67,6 @@ test("its types stand alone, also without Float16Array", () => {
       return (await context.matmul(a, a)).data;
     }`;
   const flags = ["--strict", "--noEmit", "--module", "nodenext", "--lib", "es2022,dom"];
-  const tsc = join(root, "node_modules/.bin/tsc");
+  const tsc = join(packageRoot, "node_modules/.bin/tsc");
   expect(run(tsc, [...flags, write("use.mts", program)])).toBe("");
 });

@@ -1,0 +1,85 @@
+// One tuning table for each origin, kept in IndexedDB, which pages and workers share.
+import { refuse, WgemmError } from "./error.js";
+import { mergeTuning, parseTuning, type TuningTable } from "./tuning.js";
+
+const DATABASE = "wgemm";
+const STORE = "tuning";
+const KEY = "table";
+
+function settled<T>(request: IDBRequest<T>): Promise<T> {
+  return new Promise((resolve, reject) => {
+    request.onsuccess = () => resolve(request.result);
+    request.onerror = () => reject(request.error);
+  });
+}
+
+/** Runs `body` in a transaction, and gives its result once that is committed. */
+async function transact<T>(mode: IDBTransactionMode, body: (store: IDBObjectStore) => Promise<T>) {
+  let database: IDBDatabase | undefined;
+  try {
+    const opening = indexedDB.open(DATABASE, 1);
+    opening.onupgradeneeded = () => opening.result.createObjectStore(STORE);
+    database = await settled(opening);
+    const transaction = database.transaction(STORE, mode);
+    const committed = new Promise((resolve, reject) => {
+      transaction.oncomplete = resolve;
+      transaction.onabort = () => reject(transaction.error);
+    });
+    const [result] = await Promise.all([body(transaction.objectStore(STORE)), committed]);
+    return result;
+  } catch (cause) {
+    const isFull = (cause as Error | null)?.name === "QuotaExceededError";
+    const message = `the browser's storage cannot be used: ${cause}`;
+    throw new WgemmError(isFull ? "out-of-memory" : "not-applicable", message, { cause });
+  } finally {
+    database?.close();
+  }
+}
+
+function readStored(): Promise<unknown> {
+  return transact("readonly", (store) => settled(store.get(KEY)));
+}
+
+async function parseStored(stored: unknown): Promise<TuningTable> {
+  if (stored === undefined) return mergeTuning();
+  const name = "the browser's stored tuning, which only clearTuning() deletes";
+  if (typeof stored !== "string") refuse(`${name},`, stored, "a string of JSON");
+  return parseTuning(stored, name);
+}
+
+/**
+ * The table that {@link saveTuning} has kept for this origin, or an empty one.
+ *
+ * @example
+ * context.addTuning(await loadTuning());
+ */
+export async function loadTuning(): Promise<TuningTable> {
+  return parseStored(await readStored());
+}
+
+/**
+ * Merges `table` into the one in the browser's storage, and gives the result. Tabs and workers may
+ * save at once and lose nothing. If the stored table is unreadable, this rejects and leaves it.
+ *
+ * @example
+ * await context.tune(problem);
+ * await saveTuning(context.tuning);
+ */
+export async function saveTuning(table: TuningTable): Promise<TuningTable> {
+  // A transaction cannot wait for the merge. So it writes only if nobody else has since the read.
+  for (;;) {
+    const before = await readStored();
+    const merged = await mergeTuning(await parseStored(before), table);
+    const isWritten = await transact("readwrite", async (store) => {
+      if ((await settled(store.get(KEY))) !== before) return false;
+      store.put(JSON.stringify(merged), KEY);
+      return true;
+    });
+    if (isWritten) return merged;
+  }
+}
+
+/** Deletes the table in the browser's storage, readable or not. Contexts keep what they have. */
+export async function clearTuning(): Promise<void> {
+  await transact("readwrite", (store) => settled(store.delete(KEY)));
+}
