@@ -1,0 +1,52 @@
+import { useState } from "preact/hooks";
+import type { Gpu } from "../adapter/use_gpu.ts";
+import { SelectField } from "../ui/fields.tsx";
+import { DownloadButton, Intro } from "../ui/parts.tsx";
+import { JobForm, useJob } from "../ui/use_job.tsx";
+import { AcrossSizes } from "./across_sizes.tsx";
+import { Ladder } from "./ladder.tsx";
+import { runSweeps, type Step, toCsv } from "./run.ts";
+
+const sizes = [64, 128, 256, 512, 1024, 2048, 4096];
+
+export function Sweep({ gpu }: { gpu: Gpu }) {
+  const { context, name, isSoftware } = gpu;
+  const job = useJob();
+  const [size, setSize] = useState(isSoftware ? 128 : 512);
+  const [steps, show] = useState<Step[]>([]);
+  const [ladder] = steps;
+  const toJson = () => JSON.stringify({ device: context.caps, sweeps: steps }, null, 2);
+  return (
+    <>
+      <Intro title="Where the speed comes from">
+        A ladder of kernels, from one output a thread to the tensor cores. Each is checked against
+        float64 before it is timed. A fast GPU needs a size of 2048 or more to show its best.
+      </Intro>
+      <JobForm
+        job={job}
+        label="Run the sweep"
+        work={(signal, report) => runSweeps(context, size, { signal, report, show })}
+      >
+        <SelectField
+          label="Size"
+          options={sizes.map((option) => [option, `${option} × ${option}`])}
+          value={size}
+          onChange={setSize}
+        />
+      </JobForm>
+      {ladder?.rungs.length ? (
+        <Ladder step={ladder}>
+          <DownloadButton name="wgemm-sweep.json" text={toJson}>
+            Download JSON
+          </DownloadButton>
+          <DownloadButton name="wgemm-sweep.csv" text={() => toCsv(name, steps)}>
+            Download CSV
+          </DownloadButton>
+        </Ladder>
+      ) : (
+        <p class="empty">Each rung appears here once it is measured.</p>
+      )}
+      {steps.length > 1 && <AcrossSizes steps={steps} />}
+    </>
+  );
+}
