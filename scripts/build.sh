@@ -55,16 +55,17 @@ npm_in_js() {
 }
 
 install_node_modules() {
-  local stamp=$root/js/node_modules/.installed-from
-  cmp --silent "$root/js/package-lock.json" "$stamp" && return
-  say "Installing the npm packages into js/node_modules..."
-  quietly npm_in_js ci --no-audit --no-fund
-  cp "$root/js/package-lock.json" "$stamp"
+  local stamp=$root/$1/node_modules/.installed-from
+  cmp --silent "$root/$1/package-lock.json" "$stamp" && return
+  say "Installing the npm packages into $1/node_modules..."
+  quietly "npm_in_$1" ci --no-audit --no-fund
+  cp "$root/$1/package-lock.json" "$stamp"
 }
 
+# need_node_modules [js|web]
 need_node_modules() {
   need_environment wasm
-  exclusively npm install_node_modules
+  exclusively npm install_node_modules "${1:-js}"
 }
 
 build_js() {

@@ -1,0 +1,32 @@
+# shellcheck shell=bash
+# The page, and the tests in browsers. Sourced by ./run.
+
+# shellcheck source=scripts/browsers.sh
+source "${root:?}/scripts/browsers.sh"
+
+npm_in_web() {
+  (cd "$root/web" && with_js_tools npm "$@")
+}
+
+build_web() {
+  build_js
+  need_node_modules web
+  quietly npm_in_web run build
+}
+
+run_web() {
+  build_web
+  say "The page is in web/dist, which any static host can serve."
+  [[ ${1:-} == --build ]] || npm_in_web run --silent preview -- "$@"
+}
+
+test_browser() {
+  need_browsers
+  build_web
+  npm_in_web test
+}
+
+lint_web() {
+  need_node_modules web
+  npm_in_web run lint
+}

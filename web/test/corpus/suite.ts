@@ -1,0 +1,70 @@
+// Runs the shared corpus in a browser.
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { build } from "vite";
+import { afterAll, expect, test } from "vitest";
+import type { DeviceCaps } from "wgemm";
+import { expand, families, familyOf, type Job, jobsOf } from "../../../js/test/corpus/case.ts";
+import { isOffered } from "../../../js/test/corpus/runner.ts";
+import { readCorpus } from "../../../js/test/node/corpus_files.ts";
+import { launchers } from "../support/browsers.ts";
+import { serve } from "../support/server.ts";
+
+const corpus = readCorpus(new URL("../../../tests/corpus/", import.meta.url));
+
+const MOST_RUNS = 32;
+
+/**
+ * A browser takes too long over the whole corpus, which WGEMM_TEST_CORPUS=all runs. By default each
+ * case runs once, on the kernel and device that have had the fewest turns, unless it is large (it
+ * has `samples`) or long.
+ */
+function oneForEachCase(jobs: Job[]): Job[] {
+  const chosen: Job[] = [];
+  const turnsOf = (job: Job) =>
+    chosen.filter(({ kernel, device }) => kernel === job.kernel && device === job.device).length;
+  for (const item of corpus) {
+    if (item.samples || item.runs.flatMap(expand).length > MOST_RUNS) continue;
+    const own = jobs.filter(({ testCase }) => testCase === item);
+    chosen.push(...own.sort((a, b) => turnsOf(a) - turnsOf(b)).slice(0, 1));
+  }
+  return chosen;
+}
+
+export async function testCorpusIn(name: keyof typeof launchers): Promise<void> {
+  const outDir = mkdtempSync(join(tmpdir(), "wgemm-"));
+  await build({
+    root: import.meta.dirname,
+    configFile: join(import.meta.dirname, "../../vite.config.ts"),
+    logLevel: "error",
+    build: { outDir, minify: false },
+  });
+  const server = await serve(outDir);
+  const browser = await launchers[name]();
+  afterAll(async () => {
+    await browser.close();
+    await server.close();
+    rmSync(outDir, { recursive: true });
+  });
+  const page = await browser.newPage();
+  await page.goto(server.url);
+  const call = <T>(method: string, argument: unknown) =>
+    page.evaluate(`${method}(${JSON.stringify(argument)})`) as Promise<T>;
+
+  const caps = {
+    adapter: await call<DeviceCaps>("capsOf", "adapter"),
+    default: await call<DeviceCaps>("capsOf", "default"),
+  };
+  const jobs = jobsOf(corpus).filter(({ kernel, device }) => isOffered(kernel, caps[device]));
+  const ran = new Set<string>();
+  for (const job of process.env.WGEMM_TEST_CORPUS === "all" ? jobs : oneForEachCase(jobs)) {
+    test.concurrent(job.name, async () => {
+      for (const family of await call<string[]>("runJob", job)) ran.add(family);
+    });
+  }
+  test("every family that the corpus forces ran", () => {
+    const forced = new Set(jobs.map(({ kernel }) => familyOf(kernel)));
+    expect([...ran]).toEqual(expect.arrayContaining(families.filter((one) => forced.has(one))));
+  });
+}

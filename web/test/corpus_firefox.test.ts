@@ -1,0 +1,3 @@
+import { testCorpusIn } from "./corpus/suite.ts";
+
+await testCorpusIn("Firefox");
