@@ -14,7 +14,7 @@ const x = f32([2, 2], 1, 2, 3, 4);
 test("matmul gives data, shape and kernel", async () => {
   expect(await context.matmul(x, f32([2, 3], 1, 0, 1, 0, 1, 1))).toEqual({
     ...f32([2, 3], 1, 2, 3, 3, 4, 7),
-    kernel: expect.stringMatching(/^(naive|tiled|gemv)/),
+    kernel: expect.stringMatching(/^(naive|direct|tiled|gemv)/),
   });
 });
 

@@ -14,8 +14,13 @@ fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index
 
   let first = a_index(place, row, column);
   var sums = a_quad_at(first);
-  for (var k = 1u; k < size_k(); k++) {
-    sums += a_quad_at(first + k * a_stride_k());
+  // Four at a time, so that the reads do not wait for each other.
+  for (var k = 1u; k < size_k(); k += 4u) {
+    // @unroll
+    for (var i = 0u; i < 4u; i++) {
+      let slice = a_quad_at(first + min(k + i, size_k() - 1u) * a_stride_k());
+      sums = select(sums, sums + slice, k + i < size_k());
+    }
   }
   finish(place, row, column, sums);
 }

@@ -14,16 +14,17 @@ constexpr std::int64_t kDesktopFlops = std::int64_t{1} << 38;
 // model, and what other WebGPU libraries have found to suit them. The first match counts.
 // clang-format off
 constexpr std::array kProfiles{
+    // Under Vulkan, all the workgroups on a unit share 48 KiB, and not the 228 that it has.
     Profile{.keywords = "HOPPER H100 H200", .sharesTuning = true, .units = 132,
             .cyclesPerSecond = 1.75e9,
-            .memoryBytesPerSecond = 2900e9, .launchSeconds = 3e-6, .matrixMultiplies = 1280,
-            .workgroupBytes = 128, .cacheBytes = 18, .threads = 2048, .registers = 65536,
+            .memoryBytesPerSecond = 2900e9, .launchSeconds = 2.3e-6, .matrixMultiplies = 1280,
+            .workgroupBytes = 128, .cacheBytes = 64, .threads = 2048, .registers = 65536,
             .workgroupStorage = 48 << 10, .threadRegisters = 255, .unrollsK = true,
             .dispatchFlops = kDesktopFlops * 4},
     // On a CPU, a large kernel takes longer to compile than it will ever save.
     Profile{.keywords = "LLVMPIPE LAVAPIPE SWIFTSHADER WARP", .units = 4, .cyclesPerSecond = 3e9,
             .memoryBytesPerSecond = 20e9, .launchSeconds = 50e-6, .lanes = 4, .matrixMultiplies = 4,
-            .workgroupBytes = 4, .cacheBytes = 4, .threads = 256, .threadRegisters = 52,
+            .workgroupBytes = 4, .cacheBytes = 4, .threads = 256, .threadRegisters = 44,
             .latencyCycles = 20, .matrixSubgroupSize = 8},
     Profile{.keywords = "NVIDIA", .units = 40, .cyclesPerSecond = 1.9e9,
             .memoryBytesPerSecond = 450e9, .launchSeconds = 3e-6, .matrixMultiplies = 256,
@@ -32,7 +33,7 @@ constexpr std::array kProfiles{
             .dispatchFlops = kDesktopFlops},
     Profile{.keywords = "AMD RADEON RADV", .units = 24, .cyclesPerSecond = 2.2e9,
             .memoryBytesPerSecond = 400e9, .launchSeconds = 4e-6, .matrixMultiplies = 512,
-            .workgroupBytes = 128, .cacheBytes = 32, .threads = 2048, .registers = 131072,
+            .workgroupBytes = 128, .cacheBytes = 64, .threads = 2048, .registers = 131072,
             .workgroupStorage = 128 << 10, .threadRegisters = 160, .unrollsK = true,
             .dispatchFlops = kDesktopFlops / 2},
     Profile{.keywords = "APPLE", .units = 16, .cyclesPerSecond = 1.4e9,

@@ -26,7 +26,7 @@ struct Profile {
   double lanes = 128;
   double matrixMultiplies = 128;
   double workgroupBytes = 64;
-  double cacheBytes = 24;
+  double cacheBytes = 48;
 
   // What one unit can hold.
   int threads = 1024;
@@ -34,7 +34,7 @@ struct Profile {
   int workgroupStorage = 65536;
 
   int threadRegisters = 96;  ///< Beyond these a thread spills.
-  int latencyCycles = 600;
+  int latencyCycles = 700;
   bool unrollsK = false;  ///< Long straight code helps more than it hurts.
   std::int64_t dispatchFlops = std::int64_t{1} << 35;
   /// If not 0, the only subgroup size at which the matrices that the driver offers do work.

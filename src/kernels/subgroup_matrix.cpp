@@ -206,9 +206,7 @@ std::string refusal(const Product& lowered, const Target& target) {
 struct TileShape {
   int tileM, tileN, subgroupsM, subgroupsN;
 };
-constexpr std::array<TileShape, 16> kShapes{{
-    {256, 128, 4, 2},
-    {128, 256, 2, 4},
+constexpr std::array<TileShape, 14> kShapes{{
     {128, 128, 2, 4},
     {128, 128, 2, 2},
     {256, 64, 4, 2},
@@ -225,11 +223,23 @@ constexpr std::array<TileShape, 16> kShapes{{
     {16, 64, 1, 4},
 }};
 
+/// Whether the device has working matrices of the same types that do more at once.
+bool isOutdone(const MatrixConfig& config, const Target& target) {
+  const auto volume = [](const MatrixConfig& c) { return c.m * c.n * c.k; };
+  return target.caps.matrixConfigs &&
+         std::ranges::any_of(*target.caps.matrixConfigs, [&](const MatrixConfig& other) {
+           return other.input == config.input && other.result == config.result &&
+                  volume(other) > volume(config) && std::max({other.m, other.n, other.k}) <= 16 &&
+                  target.failure(needsOf(other, true)) == nullptr;
+         });
+}
+
 Kernels candidates(const Product& lowered, const Target& target) {
   const int unroll = target.profile->unrollsK ? kUnrollK : kUnrollBlock;
   Kernels kernels;
   for (const MatrixConfig& config : offered(target.caps)) {
-    if (!precisionRefusal(config, lowered, target.caps).empty()) continue;
+    if (!precisionRefusal(config, lowered, target.caps).empty() || isOutdone(config, target))
+      continue;
     // Nothing tells which syntax an implementation takes, except that it refuses the other.
     const bool legacy = target.failure(needsOf(config, false)) != nullptr;
     for (const auto& [tileM, tileN, subgroupsM, subgroupsN] : kShapes) {

@@ -21,12 +21,17 @@ double bytesOfElement(const Product& product, Slot role) {
          static_cast<double>(window.rows.taps * window.columns.taps);
 }
 
+// These were fitted to some 3,000 timings of 34 problems on a Hopper card.
+/// A compiler squeezes a kernel into fewer registers than it would like, to fit one more workgroup.
+constexpr double kRegistersKept = 0.85;
+constexpr double kSpillCost = 1.3;
+/// Of the time that a tile spends in transit, the share in which nothing else runs.
+constexpr double kExposedTransit = 0.5;
+/// Cycles that one thread's instruction adds to its waiting: in the loop, and round it.
+constexpr double kLoopStall = 0.4, kFinishStall = 7;
+
 /// Parts of a GPU work side by side, but never quite.
-double overlapped(std::initializer_list<double> times) {
-  double sum = 0;
-  for (const double time : times) sum += time;
-  return 0.75 * std::max(times) + 0.25 * sum;
-}
+double overlapped(double x, double y) { return std::sqrt(x * x + y * y); }
 
 }  // namespace
 
@@ -39,17 +44,23 @@ CostModel::CostModel(const Geometry& kernelGeometry, const Effort& effort, const
       outBytes_(bytesOfElement(product, Slot::out)),
       aBatched_(dependsOnBatch(product, Slot::a)),
       bBatched_(dependsOnBatch(product, Slot::b)) {
-  const int registers = std::min(effort.registers, profile.threadRegisters);
+  const double wanted = effort.registers * kRegistersKept;
+  const double registers = std::min<double>(
+      wanted, std::min(profile.threadRegisters, profile.registers / geometry.threads));
   resident_ =
       std::max(1, std::min({profile.threads / geometry.threads,
-                            profile.registers / (geometry.threads * registers),
+                            static_cast<int>(profile.registers / (geometry.threads * registers)),
                             profile.workgroupStorage / std::max(geometry.workgroupBytes, 1)}));
-  const double spilling = 1 + 4.0 * (effort.registers - registers) / registers;
-  stepCycles_ = spilling * overlapped({effort.instructions / profile.lanes,
-                                       effort.matrixMultiplies / profile.matrixMultiplies,
-                                       effort.workgroupTraffic / profile.workgroupBytes,
-                                       effort.storageTraffic / profile.cacheBytes});
-  finishCycles_ = effort.finishInstructions / profile.lanes;
+  const double spilling = 1 + kSpillCost * (wanted - registers) / registers;
+  const double transit = effort.storageTraffic / profile.cacheBytes;
+  const double arithmetic = overlapped(effort.instructions / profile.lanes,
+                                       effort.matrixMultiplies / profile.matrixMultiplies);
+  const double traffic = overlapped(effort.workgroupTraffic / profile.workgroupBytes, transit);
+  busy_ = {spilling * overlapped(arithmetic, traffic), effort.finishInstructions / profile.lanes};
+  waiting_ = {
+      profile.latencyCycles + spilling * kLoopStall * effort.instructions / geometry.threads,
+      kFinishStall * effort.finishInstructions / geometry.threads};
+  exposedCycles_ = kExposedTransit * transit;
 }
 
 double CostModel::seconds(const Extents& extents, int slices) const {
@@ -60,12 +71,9 @@ double CostModel::seconds(const Extents& extents, int slices) const {
   const double perUnit =
       std::ceil(static_cast<double>(workgroupCount(geometry, extents)) * parts / profile.units);
 
-  // Workgroups that share a unit hide each other's waiting; one alone waits for memory at each
-  // step.
-  const auto waveCycles = [&](double together) {
-    const double step = std::hypot(together * stepCycles_, profile.latencyCycles + stepCycles_ / 2);
-    return static_cast<double>(steps) * step + together * finishCycles_ +
-           2.0 * profile.latencyCycles;
+  // Workgroups that share a unit hide each other's waiting.
+  const auto waveCycles = [&, count = static_cast<double>(steps)](double together) {
+    return overlapped(together * busy_.over(count) + count * exposedCycles_, waiting_.over(count));
   };
   const double fullWaves = std::floor(perUnit / resident_);
   const double rest = perUnit - fullWaves * resident_;
@@ -77,12 +85,12 @@ double CostModel::seconds(const Extents& extents, int slices) const {
   const auto k = static_cast<double>(extents.k);
   const double bytes = (aBatched_ ? batch : 1) * m * k * aBytes_ +
                        (bBatched_ ? batch : 1) * n * k * bBytes_ + batch * m * n * outBytes_;
-  const double multiply =
-      profile.launchSeconds +
-      overlapped({cycles / profile.cyclesPerSecond, bytes / profile.memoryBytesPerSecond});
+  const double multiply = profile.launchSeconds + overlapped(cycles / profile.cyclesPerSecond,
+                                                             bytes / profile.memoryBytesPerSecond);
   if (slices == 0) return multiply;
+  // Partial sums mostly stay in the cache, and are read four slices at a time.
   const double partialBytes = 2 * parts * batch * m * n * 4;
-  return multiply + profile.launchSeconds + partialBytes / profile.memoryBytesPerSecond +
+  return multiply + profile.launchSeconds + partialBytes / (2.5 * profile.memoryBytesPerSecond) +
          parts * profile.latencyCycles / 4 / profile.cyclesPerSecond;
 }
 

@@ -26,9 +26,16 @@ struct CostModel {
   Geometry geometry;
 
  private:
+  struct Cycles {
+    [[nodiscard]] double over(double steps) const { return steps * eachStep + once; }
+    double eachStep = 0, once = 0;
+  };
+
   const Profile* profile_ = nullptr;
-  double resident_ = 1;  ///< Workgroups that one unit holds at once.
-  double stepCycles_ = 0, finishCycles_ = 0;
+  double resident_ = 1;       ///< Workgroups that one unit holds at once.
+  Cycles busy_;               ///< That a workgroup takes of its unit.
+  Cycles waiting_;            ///< That it would take with the unit to itself.
+  double exposedCycles_ = 0;  ///< Of each step, however many workgroups share the unit.
   /// Of device memory, for one element.
   double aBytes_ = 0, bBytes_ = 0, outBytes_ = 0;
   bool aBatched_ = true, bBatched_ = true;

@@ -1,47 +1,11 @@
-// The program itself, on the default adapter.
-#include <fmt/format.h>
-
-#include <cstdlib>
 #include <nlohmann/json.hpp>
 
-#include "folder.h"
+#include "program.h"
 
 namespace wgemm::cli {
 namespace {
 
 using nlohmann::json;
-
-class Program : public InFolder {
- protected:
-  Program() {
-    write("a.npy", npy("<f4", "2, 3", bytesOf<float>({1, 2, 3, 4, 5, 6})));
-    write("b.npy", npy("<f4", "3, 2", bytesOf<float>({7, 8, 9, 10, 11, 12})));
-  }
-
-  /// Keeps what the program printed, and returns its exit status.
-  int run(const std::string& arguments) {
-    const std::string line = fmt::format("cd '{}' && '{}' {} >stdout 2>stderr; echo $? >status",
-                                         folder.string(), WGEMM_PROGRAM, arguments);
-    EXPECT_EQ(std::system(line.c_str()), 0);
-    out = readText(path("stdout"));
-    err = readText(path("stderr"));
-    return std::stoi(readText(path("status")));
-  }
-
-  testing::AssertionResult succeeds(const std::string& arguments) {
-    const int status = run(arguments);
-    return testing::AssertionResult(status == 0) << err;
-  }
-
-  testing::AssertionResult isRefused(const std::string& arguments, std::string_view words) {
-    const int status = run(arguments);
-    if (status < 1 || status > 125)
-      return testing::AssertionFailure() << "its status is " << status;
-    return contains(err, words);
-  }
-
-  std::string out, err;
-};
 
 TEST_F(Program, MultipliesAndNamesTheKernel) {
   for (const std::string family : {"naive", "tiled", "gemv"}) {

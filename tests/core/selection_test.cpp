@@ -58,11 +58,12 @@ TEST(Selection, AKernelsNameForcesThatKernel) {
   ASSERT_TRUE(verdicts.front().chosen);
   std::set<std::string> families;
   for (const Verdict& verdict : verdicts) {
-    EXPECT_EQ(verdict.reason.empty(), verdict.chosen) << verdict.kernel;
+    EXPECT_FALSE(verdict.reason.empty()) << verdict.kernel;
+    EXPECT_EQ(verdict.resources.threads > 0, verdict.applies) << verdict.kernel;
     if (!verdict.applies || !families.insert(verdict.kernel.substr(0, 5)).second) continue;
     EXPECT_EQ(planned(problem, hopper(), {.kernel = verdict.kernel}).kernel, verdict.kernel);
   }
-  EXPECT_EQ(families.size(), 4U);
+  EXPECT_EQ(families.size(), 5U);
 }
 
 TEST(Selection, AForcedKernelThatCannotRunIsAnError) {

@@ -141,7 +141,7 @@ TEST(CorpusCoverage, EveryFamilyRuns) {
         forced.insert(kernel.substr(0, kernel.find(':')));
       }
     }
-    EXPECT_THAT(forced, testing::IsSupersetOf({"naive", "tiled", "gemv", "depthwise"}));
+    EXPECT_THAT(forced, testing::IsSupersetOf({"naive", "direct", "tiled", "gemv", "depthwise"}));
     // Dawn reaches lavapipe's matrices, so to find none there means that they were lost.
     const bool lavapipe = caps.implementation == "dawn" && caps.description.starts_with("llvmpipe");
     EXPECT_EQ(forced.contains("subgroup_matrix"),

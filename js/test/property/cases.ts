@@ -30,6 +30,11 @@ function randomKernel(random: Random, family: string, hasSubgroups: boolean): st
   const settings = [];
   if (random.chance(0.3)) settings.push(`split=${random.pick([2, 3, 5])}`);
   if (random.chance(0.2)) settings.push("unroll=0");
+  if (["tiled", "subgroup_matrix"].includes(family)) {
+    settings.push(`prefetch=${random.pick([0, 1])}`, `leave=${random.pick([0, 1])}`);
+  }
+  // Its threads take four rows each, which lets them stage whole groups.
+  if (family === "tiled" && random.chance(0.3)) settings.push("tile=32x32x32", "block=4x4");
   if (["gemv", "direct"].includes(family) && hasSubgroups)
     settings.push(`subgroups=${random.pick([0, 1, 1])}`);
   return settings.length > 0 ? `${family}:${settings}` : family;

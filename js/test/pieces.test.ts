@@ -1,0 +1,17 @@
+// Random cases on a device whose bindings are so small that nearly every product is cut up.
+import { createContext, recommendedRequest } from "wgemm";
+import { families, jobsOf } from "./corpus/case.ts";
+import { lavapipe } from "./node/dawn.ts";
+import { testJobs } from "./node/suite.ts";
+import { CASES_A_ROUND, propertyCases } from "./property/cases.ts";
+
+const gpu = lavapipe();
+const adapter = (await gpu.requestAdapter()) as GPUAdapter;
+const request = recommendedRequest(adapter);
+const device = await adapter.requestDevice(request);
+// A device cannot be asked for less than the default, but the planner can be told less.
+const limits = { ...request.requiredLimits, maxStorageBufferBindingSize: 4096 };
+Object.defineProperty(device, "limits", { value: limits });
+const context = await createContext(device, { adapter });
+
+testJobs(jobsOf(propertyCases(1, CASES_A_ROUND)), { adapter: context, default: context }, families);
