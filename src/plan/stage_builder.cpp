@@ -5,9 +5,13 @@
 #include "kernels/parameters.h"
 #include "plan/pieces.h"
 #include "problem/footprint.h"
+#include "support/fail.h"
 
 namespace wgemm {
 namespace {
+
+/// Their parameters alone may take 64 MiB.
+constexpr std::int64_t kMaxDispatches = 1 << 18;
 
 /// What an empty input is bound to. WebGPU binds no empty range, and every read of it is masked.
 constexpr Binding kPlaceholder{Slot::parameters, 0, 16};
@@ -58,6 +62,12 @@ bool StageBuilder::add(Product piece, const Geometry& geometry, std::size_t shad
   const std::int64_t dispatches =
       std::max(ceilDiv(flops, dispatchFlops_),
                ceilDiv(workgroups, limits_->maxComputeWorkgroupsPerDimension));
+  if (std::ssize(stage.dispatches) + std::min(dispatches, workgroups) > kMaxDispatches) {
+    fail(ErrorCode::limitExceeded,
+         "the work takes over {} dispatches, which is the limit; cut the problem up, or raise "
+         "maxDispatchFlops from {}",
+         kMaxDispatches, dispatchFlops_);
+  }
   const std::int64_t each = ceilDiv(workgroups, dispatches);
   for (std::int64_t first = 0; first < workgroups; first += each) {
     bindings[0] = addParameters(piece, first);

@@ -68,5 +68,11 @@ TEST(Limits, ManyWorkgroupsAndLongWorkTakeSeveralDispatches) {
   EXPECT_EQ(planWithinLimits(matmul(1024, 1024, 1024), {}, brief).run.dispatches.size(), 8U);
 }
 
+TEST(Limits, EndlessDispatchesAreRefusedBeforeTheyFillTheMemory) {
+  const Matmul batch{.a = {.shape = {1 << 24, 1, 1}}, .b = {.shape = {1 << 24, 1, 1}}};
+  const Planner planner(batch, {}, {.kernel = "naive", .maxDispatchFlops = 1});
+  EXPECT_TRUE(failsWith(planner.tryPlan(), ErrorCode::limitExceeded, "over 262144 dispatches"));
+}
+
 }  // namespace
 }  // namespace wgemm::test
