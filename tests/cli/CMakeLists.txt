@@ -1,4 +1,4 @@
 wgemm_add_tests(wgemm_cli_tests wgemm_cli_parsers *_test.cpp)
 target_compile_definitions(wgemm_cli_tests PRIVATE WGEMM_PROGRAM="$<TARGET_FILE:wgemm_cli>")
 add_dependencies(wgemm_cli_tests wgemm_cli)
-add_test(NAME cli COMMAND wgemm_cli_tests)
+add_test(NAME cli COMMAND wgemm_cli_tests WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})

@@ -1,0 +1,67 @@
+// The command lines in the README and in docs/, run as they are written.
+#include <fmt/ranges.h>
+
+#include <functional>
+#include <numeric>
+#include <sstream>
+
+#include "program.h"
+
+namespace wgemm::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The arguments of each call of wgemm in a page's ```sh blocks.
+std::vector<std::string> commandsIn(const fs::path& page) {
+  std::istringstream lines(readText(page.string()));
+  std::vector<std::string> commands;
+  bool inBlock = false;
+  for (std::string line, more; std::getline(lines, line);) {
+    if (line.starts_with("```")) inBlock = line == "```sh";
+    while (line.ends_with('\\') && std::getline(lines, more))
+      line.replace(line.size() - 1, 1, more);
+    line = line.substr(0, line.find(" #"));
+    for (const std::string_view program : {"wgemm ", "./run wgemm "}) {
+      if (inBlock && line.starts_with(program)) commands.push_back(line.substr(program.size()));
+    }
+  }
+  return commands;
+}
+
+/// Has the files that the examples take for granted.
+class Manual : public Program {
+ protected:
+  Manual() {
+    writeOnes("x.npy", {2, 32});
+    writeOnes("image.npy", {1, 3, 8, 8});
+    writeOnes("filter.npy", {4, 3, 3, 3});
+    write("model.safetensors", safetensors(R"({
+        "fc.weight": {"dtype": "F32", "shape": [8, 32], "data_offsets": [0, 1024]},
+        "fc.bias": {"dtype": "F32", "shape": [8], "data_offsets": [1024, 1056]}})",
+                                           bytesOf(Values(264, 1))));
+  }
+
+  void writeOnes(const std::string& name, const std::vector<std::size_t>& shape) const {
+    const Values ones(std::reduce(shape.begin(), shape.end(), std::size_t{1}, std::multiplies()),
+                      1);
+    write(name, npy("<f4", fmt::to_string(fmt::join(shape, ", ")), bytesOf(ones)));
+  }
+};
+
+TEST_F(Manual, EveryCommandSucceeds) {
+  int count = 0;
+  for (const char* shelf : {".", "docs"}) {
+    for (const fs::path& page : fs::directory_iterator(shelf)) {
+      if (page.extension() != ".md") continue;
+      for (const std::string& command : commandsIn(page)) {
+        EXPECT_TRUE(succeeds(command)) << page << ": wgemm " << command;
+        ++count;
+      }
+    }
+  }
+  EXPECT_GT(count, 0);
+}
+
+}  // namespace
+}  // namespace wgemm::cli
