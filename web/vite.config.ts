@@ -6,7 +6,11 @@ export default defineConfig({
   base: "./",
   // The page and the tests see what is published, and nothing else.
   resolve: { alias: { wgemm: fileURLToPath(new URL("../js/dist/wgemm.js", import.meta.url)) } },
-  build: { chunkSizeWarningLimit: 800 },
+  build: {
+    chunkSizeWarningLimit: 800,
+    assetsInlineLimit: 0,
+    license: { fileName: "licenses.txt" },
+  },
   test: {
     include: ["test/*.test.ts"],
     maxWorkers: "100%",

@@ -59,7 +59,10 @@ export function App() {
         <AdapterPanel state={state} />
         {"gpu" in state && <Views gpu={state.gpu} />}
       </main>
-      <footer>Everything here is computed in your browser. Nothing is sent anywhere.</footer>
+      <footer>
+        Everything here is computed in your browser. Nothing is sent anywhere.{" "}
+        <a href="licenses.txt">Licenses</a>
+      </footer>
     </div>
   );
 }

@@ -18,7 +18,7 @@ const obstacles: [advice: string, before: () => void][] = [
 test.each(obstacles)("without WebGPU the page advises: %s", async (advice, before) => {
   const page = await visit("", { before });
   expect(await page.getByRole("alert").innerText()).toContain(advice);
-  expect(await page.getByRole("link").count()).toBe(0);
+  expect(await page.getByRole("navigation").count()).toBe(0);
   await expectUsable(page);
 });
 

@@ -8,10 +8,20 @@ import type { DeviceCaps } from "wgemm";
 import { expand, families, familyOf, type Job, jobsOf } from "../../../js/test/corpus/case.ts";
 import { isOffered } from "../../../js/test/corpus/runner.ts";
 import { readCorpus } from "../../../js/test/node/corpus_files.ts";
+import { CASES_A_ROUND, propertyCases } from "../../../js/test/property/cases.ts";
 import { launchers } from "../support/browsers.ts";
 import { serve } from "../support/server.ts";
 
-const corpus = readCorpus(new URL("../../../tests/corpus/", import.meta.url));
+const runsAll = process.env.WGEMM_TEST_CORPUS === "all";
+const corpus = [
+  ...readCorpus(new URL("../../../tests/corpus/", import.meta.url)),
+  ...propertyCases(1, runsAll ? CASES_A_ROUND : 0),
+];
+
+/** As strings, which a problem may hold in their place. */
+function keepInfinities(_: string, value: unknown): unknown {
+  return typeof value === "number" && !Number.isFinite(value) ? String(value) : value;
+}
 
 const MOST_RUNS = 32;
 
@@ -50,7 +60,7 @@ export async function testCorpusIn(name: keyof typeof launchers): Promise<void> 
   const page = await browser.newPage();
   await page.goto(server.url);
   const call = <T>(method: string, argument: unknown) =>
-    page.evaluate(`${method}(${JSON.stringify(argument)})`) as Promise<T>;
+    page.evaluate(`${method}(${JSON.stringify(argument, keepInfinities)})`) as Promise<T>;
 
   const caps = {
     adapter: await call<DeviceCaps>("capsOf", "adapter"),
@@ -58,7 +68,7 @@ export async function testCorpusIn(name: keyof typeof launchers): Promise<void> 
   };
   const jobs = jobsOf(corpus).filter(({ kernel, device }) => isOffered(kernel, caps[device]));
   const ran = new Set<string>();
-  for (const job of process.env.WGEMM_TEST_CORPUS === "all" ? jobs : oneForEachCase(jobs)) {
+  for (const job of runsAll ? jobs : oneForEachCase(jobs)) {
     test.concurrent(job.name, async () => {
       for (const family of await call<string[]>("runJob", job)) ran.add(family);
     });
