@@ -9,7 +9,7 @@ function Entries({ context }: { context: Context }) {
     <table class="results entries">
       <thead>
         <tr>
-          <th>Batch × M × N × K</th>
+          <th>Batch × M × N × K, rounded up</th>
           <th class="wide">Kernel</th>
           <th>Time</th>
           <th>Default</th>
