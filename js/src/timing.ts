@@ -5,8 +5,11 @@ import { Buffers, readBack, submit, submitPass } from "./transfer.js";
 type Record = (pass: GPUComputePassEncoder) => void;
 
 const MAX_RUNS = 512;
-/** Long enough that a pass, or a submit and a wait, is about 1% of a sample. */
-const SAMPLE_SECONDS = { timestamps: 2e-3, wallClock: 20e-3 };
+
+/** Enough runs that the fixed cost of a pass, or of a submit and a wait, is about 1% of a sample. */
+export function runsPerSample(secondsPerRun: number, timestamps: boolean): number {
+  return Math.min(Math.ceil((timestamps ? 2e-3 : 20e-3) / secondsPerRun), MAX_RUNS);
+}
 
 export function secondsSince(start: number): number {
   return (performance.now() - start) / 1000;
@@ -89,10 +92,9 @@ export async function time(gpu: Gpu, record: Record, seconds: number) {
     let settled = false;
     const warmUpStart = performance.now();
     while (!settled || secondsSince(warmUpStart) < seconds / 2) {
-      const each = await watch.secondsPerRun(record, runs);
-      const wanted = SAMPLE_SECONDS[watch.timestamps ? "timestamps" : "wallClock"];
-      settled ||= runs === MAX_RUNS || each * runs > wanted / 2;
-      runs = Math.min(Math.ceil(wanted / each), MAX_RUNS);
+      const wanted = runsPerSample(await watch.secondsPerRun(record, runs), watch.timestamps);
+      settled ||= wanted <= 2 * runs;
+      runs = wanted;
     }
 
     const samples: number[] = [];

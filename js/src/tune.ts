@@ -71,7 +71,8 @@ export async function tune(compiler: Compiler, problem: Problem, all: TuneOption
     for (let kernel = propose(); kernel; kernel = propose()) {
       // By a compiler of its own, so that neither its pipeline nor its failure stays with ours.
       const op =
-        compiled.get(kernel) ?? new Compiler(gpu, core, caps).compile(workload.problem, { kernel });
+        compiled.get(kernel) ??
+        bench.keepBusyUntil(new Compiler(gpu, core, caps).compile(workload.problem, { kernel }));
       const seconds = exports.searchTrialSeconds(search);
       const result = await measuredOrFault(op.then((ready) => bench.measure(ready, seconds)));
       const trial =

@@ -9,7 +9,7 @@ import type { BoundOp, BufferView, Op, Operand } from "./op.js";
 import type { Sizes, Verdict } from "./plan.js";
 import { type DType, dtypes, type Operands, operandSlots, type Problem } from "./problem.js";
 import { viewAs } from "./tensor.js";
-import { time } from "./timing.js";
+import { runsPerSample, time } from "./timing.js";
 import { Buffers, readBack, runAndStage, submitPass } from "./transfer.js";
 
 type OperandSlot = (typeof operandSlots)[number];
@@ -73,6 +73,7 @@ export class Workbench {
   readonly #tensors: Operands<StridedTensor> = {};
   readonly #sizes: Operands<Sizes> = {};
   readonly #copies: Operands<Operand>[] = [];
+  #lastRight: { op: Op; seconds: number } | undefined;
 
   private constructor({ gpu, core }: Compiler, workload: Workload) {
     this.#gpu = gpu;
@@ -109,18 +110,51 @@ export class Workbench {
     const { problem, operands, flops, bytes } = this.#workload;
     const buffers = new Buffers(this.#gpu.device);
     try {
-      const { bound, staging } = await this.#gpu.checked(() => this.#runOnce(op, buffers));
+      const { bound, staging } = await this.#gpu.checked(() => {
+        const { bound, out } = this.#bind(op, buffers);
+        return { bound, staging: runAndStage(this.#gpu.device, bound[0] as BoundOp, out, buffers) };
+      });
       const out = tensorOf(operands.out, await readBack(this.#gpu, staging, operands.out.bytes));
       const verification = await verify(problem, { ...this.#tensors, out }, samples);
       let turn = 0;
       const timing = verification.passed
         ? await time(this.#gpu, (pass) => bound[turn++ % bound.length]?.encode(pass), seconds)
         : { seconds: 0, timestamps: false };
+      if (verification.passed) this.#lastRight = { op, seconds: timing.seconds };
       const [{ kernel, resources }] = op.explain(this.#sizes) as [Verdict];
       return { kernel, verification, ...timing, flops, bytes, resources };
     } finally {
       buffers.destroy();
     }
+  }
+
+  /**
+   * Repeats the kernel that was last found right until `pending` settles. A GPU that idles while
+   * kernels compile lowers its clocks, by as much as four times.
+   */
+  async keepBusyUntil<T>(pending: Promise<T>): Promise<T> {
+    if (!this.#lastRight) return pending;
+    const { op, seconds } = this.#lastRight;
+    const { device } = this.#gpu;
+    let settled = false;
+    Promise.allSettled([pending]).then(() => {
+      settled = true;
+    });
+    const buffers = new Buffers(device);
+    try {
+      const [bound] = await this.#gpu.checked(() => this.#bind(op, buffers).bound);
+      while (!settled) {
+        await this.#gpu.checked(() => {
+          submitPass(device, (pass) => {
+            for (let run = runsPerSample(seconds, false); run > 0; run--) bound?.encode(pass);
+          });
+          return device.queue.onSubmittedWorkDone();
+        });
+      }
+    } finally {
+      buffers.destroy();
+    }
+    return pending;
   }
 
   #addCopy(op: Op): void {
@@ -139,13 +173,13 @@ export class Workbench {
     this.#copies.push(copy);
   }
 
-  #runOnce(op: Op, buffers: Buffers): { bound: BoundOp[]; staging: GPUBuffer } {
+  #bind(op: Op, buffers: Buffers): { bound: BoundOp[]; out: GPUBuffer } {
     // A new output, in which no earlier kernel has left a right result.
     const { bytes } = this.#workload.operands.out;
     const buffer = buffers.create("out", bytes, Usage.STORAGE | Usage.COPY_SRC);
     const out = { buffer, ...this.#sizes.out };
     const scratch = buffers.create("scratch", op.scratchBytes(this.#sizes), Usage.STORAGE);
     const bound = this.#copies.map((copy) => buffers.keep(op.bind({ ...copy, out, scratch })));
-    return { bound, staging: runAndStage(this.#gpu.device, bound[0] as BoundOp, buffer, buffers) };
+    return { bound, out: buffer };
   }
 }

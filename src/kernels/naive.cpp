@@ -28,7 +28,7 @@ class Naive final : public Kernel {
     constexpr double kSectorBytes = 32;
     return {.instructions = threads() * (a.instructions + b.instructions + 3),
             .storageTraffic = kSectorBytes * (tile_[0] + tile_[1]) / 2,
-            .finishInstructions = threads() * 60.0};
+            .finishInstructions = threads() * 160.0};
   }
 
   void assemble(Assembly& shader, const Product& product, const Target& target) const override {

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "kernels/staging.h"
+#include "problem/realign.h"
 #include "support/names.h"
 
 namespace wgemm {
@@ -54,12 +55,13 @@ int subgroupSize(const DeviceCaps& caps) {
 class SubgroupMatrix final : public Kernel {
  public:
   SubgroupMatrix(std::array<int, 3> tile, std::array<int, 2> subgroups, const MatrixConfig& config,
-                 bool legacy, Loop loop)
+                 bool legacy, bool realign, Loop loop)
       : tile_(tile),
         subgroups_(subgroups),
         matrix_{config.m, config.n, config.k},
         bits_{config.input == DType::f16 ? 16 : 32, config.result == DType::f16 ? 16 : 32},
         legacy_(legacy ? 1 : 0),
+        realign_(realign ? 1 : 0),
         loop_(loop) {}
 
   [[nodiscard]] std::string_view family() const override { return kSubgroupMatrix.name; }
@@ -68,10 +70,14 @@ class SubgroupMatrix final : public Kernel {
                              {"subgroups", subgroups_, 1, 32},
                              {"matrix", matrix_},
                              {"bits", bits_, 16, 32},
-                             {"legacy", {&legacy_, 1}, 0, 1}};
+                             {"legacy", {&legacy_, 1}, 0, 1},
+                             {"realign", {&realign_, 1}, 0, 1}};
     loop_.addSettings(all);
     return all;
   }
+  [[nodiscard]] Form form() const override { return realign_ != 0 ? Form::realigned : Form::plain; }
+  /// One dispatch cannot both read copies from the scratch and write sums to it.
+  [[nodiscard]] bool splitsK() const override { return realign_ == 0; }
   [[nodiscard]] std::string needs() const override { return needsOf(config(), legacy_ != 0); }
 
   [[nodiscard]] std::string refusal(const Product& product, const Target& target) const override {
@@ -178,6 +184,7 @@ class SubgroupMatrix final : public Kernel {
   std::array<int, 3> matrix_;
   std::array<int, 2> bits_;  ///< Of the inputs, and of the sums.
   int legacy_;
+  int realign_;
   Loop loop_;
 };
 
@@ -236,6 +243,8 @@ bool isOutdone(const MatrixConfig& config, const Target& target) {
 
 Kernels candidates(const Product& lowered, const Target& target) {
   const int unroll = target.profile->unrollsK ? kUnrollK : kUnrollBlock;
+  const Product plain = arrange(lowered, Form::plain);
+  const bool misaligned = isMisaligned(plain, Slot::a) || isMisaligned(plain, Slot::b);
   Kernels kernels;
   for (const MatrixConfig& config : offered(target.caps)) {
     if (!precisionRefusal(config, lowered, target.caps).empty() || isOutdone(config, target))
@@ -247,9 +256,12 @@ Kernels candidates(const Product& lowered, const Target& target) {
         // Over few steps, the tiles that are fetched in vain cost more than is gained.
         const Loop loop{lowered.k().value >= 16 * std::int64_t{tileK} ? kAcrossSteps : kWithinStep,
                         unroll};
-        kernels.push_back(std::make_unique<SubgroupMatrix>(std::array{tileM, tileN, tileK},
-                                                           std::array{subgroupsM, subgroupsN},
-                                                           config, legacy, loop));
+        for (const bool realign : {false, true}) {
+          if (realign && !misaligned) continue;
+          kernels.push_back(std::make_unique<SubgroupMatrix>(std::array{tileM, tileN, tileK},
+                                                             std::array{subgroupsM, subgroupsN},
+                                                             config, legacy, realign, loop));
+        }
       }
     }
   }

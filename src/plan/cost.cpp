@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "problem/realign.h"
+
 namespace wgemm {
 namespace {
 
@@ -42,6 +44,8 @@ CostModel::CostModel(const Geometry& kernelGeometry, const Effort& effort, const
       aBytes_(bytesOfElement(product, Slot::a)),
       bBytes_(bytesOfElement(product, Slot::b)),
       outBytes_(bytesOfElement(product, Slot::out)),
+      aCopied_(isRealigned(product, Slot::a)),
+      bCopied_(isRealigned(product, Slot::b)),
       aBatched_(dependsOnBatch(product, Slot::a)),
       bBatched_(dependsOnBatch(product, Slot::b)) {
   const double wanted = effort.registers * kRegistersKept;
@@ -83,10 +87,15 @@ double CostModel::seconds(const Extents& extents, int slices) const {
   const auto m = static_cast<double>(extents.m);
   const auto n = static_cast<double>(extents.n);
   const auto k = static_cast<double>(extents.k);
-  const double bytes = (aBatched_ ? batch : 1) * m * k * aBytes_ +
-                       (bBatched_ ? batch : 1) * n * k * bBytes_ + batch * m * n * outBytes_;
-  const double multiply = profile.launchSeconds + overlapped(cycles / profile.cyclesPerSecond,
-                                                             bytes / profile.memoryBytesPerSecond);
+  const double ofA = (aBatched_ ? batch : 1) * m * k * aBytes_;
+  const double ofB = (bBatched_ ? batch : 1) * n * k * bBytes_;
+  const double bytes = ofA + ofB + batch * m * n * outBytes_;
+  const auto copy = [&](bool copied, double size) {
+    return copied ? profile.launchSeconds + 3 * size / profile.memoryBytesPerSecond : 0;
+  };
+  const double multiply =
+      copy(aCopied_, ofA) + copy(bCopied_, ofB) + profile.launchSeconds +
+      overlapped(cycles / profile.cyclesPerSecond, bytes / profile.memoryBytesPerSecond);
   if (slices == 0) return multiply;
   // Partial sums mostly stay in the cache, and are read four slices at a time.
   const double partialBytes = 2 * parts * batch * m * n * 4;

@@ -38,6 +38,7 @@ struct CostModel {
   double exposedCycles_ = 0;  ///< Of each step, however many workgroups share the unit.
   /// Of device memory, for one element.
   double aBytes_ = 0, bBytes_ = 0, outBytes_ = 0;
+  bool aCopied_ = false, bCopied_ = false;
   bool aBatched_ = true, bBatched_ = true;
 };
 

@@ -129,8 +129,9 @@ Stage Planner::State::run(const Lowered& lowered, const Operands<std::int64_t>& 
   const Stored& out = lowered.stored.out;
   for (const auto& [route, split, tuned] : attempts) {
     StageBuilder builder(target.caps.limits, dispatchFlops, bufferBytes);
-    if (out.bytes() > 0 &&
-        !route->layOut(productIn(route->form()), split.slices, scratchOffset, target, builder))
+    const Product* plain = route->form() == Form::realigned ? &productIn(Form::plain) : nullptr;
+    if (out.bytes() > 0 && !route->layOut(productIn(route->form()), plain, split.slices,
+                                          scratchOffset, target, builder))
       continue;
     Stage& stage = builder.stage;
     stage.kernel = route->option().candidate->name(split.slices);

@@ -46,9 +46,10 @@ bool mayLieApart(const Product& product, const Limits& limits, std::span<const S
          });
 }
 
-std::optional<Route> Route::create(const Option& option, const Product& largest,
-                                   const Target& target, ShaderSet& shaders) {
+std::optional<Route> Route::create(const Option& option, const Forms& forms, const Target& target,
+                                   ShaderSet& shaders) {
   const Candidate& candidate = *option.candidate;
+  const Product& largest = forms[candidate.kernel->form()];
   const Limits& limits = target.caps.limits;
   Route route;
   route.option_ = option;
@@ -61,6 +62,9 @@ std::optional<Route> Route::create(const Option& option, const Product& largest,
   // Pieces of k need somewhere to leave their sums.
   if (!option.split) floor->back() = kNeverCut;
   route.floor_ = std::move(*floor);
+  std::optional<Copies> copies = Copies::create(forms[Form::plain], largest, target, shaders);
+  if (!copies) return std::nullopt;
+  route.copies_ = std::move(*copies);
 
   Product product = largest;
   allowCuts(product, limits, route.floor_);
@@ -87,9 +91,11 @@ std::optional<Route> Route::create(const Option& option, const Product& largest,
   return route;
 }
 
-bool Route::layOut(Product product, int slices, std::int64_t scratchOffset, const Target& target,
-                   StageBuilder& builder) const {
+bool Route::layOut(Product product, const Product* plain, int slices, std::int64_t scratchOffset,
+                   const Target& target, StageBuilder& builder) const {
   const Limits& limits = target.caps.limits;
+  if (plain != nullptr && !copies_.layOut(*plain, product, scratchOffset, target, builder))
+    return false;
   const std::optional<Box> extents = pieceExtents(product, limits, floor_, slices);
   if (!extents) return false;
   allowCuts(product, limits, floor_);

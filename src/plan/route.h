@@ -3,6 +3,7 @@
 #pragma once
 
 #include "plan/candidates.h"
+#include "plan/copies.h"
 #include "plan/pieces.h"
 #include "plan/stage_builder.h"
 
@@ -30,17 +31,20 @@ struct Option {
 
 class Route {
  public:
-  /// Writes the shaders that serve every size up to `largest`. Empty if that cannot be cut to fit.
-  static std::optional<Route> create(const Option& option, const Product& largest,
-                                     const Target& target, ShaderSet& shaders);
+  /// Writes the shaders that serve every size up to that of `forms`. Empty if that cannot be cut to
+  /// fit.
+  static std::optional<Route> create(const Option& option, const Forms& forms, const Target& target,
+                                     ShaderSet& shaders);
 
   [[nodiscard]] const Option& option() const { return option_; }
   [[nodiscard]] Form form() const { return option_.candidate->kernel->form(); }
 
   /// Adds the dispatches for `product`, at its actual sizes and offsets. False if this route cannot
   /// bring its operands within their bindings, and `builder` is then to be dropped.
-  [[nodiscard]] bool layOut(Product product, int slices, std::int64_t scratchOffset,
-                            const Target& target, StageBuilder& builder) const;
+  /// `plain` is needed only by a route that makes copies.
+  [[nodiscard]] bool layOut(Product product, const Product* plain, int slices,
+                            std::int64_t scratchOffset, const Target& target,
+                            StageBuilder& builder) const;
 
  private:
   [[nodiscard]] Size sliceCount(int slices) const {
@@ -51,6 +55,7 @@ class Route {
                                  StageBuilder& builder) const;
 
   Option option_;
+  Copies copies_;
   Box floor_;
   bool slicesFixed_ = false;
   std::size_t multiply_ = 0, combine_ = 0;

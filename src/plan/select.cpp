@@ -102,8 +102,7 @@ class Selector {
     const std::vector<double> costs = std::exchange(costs_[best], {});
     const std::size_t before = shaders_->shaders.size();
     const Option& option = options_[best];
-    std::optional<Route> route =
-        Route::create(option, (*largest_)[option.candidate->kernel->form()], *target_, *shaders_);
+    std::optional<Route> route = Route::create(option, *largest_, *target_, *shaders_);
     if (shaders_->shaders.size() > Planner::kMaxShaders) {
       shaders_->shaders.resize(before);
       return false;

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "problem/realign.h"
+
 namespace wgemm {
 namespace {
 
@@ -108,6 +110,7 @@ Product arrange(Product product, Form form) {
     if (columnMajor != (form == Form::transposed)) transpose(product);
   }
   dropUnitBatchAxes(product);
+  if (form == Form::realigned) realign(product);
   return product;
 }
 

@@ -10,8 +10,10 @@ enum class Form : std::uint8_t {
   transposed,  ///< `plain` with a and b traded, so that few columns become few rows.
   /// For a depthwise convolution: m is one row of pixels and n is the groups, so a depends on n.
   channelwise,
+  realigned,  ///< `plain`, reading copies of its misaligned operands: see realign.h.
 };
-inline constexpr std::array kForms{Form::plain, Form::transposed, Form::channelwise};
+inline constexpr std::array kForms{Form::plain, Form::transposed, Form::channelwise,
+                                   Form::realigned};
 
 /// The batch axes of a convolution as it is lowered. Its m is the output's columns.
 enum ConvAxis : std::uint8_t { kImageAxis, kGroupAxis, kRowAxis, kConvBatchRank };

@@ -98,7 +98,9 @@ Result<Tuned> Context::tryTune(const Problem& problem, const TuneOptions& option
                         [&](const auto& op) { return op.first != search.leader().kernel; });
           // In a context of its own, so that neither its pipeline nor its failure stays with ours.
           const Context apart(std::make_shared<State>(state_->gpu, caps()));
-          compiled.emplace(*kernel, apart.compile(workload.problem, {.kernel = *kernel}));
+          const PendingOp pending = apart.compileAsync(workload.problem, {.kernel = *kernel});
+          bench.keepBusyUntil(pending);
+          compiled.emplace(*kernel, pending.get());
         }
         return bench.measure(compiled.at(*kernel), search.trialSeconds(), MeasureOptions{}.samples);
       });

@@ -78,14 +78,13 @@ class Stopwatch {
   Buffer resolved_;
 };
 
-/// Enough runs that the fixed cost of a pass, or of a submit and a wait, is about 1% of a sample.
+}  // namespace
+
 int runsPerSample(double secondsPerRun, bool timestamps) {
   constexpr double kMaxRuns = 512;
   const double sampleSeconds = timestamps ? 2e-3 : 20e-3;
   return static_cast<int>(std::clamp(std::ceil(sampleSeconds / secondsPerRun), 1.0, kMaxRuns));
 }
-
-}  // namespace
 
 Timing time(const Gpu& gpu, const Record& record, double seconds) {
   Stopwatch stopwatch(gpu);

@@ -86,7 +86,19 @@ Measurement Workbench::measure(const Op& op, double seconds, std::int64_t sample
       seconds);
   measured.seconds = timing.median;
   measured.timestamps = timing.timestamps;
+  lastRight_ = bound.front();
+  lastSeconds_ = timing.median;
   return measured;
+}
+
+void Workbench::keepBusyUntil(const PendingOp& pending) const {
+  const int runs = runsPerSample(lastSeconds_, false);
+  while (lastRight_ && !pending.ready()) {
+    gpu_.submit([&](WGPUComputePassEncoder pass) {
+      for (int run = 0; run < runs; ++run) lastRight_->encode(pass);
+    });
+    gpu_.wait();
+  }
 }
 
 }  // namespace wgemm::gpu

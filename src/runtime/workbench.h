@@ -12,6 +12,9 @@ class Workbench {
 
   /// `op` is compiled for the workload's problem. A wrong result is not timed.
   Measurement measure(const Op& op, double seconds, std::int64_t samples);
+  /// Repeats the kernel that was last found right until `pending` is ready. A GPU that idles while
+  /// kernels compile lowers its clocks, by as much as four times.
+  void keepBusyUntil(const PendingOp& pending) const;
 
  private:
   [[nodiscard]] std::vector<BoundOp> bindCopies(const Op& op, WGPUBuffer out);
@@ -21,6 +24,8 @@ class Workbench {
   Workload workload_;
   Operands<std::vector<std::byte>> data_;
   std::vector<Operands<Buffer>> copies_;
+  std::optional<BoundOp> lastRight_;
+  double lastSeconds_ = 0;
   std::vector<PackedWeights> packed_;  ///< One for each copy, once an operation has packed them.
 };
 

@@ -64,7 +64,7 @@ export class CaseBuilder {
   size(max: number, min = 1): Size {
     const random = this.#random;
     if (!this.#mayVary || random.chance(0.5)) return fixed(max);
-    const step = max % 8 === 0 ? random.pick([1, 4, 8]) : 1;
+    const step = max > 0 && max % 8 === 0 ? random.pick([1, 4, 8]) : 1;
     const draw = () => step * random.between(Math.ceil(min / step), max / step);
     return { dim: upTo(max, step), values: [max, ...Array.from({ length: RUNS - 1 }, draw)] };
   }

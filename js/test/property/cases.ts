@@ -28,7 +28,8 @@ export const CASES_A_ROUND = pairs.length;
 function randomKernel(random: Random, family: string, hasSubgroups: boolean): string {
   if (!["tiled", "subgroup_matrix", "gemv", "direct"].includes(family)) return family;
   const settings = [];
-  if (random.chance(0.3)) settings.push(`split=${random.pick([2, 3, 5])}`);
+  if (family === "subgroup_matrix" && random.chance(0.5)) settings.push("realign=1");
+  else if (random.chance(0.3)) settings.push(`split=${random.pick([2, 3, 5])}`);
   if (random.chance(0.2)) settings.push("unroll=0");
   if (["tiled", "subgroup_matrix"].includes(family)) {
     settings.push(`prefetch=${random.pick([0, 1])}`, `leave=${random.pick([0, 1])}`);
