@@ -55,6 +55,8 @@ struct Effort {
   double workgroupTraffic = 0;    ///< Bytes.
   double storageTraffic = 0;      ///< Bytes.
   double finishInstructions = 0;  ///< Once, around the loop.
+  /// What it costs to stream b from memory, over the least. Short pieces of many rows cost more.
+  double scatter = 1;
 };
 
 class Kernel {

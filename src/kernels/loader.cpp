@@ -93,6 +93,7 @@ Loader chooseLoader(const Product& product, Slot role, const LoaderRequest& requ
           .startsOnWords = startsOnWords,
           .instructions = perVector * bits / 128,
           .bytes = bits / 8.0,
+          .reads = reads + (startsOnWords ? 0 : 1),
           .registers = bits / 32.0 * (startsOnWords ? 1 : 1.5)};
 }
 

@@ -33,6 +33,7 @@ struct Loader {
   // For the cost model.
   double instructions = 0;  ///< To fetch and decode one element.
   double bytes = 0;         ///< Of one element.
+  double reads = 1;         ///< That it takes to fetch 16 contiguous bytes.
   double registers = 0;     ///< That hold one fetched element.
 };
 

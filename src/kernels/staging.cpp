@@ -47,8 +47,13 @@ Effort Staging::effort() const {
     const double perThread = std::max<double>(elements / threads_, load.run);
     effort.registers += static_cast<int>(perThread * (load.registers + 1.0 / load.run));
     effort.instructions += elements * load.instructions;
-    // Lines shorter than a sector of the cache waste the rest of it.
-    effort.storageTraffic += lines(role) * std::max(lineLength(role) * load.bytes, 32.0);
+    // Lines shorter than a sector of the cache waste the rest of it. Narrow reads each visit the
+    // cache anew, and threads that do not divide among the lines wait for each other.
+    const double lineBytes = std::max(lineLength(role) * load.bytes, 32.0);
+    const int uneven = threads_ % (lineLength(role) / load.run) == 0 ? 1 : 3;
+    effort.storageTraffic += lines(role) * lineBytes * (0.5 + 0.5 * load.reads) * uneven;
+    if (role == Slot::b && load.kind == Loader::Kind::contiguous && lineBytes < 128)
+      effort.scatter = 1.4;
   }
   effort.instructions += threads_ * 12.0;
   return effort;

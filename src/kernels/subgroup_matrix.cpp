@@ -213,15 +213,19 @@ std::string refusal(const Product& lowered, const Target& target) {
 struct TileShape {
   int tileM, tileN, subgroupsM, subgroupsN;
 };
-constexpr std::array<TileShape, 14> kShapes{{
+// Those of 144 spare a size just past a power of two a second, nearly empty wave of workgroups.
+constexpr std::array<TileShape, 17> kShapes{{
     {128, 128, 2, 4},
     {128, 128, 2, 2},
+    {144, 128, 1, 4},
+    {128, 144, 4, 1},
     {256, 64, 4, 2},
     {128, 64, 2, 2},
     {128, 64, 4, 2},
     {64, 128, 2, 2},
     {64, 128, 2, 4},
     {64, 64, 2, 2},
+    {48, 128, 1, 4},
     {128, 32, 4, 1},
     {32, 128, 1, 4},
     {32, 64, 2, 2},

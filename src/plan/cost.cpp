@@ -42,7 +42,7 @@ CostModel::CostModel(const Geometry& kernelGeometry, const Effort& effort, const
     : geometry(kernelGeometry),
       profile_(&profile),
       aBytes_(bytesOfElement(product, Slot::a)),
-      bBytes_(bytesOfElement(product, Slot::b)),
+      bBytes_(bytesOfElement(product, Slot::b) * effort.scatter),
       outBytes_(bytesOfElement(product, Slot::out)),
       aCopied_(isRealigned(product, Slot::a)),
       bCopied_(isRealigned(product, Slot::b)),
