@@ -106,7 +106,8 @@ Tensor Draw::tensor(DType dtype, std::vector<Dim> shape) {
 template <class Operation>
 void Draw::finish(Operation& operation, const Dim& columns, const std::vector<Dim>& addendShape) {
   operation.constantB = byte() % 4 == 3;
-  operation.epilogue.activation = static_cast<Activation>(mostly(byte() % kActivationNames.size()));
+  operation.epilogue.activation =
+      static_cast<Activation>(mostly(byte() % std::ssize(kActivationNames)));
   if (flag()) operation.epilogue.bias = tensor(floatType(), {columns});
   if (flag()) operation.epilogue.addend = tensor(floatType(), addendShape);
   operation.epilogue.beta = rarely() ? 0 : 1;
