@@ -3,7 +3,7 @@ import { readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "vite";
 import { afterAll, expect, test } from "vitest";
-import { examplesIn, installTarball, packageRoot } from "./node/tarball.ts";
+import { examplesIn, firstExample, installTarball, packageRoot } from "./node/tarball.ts";
 
 const { folder, gzippedBytes, run, write } = installTarball();
 afterAll(() => rmSync(folder, { recursive: true }));
@@ -25,6 +25,10 @@ test("the package is at most 250 kB gzipped, and depends on nothing", () => {
   // So a plain script tag can load it from anywhere.
   const module = readFileSync(join(installed, "dist/wgemm.js"), "utf8");
   expect(module).not.toMatch(/^import\b|\bimport[(.]|\brequire\(|\bfetch\(/m);
+});
+
+test("the README's example runs", () => {
+  expect(run("node", [write("first.mjs", firstExample)])).toContain("4, 5, 10, 11");
 });
 
 test("the manual's examples run, and the process ends by itself", () => {

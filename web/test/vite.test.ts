@@ -4,7 +4,7 @@ import { join } from "node:path";
 import type { ConsoleMessage } from "playwright-core";
 import { build, createServer } from "vite";
 import { afterAll, expect, onTestFinished, test } from "vitest";
-import { examplesIn, installTarball, packageRoot } from "../../js/test/node/tarball.ts";
+import { firstExample, installTarball } from "../../js/test/node/tarball.ts";
 import { launchChromium } from "./support/browsers.ts";
 import { serve } from "./support/server.ts";
 
@@ -16,8 +16,7 @@ afterAll(async () => {
 });
 
 // As the example says, a page leaves out what gives Node its WebGPU.
-const [example] = examplesIn(join(packageRoot, "../docs/javascript.md"));
-write("main.js", example.replace(/^import .*"webgpu".*$/m, "").replace("gpu: create([])", ""));
+write("main.js", firstExample.replace(/^import .*"webgpu".*$/m, "").replace("gpu: create([])", ""));
 write("index.html", '<!doctype html><script type="module" src="main.js"></script>');
 const settings = { root: folder, configFile: false, logLevel: "warn" } as const;
 

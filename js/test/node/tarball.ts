@@ -26,3 +26,6 @@ export function examplesIn(path: string): string[] {
   const blocks = readFileSync(path, "utf8").matchAll(/^```js\n(.*?)^```/gms);
   return [...blocks].map((block) => block[1]);
 }
+
+/** What a new user runs first. It prints the product 4, 5, 10, 11. */
+export const [firstExample] = examplesIn(join(packageRoot, "../docs/javascript.md"));
