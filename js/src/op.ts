@@ -22,7 +22,6 @@ export interface PackedWeights {
 /** A bare buffer stands for `{ buffer }`. */
 export type Operand = GPUBuffer | BufferView | PackedWeights;
 
-/** @internal */
 export interface Pipeline {
   pipeline: GPUComputePipeline;
   layout: GPUBindGroupLayout;
