@@ -2,10 +2,12 @@
 // Usage: node scripts/build.mjs [wgemm.wasm]
 import { execSync } from "node:child_process";
 import { copyFileSync, readFileSync, rmSync } from "node:fs";
-import { gzipSync } from "node:zlib";
+import { gzipAsync } from "@gfx/zopfli";
 import { build } from "esbuild";
 
 const wasm = readFileSync(process.argv[2] ?? "../build/wasm/wgemm.wasm");
+// Zopfli writes ordinary gzip, 5% smaller than zlib's.
+const gzipped = Buffer.from(await gzipAsync(wasm, { numiterations: 3 }));
 
 rmSync("dist", { recursive: true, force: true });
 await build({
@@ -15,7 +17,7 @@ await build({
   format: "esm",
   target: "es2022",
   // Compressed first, as base64 would hide the module's repetitions from a server's compression.
-  define: { EMBEDDED_WASM: JSON.stringify(gzipSync(wasm, { level: 9 }).toString("base64")) },
+  define: { EMBEDDED_WASM: JSON.stringify(gzipped.toString("base64")) },
   banner: { js: "/*! wgemm (MIT), with fmt, nlohmann/json and Emscripten's runtime (all MIT) */" },
 });
 execSync("tsc --noEmit false --declaration --emitDeclarationOnly --outDir dist", {
