@@ -1,4 +1,5 @@
 // `./run bench`.
+import { readFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { fileURLToPath } from "node:url";
 import { Command, InvalidArgumentError } from "commander";
@@ -148,6 +149,14 @@ program
   .action(async (path: string, page?: string) => {
     if (page) (await import("./report/page.ts")).updatePage(page, load(path));
     else print(load(path));
+  });
+
+program
+  .command("chart <sweep>")
+  .description("print the output of `wgemm sweep --json` as an SVG chart")
+  .action(async (path: string) => {
+    const { sweepChartOf } = await import("./report/sweep.ts");
+    process.stdout.write(sweepChartOf(JSON.parse(readFileSync(path, "utf8"))));
   });
 
 await program.parseAsync().catch((error) => program.error(`error: ${messageOf(error)}`));

@@ -58,6 +58,7 @@ const sharedNames: (keyof CallOptions<unknown>)[] = [
   "precision",
   "kernel",
   "maxDispatchFlops",
+  "shippedTuning",
 ];
 const optionNames: { matmul: (keyof MatmulOptions)[]; conv2d: (keyof Conv2dOptions)[] } = {
   matmul: ["transA", "transB", "quantization", ...sharedNames],
@@ -77,7 +78,8 @@ const optionNames: { matmul: (keyof MatmulOptions)[]; conv2d: (keyof Conv2dOptio
 export function splitOptions(op: Problem["op"], all: MatmulOptions<unknown>) {
   checkFields("options", all, optionNames[op]);
   const { alpha, beta, activation, slope, clipMin, clipMax, bias, addend, ...notEpilogue } = all;
-  const { kernel, maxDispatchFlops, outDType, quantization, ...attributes } = notEpilogue;
+  const { kernel, maxDispatchFlops, shippedTuning, outDType, quantization, ...attributes } =
+    notEpilogue;
   const { scales, zeroPoints, ...format } = quantization ?? {};
   if (quantization) checkObject("quantization.scales", scales);
   const settings = {
@@ -87,6 +89,6 @@ export function splitOptions(op: Problem["op"], all: MatmulOptions<unknown>) {
     quantization: quantization && format,
     ...attributes,
   };
-  const options = { kernel, maxDispatchFlops } as Options;
+  const options = { kernel, maxDispatchFlops, shippedTuning } as Options;
   return { settings, operands: { scales, zeroPoints, bias, addend }, options };
 }

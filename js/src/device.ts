@@ -53,7 +53,8 @@ export function readCaps(device: GPUDevice, adapter: GPUAdapter | undefined): De
   const subgroupMatrix = device.features.has(SUBGROUP_MATRIX);
   return {
     vendor: info.vendor ?? "",
-    architecture: info.architecture ?? "",
+    // Firefox hides all else, and a CPU calls for other kernels than a GPU does.
+    architecture: info.architecture || (info.isFallbackAdapter ? "software" : ""),
     description: nameOf(info),
     implementation: isDawn ? "dawn" : "",
     shaderF16: device.features.has("shader-f16"),

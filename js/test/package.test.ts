@@ -41,6 +41,11 @@ test("the manual's examples run, and the process ends by itself", () => {
   );
 });
 
+test("the README's example is the manual's first", () => {
+  const [first] = examplesIn(join(installed, "README.md"));
+  expect(firstExample).toBe(first);
+});
+
 test("it works in a worker", () => {
   write("worker.mjs", plansWithoutGpu);
   const main = `import { Worker } from "node:worker_threads"; new Worker("./worker.mjs");`;

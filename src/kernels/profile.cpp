@@ -22,7 +22,8 @@ constexpr std::array kProfiles{
             .workgroupStorage = 48 << 10, .threadRegisters = 255, .unrollsK = true,
             .dispatchFlops = kDesktopFlops * 4},
     // On a CPU, a large kernel takes longer to compile than it will ever save.
-    Profile{.keywords = "LLVMPIPE LAVAPIPE SWIFTSHADER WARP", .units = 4, .cyclesPerSecond = 3e9,
+    Profile{.keywords = "SOFTWARE LLVMPIPE LAVAPIPE SWIFTSHADER WARP", .units = 4,
+            .cyclesPerSecond = 3e9,
             .memoryBytesPerSecond = 20e9, .launchSeconds = 50e-6, .lanes = 4, .matrixMultiplies = 4,
             .workgroupBytes = 4, .cacheBytes = 4, .threads = 256, .threadRegisters = 44,
             .latencyCycles = 20, .matrixSubgroupSize = 8},

@@ -28,4 +28,4 @@ export function examplesIn(path: string): string[] {
 }
 
 /** What a new user runs first. It prints the product 4, 5, 10, 11. */
-export const [firstExample] = examplesIn(join(packageRoot, "../docs/javascript.md"));
+export const [firstExample] = examplesIn(join(packageRoot, "../README.md"));
