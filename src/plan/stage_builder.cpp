@@ -10,8 +10,8 @@
 namespace wgemm {
 namespace {
 
-/// Their parameters alone may take 64 MiB.
-constexpr std::int64_t kMaxDispatches = 1 << 18;
+/// Their parameters alone may take 16 MiB.
+constexpr std::int64_t kMaxDispatches = 1 << 16;
 
 /// What an empty input is bound to. WebGPU binds no empty range, and every read of it is masked.
 constexpr Binding kPlaceholder{Slot::parameters, 0, 16};

@@ -71,7 +71,7 @@ TEST(Limits, ManyWorkgroupsAndLongWorkTakeSeveralDispatches) {
 TEST(Limits, EndlessDispatchesAreRefusedBeforeTheyFillTheMemory) {
   const Matmul batch{.a = {.shape = {1 << 24, 1, 1}}, .b = {.shape = {1 << 24, 1, 1}}};
   const Planner planner(batch, {}, {.kernel = "naive", .maxDispatchFlops = 1});
-  EXPECT_TRUE(failsWith(planner.tryPlan(), ErrorCode::limitExceeded, "over 262144 dispatches"));
+  EXPECT_TRUE(failsWith(planner.tryPlan(), ErrorCode::limitExceeded, "over 65536 dispatches"));
 }
 
 }  // namespace
