@@ -136,8 +136,8 @@ Kernels candidates(const Product& /*lowered*/, const Target& target) {
   for (const auto& [tileM, tileN, blockM, blockN] : kShapes) {
     for (const int tileK : {8, 16, 32}) {
       // Without its padding, a tile that is just too large may fit.
-      const bool tight =
-          (tileM + tileN) * tileK * 4 == target.caps.limits.maxComputeWorkgroupStorageSize;
+      const bool tight = std::int64_t{4} * (tileM + tileN) * tileK ==
+                         target.caps.limits.maxComputeWorkgroupStorageSize;
       kernels.push_back(std::make_unique<Tiled>(std::array{tileM, tileN, tileK},
                                                 std::array{blockM, blockN}, tight ? 0 : 1, loop));
     }
