@@ -7,7 +7,9 @@ namespace wgemm {
 namespace {
 
 std::int64_t alignedBytes(std::int64_t elements, int bits) {
-  return std::gcd(elements, 128 / bits) * bits / 8;
+  // The greatest common divisor with a power of two is the lowest bit that is set in either.
+  const std::int64_t either = elements | (128 / bits);
+  return (either & -either) * bits / 8;
 }
 
 bool runsAlongK(const Product& product, Slot role) {

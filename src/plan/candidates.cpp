@@ -68,6 +68,7 @@ std::vector<Candidate> enumerate(const Forms& forms, const Target& target,
                                  std::string_view forced) {
   const KernelName wanted = parseKernelName(forced);
   std::vector<Candidate> candidates;
+  candidates.reserve(256);
   std::set<std::string> seen;
   for (const Family* family : kFamilies) {
     if (wanted.family != nullptr && wanted.family != family) continue;

@@ -39,10 +39,13 @@ void checkValues(const Setting& setting, const std::vector<int>& values) {
 
 void appendSetting(std::string& name, char& separator, std::string_view key,
                    std::span<const int> values) {
-  name.append(1, separator).append(key);
+  name += separator;
+  name += key;
   separator = '=';
   for (const int value : values) {
-    name.append(1, separator).append(fmt::format_int(value).c_str());
+    name += separator;
+    const fmt::format_int digits(value);
+    for (const char digit : std::string_view(digits.data(), digits.size())) name += digit;
     separator = 'x';
   }
   separator = ',';
@@ -103,7 +106,9 @@ std::string KernelName::text() const {
 }
 
 std::string nameOf(Kernel& kernel) {
-  std::string name(kernel.family());
+  std::string name;
+  name.reserve(128);
+  name = kernel.family();
   char separator = ':';
   for (const Setting& setting : kernel.settings()) {
     appendSetting(name, separator, setting.name, setting.values);

@@ -92,7 +92,9 @@ class Constants::Parser {
     if (word == "true" || word == "false") return word == "true" ? 1 : 0;
     if (const auto found = constants_->definitions_.find(word);
         found != constants_->definitions_.end()) {
-      return Parser(*constants_, found->second, *budget_).all();
+      auto& [text, value] = found->second;
+      if (!value) value = Parser(*constants_, text, *budget_).all();
+      return *value;
     }
 
     if (word.ends_with('u')) word.remove_suffix(1);
@@ -116,7 +118,7 @@ Constants::Constants(std::string_view source) {
     const std::string_view statement = rest.substr(0, rest.find(';'));
     const std::size_t equals = statement.find(" =");
     if (equals == std::string_view::npos) continue;
-    definitions_.emplace(statement.substr(0, equals), statement.substr(equals + 2));
+    definitions_.emplace(statement.substr(0, equals), Definition{statement.substr(equals + 2), {}});
   }
 }
 

@@ -2,8 +2,9 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
+#include <optional>
 #include <string_view>
+#include <unordered_map>
 
 namespace wgemm {
 
@@ -17,7 +18,11 @@ class Constants {
 
  private:
   class Parser;
-  std::map<std::string_view, std::string_view> definitions_;
+  struct Definition {
+    std::string_view text;
+    mutable std::optional<std::int64_t> value;  ///< Once it has been needed.
+  };
+  std::unordered_map<std::string_view, Definition> definitions_;
 };
 
 constexpr bool isIdentifierCharacter(char c) {

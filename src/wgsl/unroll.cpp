@@ -73,8 +73,9 @@ std::string expand(Lines lines, const Constants& constants, int depth) {
     const std::string expanded = expand(body, constants, depth + 1);
     const std::int64_t count = constants.evaluate(header.count);
     for (std::int64_t index = 0; index < count; ++index) {
-      text += fmt::format("{0}{{ const {1} = {2}u;\n{3}{0}}}\n", header.indent, header.variable,
-                          index, expanded);
+      text.append(header.indent).append("{ const ").append(header.variable).append(" = ");
+      text.append(fmt::format_int(index).c_str()).append("u;\n").append(expanded);
+      text.append(header.indent).append("}\n");
       if (text.size() > kMaxUnrolledBytes) {
         fail(ErrorCode::limitExceeded, "the unrolled shader is over the limit of {} bytes",
              kMaxUnrolledBytes);

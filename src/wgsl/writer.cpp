@@ -62,17 +62,18 @@ void ShaderWriter::include(std::string_view fragment, std::string_view operand,
   body_ += fmt::format("\n// ---- {}, for {}\n", fragment, operand);
   const std::string upperOperand = upperCase(operand);
   const std::string_view source = fragmentSource(fragment);
-  for (std::size_t at = 0; at < source.size(); ++at) {
-    const std::string_view rest = source.substr(at);
-    const bool beginsName = at == 0 || !isIdentifierCharacter(source[at - 1]);
-    if (beginsName && rest.starts_with("x_")) {
-      body_ += rest.starts_with("x_data") && !owner.empty() ? owner : operand;
-    } else if (beginsName && rest.starts_with("X_")) {
-      body_ += upperOperand;
-    } else {
-      body_ += source[at];
-    }
+  std::size_t copied = 0;
+  for (std::size_t mark = source.find('_', 1); mark != std::string_view::npos;
+       mark = source.find('_', mark + 1)) {
+    const std::size_t at = mark - 1;
+    if (source[at] != 'x' && source[at] != 'X') continue;
+    if (at > 0 && isIdentifierCharacter(source[at - 1])) continue;
+    const bool isOwners = !owner.empty() && source.substr(at).starts_with("x_data");
+    body_ += source.substr(copied, at - copied);
+    body_ += source[at] == 'X' ? upperOperand : isOwners ? owner : operand;
+    copied = mark;
   }
+  body_ += source.substr(copied);
 }
 
 std::string ShaderWriter::finish(bool unrolled) const {
