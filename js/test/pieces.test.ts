@@ -14,4 +14,9 @@ const limits = { ...request.requiredLimits, maxStorageBufferBindingSize: 4096 };
 Object.defineProperty(device, "limits", { value: limits });
 const context = await createContext(device, { adapter });
 
-testJobs(jobsOf(propertyCases(1, CASES_A_ROUND)), { adapter: context, default: context }, families);
+// A realigning copy is never cut, so here it is the planner's to choose.
+const jobs = jobsOf(propertyCases(1, CASES_A_ROUND)).map((job) => ({
+  ...job,
+  kernel: job.kernel.replace("realign=1,", ""),
+}));
+testJobs(jobs, { adapter: context, default: context }, families);

@@ -34,6 +34,20 @@ TEST(Selection, ASmallOutputWithALongKIsSplit) {
   EXPECT_EQ(planned(matmul(4096, 4096, 4096), hopper()).scratchBytes, 0);
 }
 
+TEST(Selection, MisalignedOperandsAreCopiedWhereThatPaysAndFits) {
+  const Matmul odd = matmul(4097, 4095, 4099, DType::f16);
+  const Stage copied = planned(odd, hopper());
+  EXPECT_TRUE(contains(copied.kernel, "realign=1"));
+  EXPECT_LT(copied.scratchBytes, 2 * 4099 * (4097 + 4095) * 21 / 20);
+  EXPECT_FALSE(contains(planned(matmul(16, 4095, 4099, DType::f16), hopper()).kernel, "realign=1"));
+
+  DeviceCaps small = hopper();
+  small.limits.maxStorageBufferBindingSize = 16 << 20;
+  EXPECT_TRUE(contains(planned(odd, small).kernel, "realign=0"));
+  EXPECT_TRUE(failsWith(Planner::tryCreate(odd, small, {.kernel = "subgroup_matrix:realign=1"}),
+                        ErrorCode::limitExceeded, "maxStorageBufferBindingSize"));
+}
+
 TEST(Selection, PrecisionIsGivenUpOnlyOnRequest) {
   const Options matrices{.kernel = "subgroup_matrix"};
   Matmul mixed = matmul(512, 512, 512);
