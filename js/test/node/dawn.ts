@@ -23,15 +23,21 @@ export function pollGently(): void {
   globalThis.setImmediate = paused as typeof setImmediate;
 }
 
+/** Dawn for Node crashes if its `GPU` is collected while one of its devices is in use. */
+const keptAlive: GPU[] = [];
+
 /**
  * Dawn on the CPU, with subgroups of `subgroupSize`. The driver reads its width once, so a process
  * can have only one size; matrices work only at 8.
  */
 export function lavapipe(subgroupSize = 8, createGpu = create): GPU {
-  if (onRealGpu) return createGpu([toggles]);
-  pollGently();
-  process.env.LP_NATIVE_VECTOR_WIDTH = String(32 * subgroupSize);
-  return createGpu([toggles, "backend=vulkan", "adapter=llvmpipe"]);
+  if (!onRealGpu) {
+    pollGently();
+    process.env.LP_NATIVE_VECTOR_WIDTH = String(32 * subgroupSize);
+  }
+  const gpu = createGpu(onRealGpu ? [toggles] : [toggles, "backend=vulkan", "adapter=llvmpipe"]);
+  keptAlive.push(gpu);
+  return gpu;
 }
 
 export async function openContext(gpu: GPU, kind: DeviceKind = "adapter"): Promise<Context> {
