@@ -39,6 +39,28 @@ test("two sizes of one operation share a submit, and the caller's scratch", asyn
   for (const run of runs) await run.expectProduct();
 });
 
+test.each(["gemv:split=2", "subgroup_matrix:tile=32x32x16,subgroups=2x2,realign=1"])(
+  "%s keeps to its part of the caller's scratch",
+  async (kernel) => {
+    const onScratch = await context.compile(
+      { ...problem, precision: { f16Inputs: true } },
+      { kernel },
+    );
+    const { operands, expectProduct } = prepare(5);
+    const words = onScratch.scratchBytes(operands) / 4;
+    const margin = new Int32Array(68).fill(-1);
+    const buffer = upload(device, new Int32Array(words + 2 * margin.length).fill(-1));
+    const bound = onScratch.bind({ ...operands, scratch: { buffer, offset: margin.byteLength } });
+    submitPass(device, (pass) => bound.encode(pass));
+    await expectProduct();
+
+    const after = new Int32Array(await download(device, buffer));
+    expect(after.subarray(0, margin.length)).toEqual(margin);
+    expect(after[margin.length]).not.toBe(-1);
+    expect(after.subarray(-margin.length)).toEqual(margin);
+  },
+);
+
 test("a bound operation sees new contents in its buffers", async () => {
   const { operands, expectProduct } = prepare(4);
   const bound = op.bind(operands);

@@ -136,4 +136,10 @@ describe.each(Object.entries(profiles))("%s", (_, caps) => {
     expect(run.kernel).toMatch(caps.subgroupMatrix ? /^subgroup_matrix/ : /^tiled/);
     expect(shaders[run.dispatches[0].shader].source).toMatch(/^alias Sum = f32;/m);
   });
+
+  test("a large f32 product stays off f16 matrices", async () => {
+    const f32 = { shape: [4096, 4096] };
+    const { run } = (await createPlanner({ op: "matmul", a: f32, b: f32 }, caps)).plan();
+    expect(run.kernel).toMatch(/^tiled|bits=32x32/);
+  });
 });
