@@ -22,7 +22,7 @@ struct BenchCommand {
                    into(options.seconds, parseFloat));
     command.option("--samples", "N", "Outputs to check, or 0 for all (default 1024)",
                    into(options.samples, parseInteger, 0));
-    command.option("--rotate", "N",
+    command.option("--copies", "N",
                    "Take turns among N copies of B, to defeat the cache (default: as many as "
                    "constant or quantized weights need)",
                    into(options.copies, parseInteger, 1));

@@ -14,7 +14,8 @@ std::vector<Verdict> bestOfEachFamily(const std::vector<Verdict>& verdicts) {
   std::set<std::string> families;
   std::vector<Verdict> best;
   for (const Verdict& verdict : verdicts) {
-    if (families.insert(verdict.kernel.substr(0, verdict.kernel.find(':'))).second)
+    const bool isFirst = families.insert(verdict.kernel.substr(0, verdict.kernel.find(':'))).second;
+    if (isFirst || verdict.reason.starts_with("its entry in the tuning table"))
       best.push_back(verdict);
   }
   return best;

@@ -24,7 +24,7 @@ void printRow(const Rung& rung, std::size_t index, std::size_t /*count*/) {
                known(rung.shareOfPeak * 100, "%"), known(rung.shareOfBandwidth * 100, "%"),
                rung.resources.sumsPerThread, rung.resources.workgroupBytes, rung.kernel);
   } else {
-    fmt::print("{:16}  not run: {}\n", rung.name, rung.error);
+    fmt::print("{:16}  not timed: {}\n", rung.name, rung.error);
   }
   std::fflush(stdout);
 }

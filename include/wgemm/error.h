@@ -59,6 +59,10 @@ class [[nodiscard]] Result {
     if (!*this) error().raise();
     return *std::get_if<T>(&state_);
   }
+  [[nodiscard]] const T& value() const& {
+    if (!*this) error().raise();
+    return *std::get_if<T>(&state_);
+  }
   T value() && { return std::move(value()); }
 
  private:

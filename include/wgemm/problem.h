@@ -162,16 +162,17 @@ inline constexpr std::array<std::string_view, 9> kSlotNames{
 template <class T>
 struct Operands {
   T a{}, b{}, scales{}, zeroPoints{}, bias{}, addend{}, out{};
-  T scratch{};  ///< Optional: `bind` allocates what it needs if there is none.
+  T scratch{};     ///< Optional: `bind` allocates what it needs if there is none.
+  T parameters{};  ///< Never read by wgemm. It lets a host of your own index by any `Slot`.
 
   T& operator[](Slot slot) { return this->*member(slot); }
   const T& operator[](Slot slot) const { return this->*member(slot); }
 
  private:
   static constexpr auto member(Slot slot) {
-    constexpr std::array members{&Operands::a,          &Operands::b,      &Operands::scales,
-                                 &Operands::zeroPoints, &Operands::bias,   &Operands::addend,
-                                 &Operands::out,        &Operands::scratch};
+    constexpr std::array members{&Operands::a,          &Operands::b,       &Operands::scales,
+                                 &Operands::zeroPoints, &Operands::bias,    &Operands::addend,
+                                 &Operands::out,        &Operands::scratch, &Operands::parameters};
     return members[static_cast<std::size_t>(slot)];
   }
 };

@@ -59,6 +59,7 @@ class BoundOp {
   /// Begins with the name of the family that runs.
   [[nodiscard]] const std::string& kernel() const;
   [[nodiscard]] const Shape& outShape() const;
+  [[nodiscard]] DType outDType() const;
 
  private:
   friend class Op;
@@ -82,7 +83,8 @@ class Op {
     return tryPack(pass, b).value();
   }
 
-  /// The scratch that `bind` needs for these operands, whose buffers may all be left out.
+  /// The scratch that `bind` needs for these operands, whose buffers may all be left out. What
+  /// the largest sizes need serves all others too, though some would be faster with more.
   [[nodiscard]] Result<std::int64_t> tryScratchBytes(const Operands<BufferView>& = {}) const;
   [[nodiscard]] std::int64_t scratchBytes(const Operands<BufferView>& operands = {}) const {
     return tryScratchBytes(operands).value();
@@ -152,6 +154,7 @@ class Context {
                                const Options& options = {}) const {
     return tryRun(settings, operands, options).value();
   }
+  /// Short for `run`; without exceptions, use `tryRun`.
   [[nodiscard]] HostResult matmul(const HostTensor& a, const HostTensor& b,
                                   const Matmul& settings = {}) const {
     return run(settings, {.a = a, .b = b});

@@ -23,7 +23,7 @@ export interface Exports {
 
   plannerCreate(): Status;
   plannerDestroy(planner: Address): void;
-  plannerPacking(planner: Address): bigint;
+  plannerPacking(planner: Address): number;
   plannerRun(planner: Address): Status;
   plannerPack(planner: Address): Status;
   plannerMeasure(planner: Address): Status;

@@ -16,7 +16,7 @@ export interface PackedWeights {
   /** Yours to destroy, once no operation that is bound to it will be submitted again. */
   readonly buffer: GPUBuffer;
   /** Names the layout. Any operation whose planner has the same `packing` can take them. */
-  readonly packing: bigint;
+  readonly packing: number;
 }
 
 /** A bare buffer stands for `{ buffer }`. */
@@ -161,6 +161,7 @@ export class Op {
   /**
    * The scratch that `bind` needs. Give it what you will give `bind`, as where the operands lie can
    * change how the work is cut; or only their sizes, of which any left out is taken at its largest.
+   * What the largest need serves all others too, though some would be faster with more.
    */
   scratchBytes(operands: Operands<Operand> | Operands<Sizes> = {}): number {
     const { out } = operands;

@@ -84,7 +84,7 @@ export interface Placement extends Sizes {
   /** In bytes. */
   offset?: number | undefined;
   /** For packed weights, the `packing` of the planner that made them. */
-  packing?: bigint | undefined;
+  packing?: number | undefined;
 }
 
 /** A compute shader whose entry point is `main`. */

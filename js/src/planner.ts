@@ -27,8 +27,7 @@ function flatten(operands: Operands<Placement>): number[] {
     numbers.push(buffer, bufferBytes, storageUsage ? 1 : 0, offset);
     pushList(numbers, slot, "shape", placement.shape);
     pushList(numbers, slot, "strides", placement.strides);
-    if (packing) numbers.push(Number(packing >> 32n), Number(BigInt.asUintN(32, packing)));
-    else numbers.push(0, 0);
+    numbers.push(packing ?? 0);
   }
   return numbers;
 }
@@ -66,7 +65,7 @@ export class Planner {
   /** All that `pack` and `run` will ever dispatch. */
   readonly shaders: readonly Shader[];
   /** Names the layout of the packed weights, or is 0. Problems that agree on it can share them. */
-  readonly packing: bigint;
+  readonly packing: number;
   readonly #core: Core;
   readonly #address: number;
 

@@ -1,6 +1,6 @@
 // Runs the core's ladder of kernels, and its probes of the device's peaks.
 import type { Compiler } from "./compiler.js";
-import { checkFields } from "./error.js";
+import { checkFields, WgemmError } from "./error.js";
 import { Usage } from "./gpu.js";
 import { type Measurement, measure, measuredOrFault } from "./measure.js";
 import type { Resources, Shader } from "./plan.js";
@@ -63,7 +63,7 @@ interface Probe {
 type Step = Pick<Rung, "name" | "description" | "kernel"> & { problem: Problem };
 type Ladder = { size: number; probes: Probe[]; steps: Step[] };
 
-/** In `work` a second, or 0 if the probe does not compile. */
+/** In `work` a second, or 0 if the probe does not compile or finds no memory. */
 async function rateOf(compiler: Compiler, probe: Probe, seconds: number): Promise<number> {
   const { gpu } = compiler;
   const compiled = await compiler.pipeline(probe.shader);
@@ -81,6 +81,9 @@ async function rateOf(compiler: Compiler, probe: Probe, seconds: number): Promis
       pass.dispatchWorkgroups(probe.workgroups);
     };
     return probe.work / (await time(gpu, record, seconds)).seconds;
+  } catch (error) {
+    if (error instanceof WgemmError && error.code === "out-of-memory") return 0;
+    throw error;
   } finally {
     buffers.destroy();
   }

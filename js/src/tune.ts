@@ -51,8 +51,6 @@ export async function tune(compiler: Compiler, problem: Problem, all: TuneOption
   const { onTrial, signal, ...options } = all;
   const { gpu, core, caps } = compiler;
   const { exports } = core;
-  const start = performance.now();
-  const elapsed = () => (signal?.aborted ? Number.POSITIVE_INFINITY : secondsSince(start));
 
   const workload = workloadOf(compiler, problem, { sizes: options.sizes ?? {} });
   // This finds out which matrices and which syntax the device has.
@@ -60,6 +58,8 @@ export async function tune(compiler: Compiler, problem: Problem, all: TuneOption
   core.sendJson([workload.problem, caps, options, compiler.failures, compiler.tuning]);
   core.check(exports.searchCreate());
   const search = core.numbers().number();
+  const start = performance.now();
+  const elapsed = () => (signal?.aborted ? Number.POSITIVE_INFINITY : secondsSince(start));
   const propose = () => {
     core.check(exports.searchPropose(search, elapsed()));
     return core.text();

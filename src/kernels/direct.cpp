@@ -12,7 +12,8 @@ constexpr std::string_view kNeedsSubgroups = "direct:subgroups=1";
 
 class Direct final : public Kernel {
  public:
-  Direct(std::array<int, 2> tile, std::array<int, 2> block) : tile_(tile), block_(block) {}
+  Direct(std::array<int, 2> tile, std::array<int, 2> block, bool subgroups)
+      : tile_(tile), block_(block), subgroups_(subgroups ? 1 : 0) {}
 
   [[nodiscard]] std::string_view family() const override { return kDirect.name; }
   std::vector<Setting> settings() override {
@@ -104,15 +105,17 @@ class Direct final : public Kernel {
 
   std::array<int, 2> tile_;
   std::array<int, 2> block_;
-  int subgroups_ = 0;
+  int subgroups_;
   int unroll_ = 1;
 };
 
-Kernels candidates(const Product& /*lowered*/, const Target& /*target*/) {
+Kernels candidates(const Product& /*lowered*/, const Target& target) {
   Kernels kernels;
   for (const auto& block : {std::array{2, 8}, std::array{4, 8}, std::array{8, 8}}) {
     for (const int rows : {8, 16}) {
-      kernels.push_back(std::make_unique<Direct>(std::array{rows * block[0], 8 * block[1]}, block));
+      const std::array tile{rows * block[0], 8 * block[1]};
+      kernels.push_back(std::make_unique<Direct>(tile, block, false));
+      if (target.caps.subgroups) kernels.push_back(std::make_unique<Direct>(tile, block, true));
     }
   }
   return kernels;

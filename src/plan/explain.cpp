@@ -9,8 +9,17 @@
 namespace wgemm {
 namespace {
 
-std::string reasonFor(const Verdict& verdict, const Verdict& winner, bool tuned) {
-  if (tuned) return verdict.chosen ? "the tuning table names it" : "the tuning table names another";
+/// `tuned` is the kernel that a tuning table names, if any.
+std::string reasonFor(const Verdict& verdict, const Verdict& winner, const std::string& tuned) {
+  if (winner.kernel == tuned) {
+    return verdict.chosen ? "the tuning table names it" : "the tuning table names another";
+  }
+  if (verdict.kernel == tuned) {
+    return fmt::format(
+        "its entry in the tuning table is skipped: it cannot bind these operands, or "
+        "other sizes have taken all {} shaders",
+        Planner::kMaxShaders);
+  }
   if (verdict.chosen)
     return fmt::format("estimated to take {:.4g} ms", winner.estimatedSeconds * 1e3);
   const double ratio = verdict.estimatedSeconds / winner.estimatedSeconds;
@@ -26,13 +35,13 @@ Result<std::vector<Verdict>> Planner::tryExplain(const Operands<Placement>& size
     const Forms forms(nominal.lowered.product);
     std::vector<Verdict> verdicts;
     std::set<std::string> seen;
-    bool tuned = false;
+    std::string tuned;
     for (const Option& option : optionsOf(state_->candidates)) {
       const Candidate& candidate = *option.candidate;
       const auto [slices, seconds] = option.at(extentsOf(forms[candidate.kernel->form()]));
       const std::string name = candidate.name(slices);
       const bool chosen = name == nominal.run.kernel;
-      tuned = tuned || (chosen && candidate.isTunedFor(extentsOf(forms[Form::plain])));
+      if (candidate.isTunedFor(extentsOf(forms[Form::plain]))) tuned = name;
       // A single slice is no split, and is only ever taken for want of anything else.
       if ((slices == 1 && !chosen) || !seen.insert(name).second) continue;
       const Geometry& geometry = candidate.cost.geometry;

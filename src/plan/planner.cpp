@@ -26,11 +26,12 @@ Result<Stage> Planner::tryRun(const Operands<Placement>& operands) const {
 
     Operands<std::int64_t> bufferBytes{.scratch = kSaturated};
     for (const Slot slot : kRoles) bufferBytes[slot] = operands[slot].bufferBytes;
-    const std::int64_t scratchOffset =
-        operands.scratch.buffer != 0
-            ? std::clamp<std::int64_t>(operands.scratch.offset, 0, kSaturated / 64)
-            : 0;
-    Stage stage = state_->run(lowered, bufferBytes, scratchOffset);
+    const Placement& scratch = operands.scratch;
+    const std::int64_t offset = std::clamp<std::int64_t>(scratch.offset, 0, kSaturated / 64);
+    const std::int64_t room = std::clamp<std::int64_t>(scratch.bufferBytes, 0, kSaturated) - offset;
+    Stage stage = scratch.buffer != 0
+                      ? state_->run(lowered, bufferBytes, offset, std::max<std::int64_t>(room, 0))
+                      : state_->run(lowered, bufferBytes, 0);
     checkScratch(operands, stage.scratchBytes);
     return stage;
   });

@@ -102,7 +102,7 @@ Planner::State::State(Problem declared, const DeviceCaps& caps, const Options& o
 }
 
 Stage Planner::State::run(const Lowered& lowered, const Operands<std::int64_t>& bufferBytes,
-                          std::int64_t scratchOffset) const {
+                          std::int64_t scratchOffset, std::int64_t scratchBytes) const {
   struct Attempt {
     const Route* route;
     CostModel::Split split;
@@ -127,19 +127,29 @@ Stage Planner::State::run(const Lowered& lowered, const Operands<std::int64_t>& 
   });
 
   const Stored& out = lowered.stored.out;
-  for (const auto& [route, split, tuned] : attempts) {
+  const auto layOut = [&](const Route& route, int slices) -> std::optional<Stage> {
     StageBuilder builder(target.caps.limits, dispatchFlops, bufferBytes);
-    const Product* plain = route->form() == Form::realigned ? &productIn(Form::plain) : nullptr;
-    if (out.bytes() > 0 && !route->layOut(productIn(route->form()), plain, split.slices,
-                                          scratchOffset, target, builder))
-      continue;
+    const Product* plain = route.form() == Form::realigned ? &productIn(Form::plain) : nullptr;
+    if (out.bytes() > 0 &&
+        !route.layOut(productIn(route.form()), plain, slices, scratchOffset, target, builder))
+      return std::nullopt;
     Stage& stage = builder.stage;
-    stage.kernel = route->option().candidate->name(split.slices);
+    stage.kernel = route.option().candidate->name(slices);
     stage.outDType = out.dtype;
     stage.outShape = valuesOf(out.shape);
     stage.outBytes = roundUp(out.bytes(), 4);
     return std::move(stage);
+  };
+  std::optional<Stage> needsMore;
+  for (const auto& [route, split, tuned] : attempts) {
+    for (int slices = split.slices; std::optional<Stage> stage = layOut(*route, slices);
+         slices /= 2) {
+      if (stage->scratchBytes <= scratchBytes) return std::move(*stage);
+      if (!needsMore) needsMore = std::move(stage);
+      if (slices <= 1 || route->hasFixedSlices()) break;
+    }
   }
+  if (needsMore) return std::move(*needsMore);
   failToBind(target.caps.limits);
 }
 

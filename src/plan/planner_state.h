@@ -10,9 +10,10 @@ struct Planner::State {
   State(Problem declared, const DeviceCaps& caps, const Options& options,
         const std::vector<Failure>& failures, const TuningTable& tuning);
 
-  /// Takes the tuned route, or else the cheapest, that can bind the operands.
+  /// Takes the tuned route, or else the cheapest, that can bind the operands within `scratchBytes`.
+  /// If none can do with that little, it takes the one that it would with more.
   [[nodiscard]] Stage run(const Lowered& lowered, const Operands<std::int64_t>& bufferBytes,
-                          std::int64_t scratchOffset) const;
+                          std::int64_t scratchOffset, std::int64_t scratchBytes = kSaturated) const;
   [[nodiscard]] Stage pack(std::int64_t offset, std::int64_t bufferBytes) const;
 
   /// The operands at the given sizes, in buffers of their own; those that are to share the output's

@@ -37,6 +37,7 @@ class Route {
                                      ShaderSet& shaders);
 
   [[nodiscard]] const Option& option() const { return option_; }
+  [[nodiscard]] bool hasFixedSlices() const { return slicesFixed_; }
   [[nodiscard]] Form form() const { return option_.candidate->kernel->form(); }
 
   /// Adds the dispatches for `product`, at its actual sizes and offsets. False if this route cannot

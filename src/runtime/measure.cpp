@@ -13,7 +13,7 @@ namespace wgemm {
 namespace {
 
 /// Why a measurement has no time, or empty. A lost device is no kernel's fault, and is thrown.
-std::string faultOf(Result<Measurement>& measured) {
+std::string faultOf(const Result<Measurement>& measured) {
   if (!measured && measured.error().code() == ErrorCode::deviceLost) measured.error().raise();
   if (!measured) return measured.error().what();
   const Verification& found = measured.value().verification;
@@ -22,14 +22,13 @@ std::string faultOf(Result<Measurement>& measured) {
 
 bool isSet(const std::atomic<bool>* flag) { return flag != nullptr && *flag; }
 
-/// In `work` a second, or 0 if the probe does not compile.
+/// In `work` a second.
 double rateOf(gpu::Compiler& compiler, const Probe& probe, double seconds) {
-  Result<gpu::Pipeline> pipeline = attempt([&] { return compiler.pipelineOf(probe.shader); });
-  if (!pipeline && pipeline.error().code() == ErrorCode::compileFailed) return 0;
+  const gpu::Pipeline pipeline = compiler.pipelineOf(probe.shader);
   const gpu::Buffer buffer = compiler.gpu.createBuffer(probe.bufferBytes);
   Stage stage;
   stage.dispatches = {{0, probe.workgroups, {{Slot::out, 0, probe.bufferBytes}}}};
-  const auto bound = bindStage(compiler.gpu, stage, {&pipeline.value(), 1}, {.out = buffer});
+  const auto bound = bindStage(compiler.gpu, stage, {&pipeline, 1}, {.out = buffer});
   const auto record = [&](WGPUComputePassEncoder pass) { bound.front().encode(pass); };
   return probe.work / gpu::time(compiler.gpu, record, seconds).median;
 }
@@ -37,12 +36,16 @@ double rateOf(gpu::Compiler& compiler, const Probe& probe, double seconds) {
 Peaks measurePeaks(gpu::Compiler& compiler, const std::vector<Probe>& probes, double seconds) {
   const auto rate = [&](std::string_view peak) {
     const auto found = std::ranges::find(probes, peak, &Probe::peak);
-    return found == probes.end() ? 0 : rateOf(compiler, *found, seconds);
+    if (found == probes.end()) return 0.0;
+    // A probe that does not compile, or finds no memory, costs only its figure.
+    const Result<double> measured = attempt([&] { return rateOf(compiler, *found, seconds); });
+    if (!measured && measured.error().code() == ErrorCode::deviceLost) measured.error().raise();
+    return measured ? measured.value() : 0.0;
   };
   return {rate("flopsPerSecond"), rate("matrixFlopsPerSecond"), rate("bytesPerSecond")};
 }
 
-Rung rungOf(const Step& step, Result<Measurement> result, const Sweep& earlier) {
+Rung rungOf(const Step& step, const Result<Measurement>& result, const Sweep& earlier) {
   Rung rung{step.name, step.description, step.kernel, faultOf(result)};
   if (!rung.error.empty()) return rung;
   const Measurement& measured = result.value();
@@ -78,17 +81,17 @@ Result<Measurement> Context::tryMeasure(const Problem& problem,
 
 Result<Tuned> Context::tryTune(const Problem& problem, const TuneOptions& options) const {
   return attempt([&] {
-    const auto start = std::chrono::steady_clock::now();
-    const auto elapsed = [&] {
-      if (isSet(options.cancel)) return std::numeric_limits<double>::infinity();
-      return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-    };
     const Workload workload = workloadOf(problem, options.sizes, caps().limits);
     // This finds out which matrices and which syntax the device has.
     const Op present = compile(workload.problem);
     Search search(problem, caps(), options, state_->failures(), tuning());
     gpu::Workbench bench(state_->gpu, workload);
 
+    const auto start = std::chrono::steady_clock::now();
+    const auto elapsed = [&] {
+      if (isSet(options.cancel)) return std::numeric_limits<double>::infinity();
+      return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    };
     Tuned tuned{.entry = {}, .trials = {}, .flops = workload.flops};
     std::map<std::string, Op> compiled;
     while (const std::optional<std::string> kernel = search.propose(elapsed())) {

@@ -41,6 +41,8 @@ const std::string& BoundOp::kernel() const { return stateOf(state_, "BoundOp").k
 
 const Shape& BoundOp::outShape() const { return stateOf(state_, "BoundOp").outShape; }
 
+DType BoundOp::outDType() const { return stateOf(state_, "BoundOp").outDType; }
+
 Result<BoundOp> Op::tryBind(const Operands<BufferView>& operands) const {
   return attempt([&] {
     const auto& [gpu, planner, pipelines] = stateOf(state_, "Op");
@@ -50,8 +52,8 @@ Result<BoundOp> Op::tryBind(const Operands<BufferView>& operands) const {
     auto dispatches = bindStage(gpu, stage, pipelines, buffers);
 
     BoundOp bound;
-    bound.state_ = std::make_shared<BoundOp::State>(
-        BoundOp::State{std::move(dispatches), std::move(stage.kernel), std::move(stage.outShape)});
+    bound.state_ = std::make_shared<BoundOp::State>(BoundOp::State{
+        std::move(dispatches), std::move(stage.kernel), std::move(stage.outShape), stage.outDType});
     return bound;
   });
 }

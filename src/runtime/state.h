@@ -18,6 +18,7 @@ struct BoundOp::State {
   std::vector<gpu::BoundDispatch> dispatches;
   std::string kernel;
   Shape outShape;
+  DType outDType;
 };
 
 struct Op::State : gpu::Compiled {};

@@ -41,7 +41,9 @@ std::string featuresOf(const DeviceCaps& caps) {
 
 std::string kindOf(const Product& product, Slot role) {
   const int bits = product[role].bits;
-  if (product.isQuantized(role)) return fmt::format("q{}/{}", bits, product[Slot::scales].kBlock);
+  if (product.isQuantized(role))
+    return fmt::format("q{}/{} with f{} scales", bits, product[Slot::scales].kBlock,
+                       product[Slot::scales].bits);
   const Loader loader = chooseLoader(product, role);
   std::string kind = fmt::format("f{} along {}", bits,
                                  loader.alongK     ? 'k'

@@ -40,6 +40,9 @@ Search::Search(const Problem& problem, const DeviceCaps& caps, const TuneOptions
       family_(options.family),
       entry_(keyOf(largest_[Form::plain], extentsOf(actual_[Form::plain]), caps)) {
   checkSeconds(options.seconds);
+  const auto [batch, m, n, k] = extentsOf(actual_[Form::plain]);
+  if (std::min({batch, m, n, k}) == 0)
+    failInvalid("the problem is empty, so there is nothing to tune");
   if (family_.find(':') != std::string::npos) {
     failInvalid("family is \"{}\"; expected a family's name without settings", family_);
   }
@@ -117,6 +120,10 @@ void Search::report(const Trial& trial) {
   }
   const bool isRematch = std::exchange(challenger_, std::nullopt) == trial.kernel;
   if (!ran) return;
+  if (!family_.empty() && trial.kernel.starts_with(family_) && trial.seconds < familyBest_) {
+    familyBest_ = trial.seconds;
+    listNeighbours(trial.kernel);
+  }
   if (leader_.kernel.empty()) {
     lead(trial);
   } else if (trial.seconds < leader_.seconds * kMargin) {
@@ -131,9 +138,12 @@ void Search::report(const Trial& trial) {
 
 void Search::lead(const Trial& trial) {
   leader_ = trial;
+  if (family_.empty()) listNeighbours(trial.kernel);
+}
+
+void Search::listNeighbours(const std::string& kernel) {
   neighbours_.clear();
-  if (!trial.kernel.starts_with(family_)) return;
-  for (const std::string& name : neighboursOf(trial.kernel)) {
+  for (const std::string& name : neighboursOf(kernel)) {
     const Candidate candidate = candidateNamed(largest_, target_, name);
     if (!candidate.refusal.empty()) continue;
     Guess guess = guessFor(candidate, candidate.slices != 0);

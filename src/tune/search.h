@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <limits>
 #include <set>
 
 #include "plan/candidates.h"
@@ -50,6 +51,7 @@ class Search {
   [[nodiscard]] Guess guessFor(const Candidate& candidate, bool split) const;
   void listGuesses();
   void lead(const Trial& trial);
+  void listNeighbours(const std::string& kernel);
   std::optional<std::string> takeBest(std::vector<Guess>& guesses);
 
   Target target_;
@@ -64,6 +66,8 @@ class Search {
   double hopeless_ = 0;  ///< Kernels of a higher rank are not worth their time.
 
   Trial leader_;
+  /// In a search of one family, neighbours are of its fastest kernel, which need not lead.
+  double familyBest_ = std::numeric_limits<double>::infinity();
   std::optional<std::string> challenger_;  ///< During a rematch.
   std::string firstError_;
 };

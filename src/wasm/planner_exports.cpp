@@ -19,9 +19,7 @@ Operands<Placement> readPlacements() {
     placement.offset = in.integer(slot, "offset");
     placement.shape = in.list(slot, "shape");
     placement.strides = in.list(slot, "strides");
-    // In halves, as a double cannot hold it.
-    placement.packing = in.integer(slot, "packing") << 32;
-    placement.packing |= in.integer(slot, "packing");
+    placement.packing = in.integer(slot, "packing");
   }
   return operands;
 }
@@ -64,7 +62,9 @@ WGEMM_EXPORT(plannerCreate)() {
 
 WGEMM_EXPORT(plannerDestroy)(const Planner* planner) { delete planner; }
 
-WGEMM_EXPORT(plannerPacking)(const Planner* planner) { return planner->packing(); }
+WGEMM_EXPORT(plannerPacking)(const Planner* planner) {
+  return static_cast<double>(planner->packing());
+}
 
 WGEMM_EXPORT(plannerRun)(const Planner* planner) {
   return statusOf([&] { writeStage(planner->run(readPlacements())); });

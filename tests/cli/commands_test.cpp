@@ -105,7 +105,7 @@ TEST_F(Program, EmitsTheShaderOfThePlan) {
 
 TEST_F(Program, BenchesEachKernelThatIsNamed) {
   for (const std::string problem :
-       {"matmul 5x24x40 --dtype f16 --bits 8 --zero-points --bias --rotate 2",
+       {"matmul 5x24x40 --dtype f16 --bits 8 --zero-points --bias --copies 2",
         "matmul 5x24x40 --batch 2 --trans-b --constant --add --vary m=8",
         "conv2d 2x4x9x8 6x3x2 --groups 2 --stride 2,1 --layout nhwc --bias --add --vary "
         "height=12"}) {

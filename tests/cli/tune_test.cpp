@@ -53,7 +53,7 @@ TEST_F(Program, SweepsAsATableJsonOrCsv) {
   const std::string sweep =
       "sweep --size 16 --seconds 0 --default-limits --rung naive --rung subgroup-matrix";
   ASSERT_TRUE(succeeds(sweep));
-  EXPECT_TRUE(contains(out, "not run: the kernel subgroup_matrix does not apply"));
+  EXPECT_TRUE(contains(out, "not timed: the kernel subgroup_matrix does not apply"));
   ASSERT_TRUE(succeeds(sweep + " --json"));
   EXPECT_EQ(json::parse(out).at("rungs").at(0).at("speedUp"), 1);
   ASSERT_TRUE(succeeds(sweep + " --csv"));

@@ -144,6 +144,10 @@ TEST(Search, KeepsToAFamilyOnRequest) {
   for (const std::string& kernel : std::span(proposed).subspan(1)) {
     EXPECT_TRUE(kernel.starts_with("direct")) << kernel;
   }
+  EXPECT_TRUE(
+      std::ranges::any_of(proposed, [](const auto& k) { return contains(k, "subgroups=1"); }));
+  EXPECT_TRUE(failsWith(attempt([] { return Search(matmul(0, 8, 8), {}, {}).propose(0); }),
+                        ErrorCode::invalidArgument, "empty"));
   const auto create = [](const TuneOptions& options) {
     return attempt([&] { return Search(kProblem, hopper(), options).propose(0); });
   };

@@ -34,6 +34,23 @@ TEST(Selection, ASmallOutputWithALongKIsSplit) {
   EXPECT_EQ(planned(matmul(4096, 4096, 4096), hopper()).scratchBytes, 0);
 }
 
+TEST(Selection, TheScratchOfTheLargestSizesServesAllOthers) {
+  for (const std::int64_t most : {256, 4096}) {
+    const Planner planner(matmul(upTo(most), 1024, 8192), hopper());
+    const std::int64_t bytes = planner.plan().run.scratchBytes;
+    bool someWantMore = false;
+    for (std::int64_t m = 1; m <= most; m += 1 + m / 4) {
+      Operands<Placement> operands{.a = {.buffer = 1, .bufferBytes = 1 << 30, .shape = {m, 8192}},
+                                   .b = {.buffer = 2, .bufferBytes = 1 << 30},
+                                   .out = {.buffer = 3, .bufferBytes = 1 << 30}};
+      someWantMore = someWantMore || planner.run(operands).scratchBytes > bytes;
+      operands.scratch = {.buffer = 4, .bufferBytes = 256 + bytes, .offset = 256};
+      EXPECT_LE(planner.run(operands).scratchBytes, bytes) << m;
+    }
+    EXPECT_TRUE(someWantMore || bytes > 0);
+  }
+}
+
 TEST(Selection, MisalignedOperandsAreCopiedWhereThatPaysAndFits) {
   const Matmul odd = matmul(4097, 4095, 4099, DType::f16);
   const Stage copied = planned(odd, hopper());

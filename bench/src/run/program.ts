@@ -52,7 +52,7 @@ export class Program implements Lane {
   }
 
   async time(item: Case, seconds: number): Promise<Outcome> {
-    const options = ["--seconds", seconds, "--samples", SAMPLES, "--rotate", copiesOf(item)];
+    const options = ["--seconds", seconds, "--samples", SAMPLES, "--copies", copiesOf(item)];
     const { results } = await this.#run(
       ["bench", ...sketchOf(item), ...options.map(String)],
       item.id,
