@@ -106,12 +106,14 @@ Buffer Gpu::upload(std::span<const std::byte> data) const {
 }
 
 void Gpu::write(WGPUBuffer buffer, std::span<const std::byte> data) const {
-  const std::size_t whole = data.size() / 4 * 4;
-  std::array<std::byte, 4> tail{};
+  // Dawn of August 2026 aborts on a write of over 4 MiB that is no multiple of 8 bytes.
+  const std::size_t whole = data.size() / 8 * 8;
+  std::array<std::byte, 8> tail{};
   std::ranges::copy(data.subspan(whole), tail.begin());
+  const auto tailBytes = static_cast<std::size_t>(wholeWords(std::ssize(data) % 8));
   checked("write a buffer", [&] {
     if (whole > 0) wgpuQueueWriteBuffer(queue, buffer, 0, data.data(), whole);
-    if (whole < data.size()) wgpuQueueWriteBuffer(queue, buffer, whole, tail.data(), tail.size());
+    if (tailBytes > 0) wgpuQueueWriteBuffer(queue, buffer, whole, tail.data(), tailBytes);
   });
 }
 

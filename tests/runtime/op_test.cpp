@@ -169,6 +169,20 @@ TEST_F(Ops, ACompilationMayBeAbandoned) {
   EXPECT_EQ(Square(context).run(context.compile(Square::problem)), Square::expected);
 }
 
+TEST_F(Ops, ALargeWriteMayBeOfAnyLength) {
+  const gpu::Gpu gpu(sharedContext());
+  for (const std::size_t extra : {3U, 4U, 7U}) {
+    const std::vector data((5U << 20U) + extra, std::byte{7});
+    const gpu::Buffer buffer = gpu.createBuffer(std::ssize(data));
+    // Once the GPU has written to it, a buffer is filled through staging memory on any device.
+    gpu.submitCommands([&](WGPUCommandEncoder encoder) {
+      wgpuCommandEncoderClearBuffer(encoder, buffer, 0, WGPU_WHOLE_SIZE);
+    });
+    gpu.write(buffer, data);
+    EXPECT_TRUE(gpu.read(buffer, std::ssize(data)) == data) << extra;
+  }
+}
+
 TEST_F(Ops, TimingRunsTheWorkWithAndWithoutTimestamps) {
   for (const bool defaultLimits : {false, true}) {
     const Square square(sharedContext(defaultLimits));
