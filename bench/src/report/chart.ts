@@ -55,7 +55,7 @@ export function chartOf(results: Results): string {
       barGap: "10%",
       barCategoryGap: 12,
       silent: true,
-      label: { show: true, position: "right", fontSize: 10 },
+      label: { show: true, position: "right", color: "#333333", fontSize: 10 },
       data: cases.map((item) => bar(item, name)),
     })),
   });

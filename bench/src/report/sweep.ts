@@ -25,7 +25,14 @@ export function sweepChartOf({ size, rungs, adapter }: Sweep & { adapter: string
     grid: { left: 130, right: 110, top: 44, bottom: 16 },
     xAxis: { type: "value", max: "dataMax", show: false },
     yAxis: { type: "category", inverse: true, data: ran.map(({ name }) => name) },
-    series: [{ type: "bar", silent: true, label: { show: true, position: "right" }, data: bars }],
+    series: [
+      {
+        type: "bar",
+        silent: true,
+        label: { show: true, position: "right", color: "#333333" },
+        data: bars,
+      },
+    ],
   });
   const svg = chart.renderToSVGString();
   chart.dispose();
