@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <cstring>
+#include <limits>
 
 #include "support/fail.h"
 
@@ -30,7 +32,11 @@ float valueOf(std::uint64_t bits, ElementType type) {
       break;
   }
   // The narrower floats are never converted.
-  return static_cast<float>(std::bit_cast<double>(bits));
+  const auto wide = std::bit_cast<double>(bits);
+  if (std::isfinite(wide) && std::abs(wide) > std::numeric_limits<float>::max()) {
+    failInvalid("it holds {}; expected values within float32's range", wide);
+  }
+  return static_cast<float>(wide);
 }
 
 std::uint64_t convert(std::uint64_t bits, ElementType type, DType target) {

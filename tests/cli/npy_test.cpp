@@ -1,5 +1,7 @@
 #include "files/npy.h"
 
+#include <limits>
+
 #include "folder.h"
 
 namespace wgemm::cli {
@@ -30,6 +32,12 @@ TEST_F(Npy, ConvertsEveryRealTypeToF32) {
   EXPECT_EQ(parse(npy("<u8", "", bytesOf<std::uint64_t>({1ULL << 63}))).floats(), Values{0x1p63});
   EXPECT_EQ(parse(npy("|b1", "2,", {0, 1})).floats(), (Values{0, 1}));
   EXPECT_EQ(parse(npy("|u1", "1,", "\xff")).dtype, DType::f32);
+}
+
+TEST_F(Npy, RefusesAFloat64ThatWouldBecomeInfinite) {
+  EXPECT_TRUE(isRefused(npy("<f8", "2,", bytesOf<double>({1, -1e300})), "it holds -1e+300"));
+  const double infinity = std::numeric_limits<double>::infinity();
+  EXPECT_EQ(parse(npy("<f8", "1,", bytesOf<double>({-infinity}))).floats().at(0), -infinity);
 }
 
 TEST_F(Npy, KeepsF16) {
