@@ -31,6 +31,6 @@ endif()
 install(EXPORT wgemm NAMESPACE wgemm:: FILE wgemmTargets.cmake DESTINATION ${package_dir})
 configure_package_config_file(cmake/wgemmConfig.cmake.in wgemmConfig.cmake
   INSTALL_DESTINATION ${package_dir} PATH_VARS CMAKE_INSTALL_INCLUDEDIR CMAKE_INSTALL_LIBDIR)
-write_basic_package_version_file(wgemmConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(wgemmConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/wgemmConfig.cmake ${PROJECT_BINARY_DIR}/wgemmConfigVersion.cmake
   DESTINATION ${package_dir})
