@@ -3,7 +3,7 @@
 #include <filesystem>
 
 #include "files/tuning_file.h"
-#include "runtime/gpu.h"
+#include "runtime/adapters.h"
 #include "support/fail.h"
 
 namespace wgemm::cli {

@@ -2,7 +2,7 @@
 #include "device.h"
 #include "options/spelling.h"
 #include "race.h"
-#include "runtime/gpu.h"
+#include "runtime/adapters.h"
 
 namespace wgemm::cli {
 namespace {

@@ -3,7 +3,7 @@
 #include "commands/commands.h"
 #include "json/forms.h"
 #include "options/settings.h"
-#include "runtime/gpu.h"
+#include "runtime/adapters.h"
 #include "support/names.h"
 
 namespace wgemm::cli {

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <cstdlib>
 
+#include "support/text.h"
+
 namespace wgemm::cli {
 namespace {
 
@@ -29,14 +31,6 @@ std::optional<std::int64_t> readInteger(std::string_view text) {
 }
 
 }  // namespace
-
-std::string lowerCase(std::string_view text) {
-  std::string result(text);
-  for (char& letter : result) {
-    if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
-  }
-  return result;
-}
 
 std::int64_t parseInteger(std::string_view field, std::string_view text, std::int64_t least) {
   const auto value = readInteger(text);

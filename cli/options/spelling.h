@@ -11,8 +11,6 @@ namespace wgemm::cli {
 /// The largest number that an option takes.
 inline constexpr std::int64_t kMaxInteger = (std::int64_t{1} << 31) - 1;
 
-std::string lowerCase(std::string_view text);
-
 std::int64_t parseInteger(std::string_view field, std::string_view text, std::int64_t least = 0);
 
 /// Anything but NaN. "inf" and "-inf" are infinite.

@@ -5,6 +5,7 @@
 #include "kernels/parameters.h"
 #include "problem/footprint.h"
 #include "support/names.h"
+#include "support/text.h"
 
 namespace wgemm {
 namespace {

@@ -8,6 +8,8 @@
 namespace wgemm {
 namespace {
 
+constexpr std::string_view kNeedsSubgroups = "gemv:subgroups=1";
+
 class Gemv final : public Kernel {
  public:
   Gemv(int rows, std::array<int, 2> lanes, int depth, bool subgroups, bool transposed)
@@ -32,7 +34,7 @@ class Gemv final : public Kernel {
     return transposed_ != 0 ? Form::transposed : Form::plain;
   }
   [[nodiscard]] std::string needs() const override {
-    return subgroups_ != 0 ? "gemv:subgroups=1" : "";
+    return std::string(subgroups_ != 0 ? kNeedsSubgroups : "");
   }
 
   [[nodiscard]] std::string refusal(const Product& /*product*/,
@@ -125,7 +127,7 @@ constexpr std::array<std::array<int, 2>, 9> kLanes{
     {{256, 1}, {128, 1}, {64, 2}, {32, 4}, {32, 8}, {16, 8}, {8, 16}, {8, 32}, {4, 32}}};
 
 Kernels candidates(const Product& /*lowered*/, const Target& target) {
-  const bool subgroups = target.caps.subgroups && target.failure("gemv:subgroups=1") == nullptr;
+  const bool subgroups = target.caps.subgroups && target.failure(kNeedsSubgroups) == nullptr;
   Kernels kernels;
   for (const bool transposed : {false, true}) {
     for (const int rows : {1, 2, 4, 8}) {

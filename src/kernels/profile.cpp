@@ -1,9 +1,8 @@
 #include "kernels/profile.h"
 
-#include <algorithm>
 #include <array>
 
-#include "wgsl/writer.h"
+#include "support/text.h"
 
 namespace wgemm {
 namespace {
@@ -57,9 +56,7 @@ const Profile& profileOf(const DeviceCaps& caps) {
       upperCase(caps.vendor + " " + caps.architecture + " " + caps.description);
   for (const Profile& profile : kProfiles) {
     for (std::string_view rest = profile.keywords; !rest.empty();) {
-      const std::string_view keyword = rest.substr(0, rest.find(' '));
-      if (name.find(keyword) != std::string::npos) return profile;
-      rest.remove_prefix(std::min(keyword.size() + 1, rest.size()));
+      if (name.find(takeUntil(rest, ' ')) != std::string::npos) return profile;
     }
   }
   static constexpr Profile kUnknown;

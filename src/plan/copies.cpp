@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "plan/route.h"
+#include "plan/pieces.h"
 #include "problem/footprint.h"
 #include "problem/realign.h"
 

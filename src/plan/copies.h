@@ -1,11 +1,10 @@
 // The dispatches that come before a kernel of the form `realigned`.
 #pragma once
 
+#include "plan/shader_set.h"
 #include "plan/stage_builder.h"
 
 namespace wgemm {
-
-class ShaderSet;
 
 class Copies {
  public:

@@ -36,9 +36,9 @@ Result<std::vector<Verdict>> Planner::tryExplain(const Operands<Placement>& size
     std::vector<Verdict> verdicts;
     std::set<std::string> seen;
     std::string tuned;
-    for (const Option& option : optionsOf(state_->candidates)) {
-      const Candidate& candidate = *option.candidate;
-      const auto [slices, seconds] = option.at(extentsOf(forms[candidate.kernel->form()]));
+    for (const Variant& variant : variantsOf(state_->candidates)) {
+      const Candidate& candidate = *variant.candidate;
+      const auto [slices, seconds] = variant.at(extentsOf(forms[candidate.kernel->form()]));
       const std::string name = candidate.name(slices);
       const bool chosen = name == nominal.run.kernel;
       if (candidate.isTunedFor(extentsOf(forms[Form::plain]))) tuned = name;

@@ -5,16 +5,10 @@
 
 #include "plan/cost.h"
 #include "support/fail.h"
+#include "support/text.h"
 
 namespace wgemm {
 namespace {
-
-/// Removes and returns the text before the first `separator`.
-std::string_view takeUntil(std::string_view& text, char separator) {
-  const std::string_view head = text.substr(0, text.find(separator));
-  text.remove_prefix(std::min(head.size() + 1, text.size()));
-  return head;
-}
 
 std::vector<int> parseValues(std::string_view setting, std::string_view text) {
   std::vector<int> values;

@@ -117,9 +117,9 @@ Stage Planner::State::run(const Lowered& lowered, const Operands<std::int64_t>& 
   std::vector<Attempt> attempts;
   attempts.reserve(routes.size());
   for (const Route& route : routes) {
-    const Candidate& candidate = *route.option().candidate;
+    const Candidate& candidate = *route.variant().candidate;
     attempts.push_back(
-        {&route, route.option().at(extentsOf(productIn(route.form()))),
+        {&route, route.variant().at(extentsOf(productIn(route.form()))),
          candidate.tunedFor && candidate.isTunedFor(extentsOf(productIn(Form::plain)))});
   }
   std::ranges::sort(attempts, {}, [](const Attempt& attempt) {
@@ -134,7 +134,7 @@ Stage Planner::State::run(const Lowered& lowered, const Operands<std::int64_t>& 
         !route.layOut(productIn(route.form()), plain, slices, scratchOffset, target, builder))
       return std::nullopt;
     Stage& stage = builder.stage;
-    stage.kernel = route.option().candidate->name(slices);
+    stage.kernel = route.variant().candidate->name(slices);
     stage.outDType = out.dtype;
     stage.outShape = valuesOf(out.shape);
     stage.outBytes = roundUp(out.bytes(), 4);

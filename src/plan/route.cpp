@@ -2,39 +2,11 @@
 
 #include <algorithm>
 
-#include "kernels/assembly.h"
 #include "plan/partials.h"
-#include "support/fail.h"
 
 namespace wgemm {
 
-std::size_t ShaderSet::add(const Kernel& kernel, const Product& product, const Target& target,
-                           std::string label, std::string needs) {
-  Shader shader = Assembly::build(kernel, product, target);
-  const std::int64_t most = target.caps.limits.maxStorageBuffersPerShaderStage;
-  if (std::ssize(shader.bindings) - 1 > most) {
-    fail(ErrorCode::limitExceeded,
-         "the problem binds {} storage buffers; maxStorageBuffersPerShaderStage is {}",
-         shader.bindings.size() - 1, most);
-  }
-  const auto found = std::ranges::find(shaders, shader.source, &Shader::source);
-  if (found != shaders.end()) return static_cast<std::size_t>(found - shaders.begin());
-  shader.label = std::move(label);
-  shader.needs = std::move(needs);
-  shaders.push_back(std::move(shader));
-  return shaders.size() - 1;
-}
-
-std::size_t ShaderSet::addCombine(const Product& product, const Target& target, std::string label) {
-  const Kernel& kernel = combineKernel();
-  // Nothing can stand in for it.
-  if (const Failure* failure = target.failure(kernel.family())) {
-    fail(ErrorCode::compileFailed, "the shader to {} did not compile: {}", label, failure->message);
-  }
-  return add(kernel, product, target, std::move(label), std::string(kernel.family()));
-}
-
-CostModel::Split Option::at(const Extents& extents) const {
+CostModel::Split Variant::at(const Extents& extents) const {
   if (split && !candidate->slices) return candidate->cost.bestSplit(extents);
   const int slices = split ? std::max(candidate->slices.value_or(1), 1) : 0;
   return {slices, candidate->cost.seconds(extents, slices)};
@@ -46,21 +18,21 @@ bool mayLieApart(const Product& product, const Limits& limits, std::span<const S
          });
 }
 
-std::optional<Route> Route::create(const Option& option, const Forms& forms, const Target& target,
+std::optional<Route> Route::create(const Variant& variant, const Forms& forms, const Target& target,
                                    ShaderSet& shaders) {
-  const Candidate& candidate = *option.candidate;
+  const Candidate& candidate = *variant.candidate;
   const Product& largest = forms[candidate.kernel->form()];
   const Limits& limits = target.caps.limits;
   Route route;
-  route.option_ = option;
+  route.variant_ = variant;
   route.slicesFixed_ = candidate.slices || std::ranges::all_of(largest.extents, &Size::fixed);
-  int slices = option.at(extentsOf(largest)).slices;
-  if (option.split && !route.slicesFixed_) slices = CostModel::kMostSlices;
+  int slices = variant.at(extentsOf(largest)).slices;
+  if (variant.split && !route.slicesFixed_) slices = CostModel::kMostSlices;
 
   std::optional<Box> floor = cutFloor(largest, limits, slices);
   if (!floor) return std::nullopt;
   // Pieces of k need somewhere to leave their sums.
-  if (!option.split) floor->back() = kNeverCut;
+  if (!variant.split) floor->back() = kNeverCut;
   route.floor_ = std::move(*floor);
   std::optional<Copies> copies = Copies::create(forms[Form::plain], largest, target, shaders);
   if (!copies) return std::nullopt;
@@ -70,7 +42,7 @@ std::optional<Route> Route::create(const Option& option, const Forms& forms, con
   allowCuts(product, limits, route.floor_);
   const Kernel& kernel = *candidate.kernel;
   const std::string label = candidate.baseName + (product.window ? " on image patches" : "");
-  if (!option.split) {
+  if (!variant.split) {
     route.multiply_ = shaders.add(kernel, product, target, label, candidate.needs());
     return route;
   }
@@ -102,10 +74,10 @@ bool Route::layOut(Product product, const Product* plain, int slices, std::int64
 
   Box start(extents->size());
   do {
-    const bool added = option_.split ? layOutSplit(product, start, *extents, slices, scratchOffset,
-                                                   target, builder)
-                                     : builder.add(pieceOf(product, start, *extents),
-                                                   option_.candidate->cost.geometry, multiply_);
+    const bool added = variant_.split ? layOutSplit(product, start, *extents, slices, scratchOffset,
+                                                    target, builder)
+                                      : builder.add(pieceOf(product, start, *extents),
+                                                    variant_.candidate->cost.geometry, multiply_);
     if (!added) return false;
   } while (nextPiece(product, *extents, product.kAxis(), start));
   return true;
@@ -114,7 +86,7 @@ bool Route::layOut(Product product, const Product* plain, int slices, std::int64
 bool Route::layOutSplit(const Product& product, Box start, const Box& extents, int slices,
                         std::int64_t scratchOffset, const Target& target,
                         StageBuilder& builder) const {
-  const Geometry& geometry = option_.candidate->cost.geometry;
+  const Geometry& geometry = variant_.candidate->cost.geometry;
   Product first = pieceOf(product, start, extents);
   const View partials = partialsOf(first, scratchOffset);
   Size total = 0;

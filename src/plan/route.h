@@ -5,23 +5,13 @@
 #include "plan/candidates.h"
 #include "plan/copies.h"
 #include "plan/pieces.h"
+#include "plan/shader_set.h"
 #include "plan/stage_builder.h"
 
 namespace wgemm {
 
-/// Shaders, each source once.
-class ShaderSet {
- public:
-  /// Returns the shader's index.
-  std::size_t add(const Kernel& kernel, const Product& product, const Target& target,
-                  std::string label, std::string needs);
-  std::size_t addCombine(const Product& product, const Target& target, std::string label);
-
-  std::vector<Shader> shaders;
-};
-
 /// A candidate, and whether its sums go through scratch.
-struct Option {
+struct Variant {
   /// The slices, 0 for none, and their cost.
   [[nodiscard]] CostModel::Split at(const Extents& extents) const;
 
@@ -33,12 +23,12 @@ class Route {
  public:
   /// Writes the shaders that serve every size up to that of `forms`. Empty if that cannot be cut to
   /// fit.
-  static std::optional<Route> create(const Option& option, const Forms& forms, const Target& target,
-                                     ShaderSet& shaders);
+  static std::optional<Route> create(const Variant& variant, const Forms& forms,
+                                     const Target& target, ShaderSet& shaders);
 
-  [[nodiscard]] const Option& option() const { return option_; }
+  [[nodiscard]] const Variant& variant() const { return variant_; }
   [[nodiscard]] bool hasFixedSlices() const { return slicesFixed_; }
-  [[nodiscard]] Form form() const { return option_.candidate->kernel->form(); }
+  [[nodiscard]] Form form() const { return variant_.candidate->kernel->form(); }
 
   /// Adds the dispatches for `product`, at its actual sizes and offsets. False if this route cannot
   /// bring its operands within their bindings, and `builder` is then to be dropped.
@@ -55,7 +45,7 @@ class Route {
                                  std::int64_t scratchOffset, const Target& target,
                                  StageBuilder& builder) const;
 
-  Option option_;
+  Variant variant_;
   Copies copies_;
   Box floor_;
   bool slicesFixed_ = false;

@@ -70,30 +70,30 @@ Extents inForm(Extents sample, Form form, const Forms& largest) {
 
 class Selector {
  public:
-  Selector(std::vector<Option> options, const Forms& largest, const Target& target,
+  Selector(std::vector<Variant> variants, const Forms& largest, const Target& target,
            ShaderSet& shaders)
-      : options_(std::move(options)), largest_(&largest), target_(&target), shaders_(&shaders) {
+      : variants_(std::move(variants)), largest_(&largest), target_(&target), shaders_(&shaders) {
     std::vector<Extents> samples = samplesOf(largest[Form::plain]);
     addTunedSamples(samples);
     best_.assign(samples.size(), kNever);
-    for (const Option& option : options_) {
+    for (const Variant& variant : variants_) {
       std::vector<double>& costs = costs_.emplace_back();
       for (const Extents& sample : samples) {
         costs.push_back(
-            option.at(inForm(sample, option.candidate->kernel->form(), largest)).seconds);
+            variant.at(inForm(sample, variant.candidate->kernel->form(), largest)).seconds);
       }
     }
     preferTuned(samples);
   }
 
-  /// Adds the option that most lowers the geometric mean of the samples' costs, among those that
+  /// Adds the variant that most lowers the geometric mean of the samples' costs, among those that
   /// are `eligible`. False if none is left that is worth it.
   template <class Eligible>
   bool addBest(const Eligible& eligible) {
     std::size_t best = 0;
     double bestGain = -kNever;
-    for (std::size_t index = 0; index < options_.size(); ++index) {
-      if (!eligible(options_[index]) || costs_[index].empty() || gain(index) <= bestGain) continue;
+    for (std::size_t index = 0; index < variants_.size(); ++index) {
+      if (!eligible(variants_[index]) || costs_[index].empty() || gain(index) <= bestGain) continue;
       best = index;
       bestGain = gain(index);
     }
@@ -101,8 +101,8 @@ class Selector {
 
     const std::vector<double> costs = std::exchange(costs_[best], {});
     const std::size_t before = shaders_->shaders.size();
-    const Option& option = options_[best];
-    std::optional<Route> route = Route::create(option, *largest_, *target_, *shaders_);
+    const Variant& variant = variants_[best];
+    std::optional<Route> route = Route::create(variant, *largest_, *target_, *shaders_);
     if (shaders_->shaders.size() > Planner::kMaxShaders) {
       shaders_->shaders.resize(before);
       return false;
@@ -119,9 +119,9 @@ class Selector {
  private:
   void addTunedSamples(std::vector<Extents>& samples) const {
     const Extents most = samples.front();
-    for (const Option& option : options_) {
-      const auto isCovered = [&](const Extents& e) { return option.candidate->isTunedFor(e); };
-      const std::optional<Extents>& bucket = option.candidate->tunedFor;
+    for (const Variant& variant : variants_) {
+      const auto isCovered = [&](const Extents& e) { return variant.candidate->isTunedFor(e); };
+      const std::optional<Extents>& bucket = variant.candidate->tunedFor;
       if (!bucket || std::ranges::any_of(samples, isCovered)) continue;
       samples.push_back({std::min(bucket->batch, most.batch), std::min(bucket->m, most.m),
                          std::min(bucket->n, most.n), std::min(bucket->k, most.k)});
@@ -130,9 +130,9 @@ class Selector {
 
   /// What was measured to be fastest is worth a shader, whatever the estimates say.
   void preferTuned(const std::vector<Extents>& samples) {
-    for (std::size_t index = 0; index < options_.size(); ++index) {
+    for (std::size_t index = 0; index < variants_.size(); ++index) {
       for (std::size_t sample = 0; sample < samples.size(); ++sample) {
-        if (!options_[index].candidate->isTunedFor(samples[sample])) continue;
+        if (!variants_[index].candidate->isTunedFor(samples[sample])) continue;
         double least = kNever;
         for (const std::vector<double>& costs : costs_) least = std::min(least, costs[sample]);
         costs_[index][sample] = least / (kWorthwhileGain * kWorthwhileGain);
@@ -152,30 +152,32 @@ class Selector {
     return worthwhile ? sum : -kNever;
   }
 
-  std::vector<Option> options_;
+  std::vector<Variant> variants_;
   const Forms* largest_;
   const Target* target_;
   ShaderSet* shaders_;
-  std::vector<std::vector<double>> costs_;  ///< By option and sample; empty once an option is used.
-  std::vector<double> best_;                ///< By sample, over the routes so far.
+  std::vector<std::vector<double>>
+      costs_;                 ///< By variant and sample; empty once a variant is used.
+  std::vector<double> best_;  ///< By sample, over the routes so far.
 };
 
 }  // namespace
 
-std::vector<Option> optionsOf(const std::vector<Candidate>& candidates) {
-  std::vector<Option> options;
+std::vector<Variant> variantsOf(const std::vector<Candidate>& candidates) {
+  std::vector<Variant> variants;
   for (const Candidate& candidate : candidates) {
     if (!candidate.refusal.empty()) continue;
-    if (candidate.slices.value_or(0) == 0) options.push_back({&candidate, false});
-    if (candidate.slices != 0 && candidate.kernel->splitsK()) options.push_back({&candidate, true});
+    if (candidate.slices.value_or(0) == 0) variants.push_back({&candidate, false});
+    if (candidate.slices != 0 && candidate.kernel->splitsK())
+      variants.push_back({&candidate, true});
   }
-  return options;
+  return variants;
 }
 
 std::vector<Route> selectRoutes(const std::vector<Candidate>& candidates, const Forms& largest,
                                 const Target& target, ShaderSet& shaders) {
-  std::vector<Option> options = optionsOf(candidates);
-  if (options.empty()) failWithoutKernel(candidates, target);
+  std::vector<Variant> variants = variantsOf(candidates);
+  if (variants.empty()) failWithoutKernel(candidates, target);
   const Limits& limits = target.caps.limits;
   const Product& plain = largest[Form::plain];
   const std::optional<Box> floor = cutFloor(plain, limits, 0);
@@ -186,12 +188,12 @@ std::vector<Route> selectRoutes(const std::vector<Candidate>& candidates, const 
   // It may never be the fastest, so it is chosen by itself.
   std::vector<Route> routes;
   if (!onlySplit && (cutsK || mayLieApart(plain, limits, kRoles))) {
-    Selector fallback(options, largest, target, shaders);
-    fallback.addBest([](const Option& option) { return option.split; });
+    Selector fallback(variants, largest, target, shaders);
+    fallback.addBest([](const Variant& variant) { return variant.split; });
     routes = std::move(fallback.routes);
   }
-  Selector selector(std::move(options), largest, target, shaders);
-  while (selector.addBest([&](const Option& option) { return option.split || !onlySplit; })) {
+  Selector selector(std::move(variants), largest, target, shaders);
+  while (selector.addBest([&](const Variant& variant) { return variant.split || !onlySplit; })) {
   }
   routes.insert(routes.begin(), selector.routes.begin(), selector.routes.end());
   if (routes.empty()) {

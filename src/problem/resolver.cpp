@@ -14,6 +14,16 @@ bool admits(const Dim& dim, std::int64_t value) {
   return value >= 0 && value <= dim.max && value % dim.multipleOf == 0;
 }
 
+Sizes denseStrides(const Sizes& shape) {
+  Sizes strides(shape.size());
+  Size stride = 1;
+  for (std::size_t axis = shape.size(); axis-- > 0;) {
+    strides[axis] = stride;
+    stride = stride * shape[axis];
+  }
+  return strides;
+}
+
 }  // namespace
 
 std::int64_t Stored::bytes() const {
@@ -23,16 +33,6 @@ std::int64_t Stored::bytes() const {
     last = saturatingSum(last, saturatingProduct(shape[axis].value - 1, strides[axis].value));
   }
   return saturatingProduct(last + 1, bytesOf(dtype));
-}
-
-Sizes denseStrides(const Sizes& shape) {
-  Sizes strides(shape.size());
-  Size stride = 1;
-  for (std::size_t axis = shape.size(); axis-- > 0;) {
-    strides[axis] = stride;
-    stride = stride * shape[axis];
-  }
-  return strides;
 }
 
 Resolver::Resolver(const Problem& problem, const Operands<Placement>& placements, Missing missing)

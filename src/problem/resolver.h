@@ -77,6 +77,4 @@ class Resolver {
   std::uint64_t nextSymbol_ = 1;
 };
 
-Sizes denseStrides(const Sizes& shape);
-
 }  // namespace wgemm

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <cstdio>
 
 #include "runtime/implementation.h"
 #include "support/fail.h"
+#include "support/text.h"
 
 namespace wgemm {
 namespace gpu {
@@ -37,7 +37,7 @@ DeviceCaps describe(WGPUAdapter adapter, WGPUDevice device, const HasFeature& ha
   return caps;
 }
 
-struct Candidate {
+struct Offer {
   Adapter adapter;
   AdapterInfo info;
   std::ptrdiff_t rank;
@@ -56,14 +56,14 @@ std::string backendName(WGPUBackendType backend) {
   }
 }
 
-std::vector<Candidate> candidates(WGPUInstance instance, bool defaultLimits) {
+std::vector<Offer> offers(WGPUInstance instance, bool defaultLimits) {
   using Kind = std::pair<WGPUAdapterType, std::string_view>;
   static constexpr std::array kKinds{Kind{WGPUAdapterType_DiscreteGPU, "discrete"},
                                      Kind{WGPUAdapterType_IntegratedGPU, "integrated"},
                                      Kind{WGPUAdapterType_Unknown, "unknown"},
                                      Kind{WGPUAdapterType_CPU, "cpu"}};
 
-  std::vector<Candidate> found;
+  std::vector<Offer> found;
   if (instance == nullptr) return found;
   for (const Adapter& adapter : implementation::enumerateAdapters(instance)) {
     WGPUAdapterInfo raw{};
@@ -79,31 +79,28 @@ std::vector<Candidate> candidates(WGPUInstance instance, bool defaultLimits) {
                        describe(adapter, nullptr, has, recommendedRequest(adapter).limits),
                        has(WGPUFeatureName_TimestampQuery)};
       if (defaultLimits) info.caps.limits = {};
-      const bool seen = std::ranges::any_of(found, [&](const Candidate& other) {
+      const bool seen = std::ranges::any_of(found, [&](const Offer& other) {
         return other.info.name == info.name && other.info.backend == info.backend;
       });
       if (!seen) found.push_back({adapter, std::move(info), kind - kKinds.begin()});
     }
     wgpuAdapterInfoFreeMembers(raw);
   }
-  std::ranges::stable_sort(found, {}, &Candidate::rank);
+  std::ranges::stable_sort(found, {}, &Offer::rank);
   return found;
 }
 
-Candidate choose(WGPUInstance instance, const OpenOptions& options) {
-  const auto found = candidates(instance, options.defaultLimits);
+Offer choose(WGPUInstance instance, const OpenOptions& options) {
+  const auto found = offers(instance, options.defaultLimits);
   if (found.empty()) {
     fail(ErrorCode::noAdapter,
          "no WebGPU adapter was found; one needs a Vulkan, Metal or Direct3D 12 driver, or Mesa's "
          "lavapipe to run on the CPU");
   }
-  const auto lower = [](unsigned char letter) { return std::tolower(letter); };
   std::vector<std::string> names;
-  for (const Candidate& candidate : found) {
-    const std::string& name = candidate.info.name;
-    if (options.adapter.empty() || std::ranges::search(name, options.adapter, {}, lower, lower)) {
-      return candidate;
-    }
+  for (const Offer& offer : found) {
+    const std::string& name = offer.info.name;
+    if (lowerCase(name).find(lowerCase(options.adapter)) != std::string::npos) return offer;
     names.push_back(name);
   }
   fail(ErrorCode::noAdapter, "no adapter's name contains \"{}\"; the adapters are: {}",
@@ -115,7 +112,7 @@ Candidate choose(WGPUInstance instance, const OpenOptions& options) {
 std::vector<AdapterInfo> listAdapters() {
   const Instance instance = implementation::createInstance();
   std::vector<AdapterInfo> list;
-  for (const Candidate& candidate : candidates(instance, false)) list.push_back(candidate.info);
+  for (const Offer& offer : offers(instance, false)) list.push_back(offer.info);
   return list;
 }
 
@@ -125,7 +122,7 @@ AdapterInfo findAdapter(const OpenOptions& options) {
 
 OpenDevice openDevice(const OpenOptions& options) {
   const Instance instance = implementation::createInstance();
-  const Candidate chosen = choose(instance, options);
+  const Offer chosen = choose(instance, options);
 
   DeviceRequest request = recommendedRequest(chosen.adapter);
   if (options.defaultLimits) request.features.clear();

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "runtime/implementation.h"
+#include "support/arithmetic.h"
 #include "support/fail.h"
 
 namespace wgemm::gpu {
@@ -34,8 +35,6 @@ std::optional<std::string> popScope(const Gpu& gpu) {
   if (!failed.value) return std::nullopt;
   return failed.message.substr(0, failed.message.find_last_not_of(" \n") + 1);
 }
-
-std::int64_t wholeWords(std::int64_t bytes) { return (bytes + 3) / 4 * 4; }
 
 }  // namespace
 
@@ -86,7 +85,7 @@ Buffer Gpu::createBuffer(std::int64_t bytes, WGPUBufferUsage usage) const {
   WGPUBufferDescriptor descriptor{};
   descriptor.label = viewOf("wgemm");
   descriptor.usage = usage;
-  descriptor.size = static_cast<std::uint64_t>(wholeWords(std::max<std::int64_t>(bytes, 1)));
+  descriptor.size = static_cast<std::uint64_t>(roundUp(std::max<std::int64_t>(bytes, 1), 4));
   WGPULimits limits{};
   wgpuDeviceGetLimits(device, &limits);
   if (descriptor.size > limits.maxBufferSize) {
@@ -110,7 +109,7 @@ void Gpu::write(WGPUBuffer buffer, std::span<const std::byte> data) const {
   const std::size_t whole = data.size() / 8 * 8;
   std::array<std::byte, 8> tail{};
   std::ranges::copy(data.subspan(whole), tail.begin());
-  const auto tailBytes = static_cast<std::size_t>(wholeWords(std::ssize(data) % 8));
+  const auto tailBytes = static_cast<std::size_t>(roundUp(std::ssize(data) % 8, 4));
   checked("write a buffer", [&] {
     if (whole > 0) wgpuQueueWriteBuffer(queue, buffer, 0, data.data(), whole);
     if (tailBytes > 0) wgpuQueueWriteBuffer(queue, buffer, whole, tail.data(), tailBytes);

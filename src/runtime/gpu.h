@@ -1,4 +1,4 @@
-// Buffers, submits and timing, for the one-call helpers, the command line and the tests.
+// Buffers and submits, for the one-call helpers, the command line and the tests.
 // Everything here throws `Error`, and lets no error reach the device's own scopes or handlers.
 #pragma once
 
@@ -57,31 +57,5 @@ struct Gpu {
   /// two threads must not have one open at once.
   std::shared_ptr<std::recursive_mutex> mutex;
 };
-
-struct Timing {
-  double median = 0;        ///< Seconds for one run of the recorded work.
-  bool timestamps = false;  ///< From timestamp queries, or else from the wall clock.
-};
-
-/// Enough runs that the fixed cost of a pass, or of a submit and a wait, is about 1% of a sample.
-int runsPerSample(double secondsPerRun, bool timestamps);
-
-/// Warms up for half of `seconds`, as a GPU's clocks take a while to rise, and then takes samples:
-/// three at least. `record` is called for each run, so it may rotate through several operations.
-Timing time(const Gpu& gpu, const Record& record, double seconds);
-
-struct AdapterInfo {
-  std::string name;     ///< What `OpenOptions::adapter` is matched against, in either case.
-  std::string backend;  ///< "vulkan", "metal", "d3d12" or "other".
-  std::string kind;     ///< "discrete", "integrated", "unknown" or "cpu".
-  DeviceCaps caps;  ///< Of the device that `Context::open` would request. `description` is `name`.
-  bool timestamps = false;
-};
-
-/// Best first: without a name, `Context::open` takes the first. Empty if there is none.
-std::vector<AdapterInfo> listAdapters();
-
-/// The adapter that `Context::open` takes for these options.
-AdapterInfo findAdapter(const OpenOptions& options);
 
 }  // namespace wgemm::gpu

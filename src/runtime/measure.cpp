@@ -5,6 +5,7 @@
 
 #include "host/failure.h"
 #include "runtime/state.h"
+#include "runtime/timing.h"
 #include "runtime/workbench.h"
 #include "tune/ladder.h"
 #include "tune/search.h"

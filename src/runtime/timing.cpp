@@ -1,3 +1,5 @@
+#include "runtime/timing.h"
+
 #include <algorithm>
 #include <array>
 #include <chrono>
@@ -5,7 +7,6 @@
 #include <cstring>
 #include <type_traits>
 
-#include "runtime/gpu.h"
 #include "runtime/implementation.h"
 
 namespace wgemm::gpu {

@@ -1,5 +1,6 @@
 #include "runtime/workbench.h"
 
+#include "runtime/timing.h"
 #include "tune/random.h"
 
 namespace wgemm::gpu {

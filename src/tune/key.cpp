@@ -5,7 +5,7 @@
 
 #include "kernels/loader.h"
 #include "support/fail.h"
-#include "wgsl/constants.h"
+#include "support/text.h"
 
 namespace wgemm {
 namespace {
@@ -18,11 +18,9 @@ std::int64_t roundedUp(std::int64_t size) {
 /// As Dawn for Node spells an adapter's name, so that all runtimes agree.
 std::string adapterOf(const DeviceCaps& caps) {
   std::string name;
-  for (const char letter :
-       caps.description.empty() ? caps.vendor + " " + caps.architecture : caps.description) {
-    if (letter >= 'A' && letter <= 'Z') {
-      name += static_cast<char>(letter - 'A' + 'a');
-    } else if (letter != '_' && isIdentifierCharacter(letter)) {
+  for (const char letter : lowerCase(
+           caps.description.empty() ? caps.vendor + " " + caps.architecture : caps.description)) {
+    if (letter != '_' && isIdentifierCharacter(letter)) {
       name += letter;
     } else if (!name.empty() && name.back() != '-') {
       name += '-';

@@ -59,16 +59,17 @@ Search::Search(const Problem& problem, const DeviceCaps& caps, const TuneOptions
 
 Search::Guess Search::guessFor(const Candidate& candidate, bool split) const {
   const auto [slices, seconds] =
-      Option{&candidate, split}.at(extentsOf(actual_[candidate.kernel->form()]));
+      Variant{&candidate, split}.at(extentsOf(actual_[candidate.kernel->form()]));
   return {fmt::format("{},split={}", candidate.baseName, slices), seconds};
 }
 
 void Search::listGuesses() {
   const std::vector<Candidate> candidates = enumerate(largest_, target_, family_);
   std::vector<std::pair<Guess, const Candidate*>> ranked;
-  for (const Option& option : optionsOf(candidates)) {
-    Guess guess = guessFor(*option.candidate, option.split);
-    if (!guess.kernel.ends_with("split=1")) ranked.emplace_back(std::move(guess), option.candidate);
+  for (const Variant& variant : variantsOf(candidates)) {
+    Guess guess = guessFor(*variant.candidate, variant.split);
+    if (!guess.kernel.ends_with("split=1"))
+      ranked.emplace_back(std::move(guess), variant.candidate);
   }
   if (ranked.empty()) {
     fail(ErrorCode::notApplicable, "the family {} does not apply: {}", family_,

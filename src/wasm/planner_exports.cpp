@@ -75,7 +75,7 @@ WGEMM_EXPORT(plannerPack)(const Planner* planner) {
 }
 
 /// The plan's run stage alone, which spares its shaders the crossing.
-WGEMM_EXPORT(plannerMeasure)(const Planner* planner) {
+WGEMM_EXPORT(plannerRunAt)(const Planner* planner) {
   return statusOf([&] { writeStage(planner->plan(readPlacements()).run); });
 }
 

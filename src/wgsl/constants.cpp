@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "support/fail.h"
+#include "support/text.h"
 
 namespace wgemm {
 

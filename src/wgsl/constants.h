@@ -25,8 +25,4 @@ class Constants {
   std::unordered_map<std::string_view, Definition> definitions_;
 };
 
-constexpr bool isIdentifierCharacter(char c) {
-  return c == '_' || (c >= '0' && c <= '9') || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
-}
-
 }  // namespace wgemm

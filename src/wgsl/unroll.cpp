@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "support/fail.h"
+#include "support/text.h"
 #include "wgsl/constants.h"
 
 namespace wgemm {
@@ -90,10 +91,7 @@ std::string expand(Lines lines, const Constants& constants, int depth) {
 
 std::string unroll(std::string_view source) {
   std::vector<std::string_view> lines;
-  for (std::string_view rest = source; !rest.empty();) {
-    lines.push_back(rest.substr(0, rest.find('\n')));
-    rest.remove_prefix(std::min(lines.back().size() + 1, rest.size()));
-  }
+  for (std::string_view rest = source; !rest.empty();) lines.push_back(takeUntil(rest, '\n'));
   return expand(lines, Constants(source), 0);
 }
 

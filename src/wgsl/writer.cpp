@@ -2,19 +2,11 @@
 
 #include <fmt/format.h>
 
-#include "wgsl/constants.h"
+#include "support/text.h"
 #include "wgsl/fragments.h"
 #include "wgsl/unroll.h"
 
 namespace wgemm {
-
-std::string upperCase(std::string_view name) {
-  std::string upper(name);
-  for (char& c : upper) {
-    if (c >= 'a' && c <= 'z') c = static_cast<char>(c - 'a' + 'A');
-  }
-  return upper;
-}
 
 void ShaderWriter::enable(std::string_view extension) {
   const std::string line = fmt::format("enable {};\n", extension);

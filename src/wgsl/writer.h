@@ -33,6 +33,4 @@ class ShaderWriter {
   std::string enables_, directives_, prelude_, body_;
 };
 
-std::string upperCase(std::string_view name);
-
 }  // namespace wgemm

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "devices.h"
+#include "runtime/adapters.h"
 
 namespace wgemm::test {
 namespace {

@@ -4,6 +4,7 @@
 #include "devices.h"
 #include "runtime/adapters.h"
 #include "runtime/compiler.h"
+#include "runtime/timing.h"
 
 namespace wgemm::test {
 namespace {

@@ -4,6 +4,8 @@
 #include <thread>
 
 #include "devices.h"
+#include "runtime/adapters.h"
+#include "runtime/timing.h"
 
 namespace wgemm::test {
 namespace {
