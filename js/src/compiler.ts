@@ -1,15 +1,16 @@
 // From a problem to its pipelines.
+import type { Pipeline } from "./bound_op.js";
 import { type Core, stringify } from "./core.js";
 import { WgemmError } from "./error.js";
 import { type Gpu, STAGE_COMPUTE } from "./gpu.js";
-import { Op, type Pipeline } from "./op.js";
+import { Op } from "./op.js";
 import type { DeviceCaps, Failure, Options, Shader } from "./plan.js";
 import { Planner } from "./planner.js";
 import type { Problem } from "./problem.js";
 import { emptyTuning, mergeIn, type TuningTable } from "./tuning.js";
 
-/** How many operations are remembered, so that a repeated call does not plan again. */
-const RECENT_OPS = 64;
+/** How many problems are remembered, so that a repeated call does not plan again. */
+const RECENT_PLANNERS = 64;
 
 /** The compiler's own words, where a pipeline's error would say only that its module is bad. */
 async function firstError(module: GPUShaderModule): Promise<string | undefined> {
@@ -59,8 +60,8 @@ export class Compiler {
   readonly #pipelines = new Map<string, Promise<Pipeline | Failure>>();
   /** By their needs. */
   readonly #failures = new Map<string, Failure>();
-  /** The least recently used first. */
-  readonly #recent = new Map<string, Op>();
+  /** The least recently used first. Each knows all of the failures and of the tuning. */
+  readonly #planners = new Map<string, Planner>();
   #tuning = emptyTuning;
   pipelineCount = 0;
 
@@ -80,41 +81,60 @@ export class Compiler {
 
   addTuning(table: TuningTable): void {
     this.#tuning = mergeIn(this.core, [this.#tuning, table]);
-    this.#recent.clear();
+    this.#planners.clear();
   }
 
   async compile(problem: Problem, options: Options): Promise<Op> {
-    this.gpu.throwIfLost();
-    const key = stringify([problem, options]);
-    const tuning = this.#tuning;
-    // From the key, which is a copy: the caller may change its objects while this waits.
-    const op = this.#recent.get(key) ?? (await this.#build(JSON.parse(key)));
-    if (tuning !== this.#tuning) return op;
-    this.#recent.delete(key);
-    this.#recent.set(key, op);
-    for (const oldest of this.#recent.keys()) {
-      if (this.#recent.size <= RECENT_OPS) break;
-      this.#recent.delete(oldest);
-    }
-    return op;
+    const [planner, pipelines] = await this.compileSome(problem, options, (planner) => planner);
+    return new Op(this.gpu, planner, pipelines);
   }
 
-  /** Tells the planner of each shader that does not compile, until all do or it gives up. */
-  async #build([problem, options]: [Problem, Options]): Promise<Op> {
+  /**
+   * Compiles the shaders of what `choose` makes of the planner. It tells the planner of each that
+   * does not compile, until all do or it gives up.
+   */
+  async compileSome<Chosen extends { shaders: readonly Shader[] }>(
+    problem: Problem,
+    options: Options,
+    choose: (planner: Planner) => Chosen,
+  ): Promise<[Chosen, Pipeline[]]> {
+    this.gpu.throwIfLost();
+    // As text, which is a copy: the caller may change its objects while this waits.
+    const request = stringify([problem, options]);
     for (;;) {
       const known = this.failures;
-      const planner = new Planner(this.core, [problem, this.caps, options, known, this.#tuning]);
-      const results = await Promise.all(planner.shaders.map((shader) => this.pipeline(shader)));
-      if (results.every((result) => "pipeline" in result)) {
-        return new Op(this.gpu, planner, results);
-      }
-      for (const failure of results.filter((result) => "needs" in result)) {
-        if (known.some(({ needs }) => needs === failure.needs)) {
-          throw new WgemmError("compile-failed", failure.message);
-        }
-        if (!this.#failures.has(failure.needs)) this.#failures.set(failure.needs, failure);
+      const chosen = choose(this.#plannerFor(request));
+      const results = await Promise.all(chosen.shaders.map((shader) => this.pipeline(shader)));
+      if (results.every((result) => "pipeline" in result)) return [chosen, results];
+      for (const result of results) {
+        if ("needs" in result) this.#addFailure(result, known);
       }
     }
+  }
+
+  #plannerFor(request: string): Planner {
+    let planner = this.#planners.get(request);
+    if (!planner) {
+      const [problem, options] = JSON.parse(request);
+      planner = new Planner(this.core, [problem, this.caps, options, this.failures, this.#tuning]);
+    }
+    this.#planners.delete(request);
+    this.#planners.set(request, planner);
+    for (const oldest of this.#planners.keys()) {
+      if (this.#planners.size <= RECENT_PLANNERS) break;
+      this.#planners.delete(oldest);
+    }
+    return planner;
+  }
+
+  #addFailure(failure: Failure, knownToPlanner: Failure[]): void {
+    // The planner had been told and still needs this shader, so planning again would never end.
+    if (knownToPlanner.some(({ needs }) => needs === failure.needs)) {
+      throw new WgemmError("compile-failed", failure.message);
+    }
+    if (this.#failures.has(failure.needs)) return;
+    this.#failures.set(failure.needs, failure);
+    this.#planners.clear();
   }
 
   pipeline(shader: Shader): Promise<Pipeline | Failure> {

@@ -55,8 +55,9 @@ export class Context {
   }
 
   /**
-   * NumPy's `matmul` on typed arrays: uploads, runs, waits and reads back. Calls that differ only
-   * in M and the batch share their shaders. Leave the arrays unchanged until it settles.
+   * NumPy's `matmul` on typed arrays: uploads, runs, waits and reads back. It compiles only the
+   * shaders that it dispatches, and calls that differ only in M and the batch share them. Leave the
+   * arrays unchanged until it settles.
    *
    * @example
    * const c = await context.matmul({ data: a, shape: [m, k] }, { data: b, shape: [k, n] });
@@ -120,8 +121,7 @@ export class Context {
     }
     const tensors = { a, b, ...operands };
     const problem = describeOperands(this.#core, settings, tensors);
-    const op = await this.#compiler.compile(problem, options);
-    return (await runOnHost(this.#gpu, op, tensors)) as Result;
+    return (await runOnHost(this.#compiler, problem, options, tensors)) as Result;
   }
 }
 

@@ -26,7 +26,7 @@ export interface Exports {
   plannerPacking(planner: Address): number;
   plannerRun(planner: Address): Status;
   plannerPack(planner: Address): Status;
-  plannerMeasure(planner: Address): Status;
+  plannerRunAt(planner: Address): Status;
   plannerPlan(planner: Address): Status;
   plannerExplain(planner: Address): Status;
 

@@ -13,6 +13,7 @@
  * @module
  */
 
+export type { BoundOp } from "./bound_op.js";
 export type { Conv2dOptions, HostResult, MatmulOptions } from "./call_options.js";
 export { type Context, type ContextOptions, createContext } from "./context.js";
 export { type RequestDeviceOptions, recommendedRequest, requestDevice } from "./device.js";
@@ -28,7 +29,7 @@ export {
   verify,
 } from "./host.js";
 export type { Measurement, MeasureOptions } from "./measure.js";
-export type { BoundOp, BufferView, Op, Operand, PackedWeights } from "./op.js";
+export type { BufferView, Op, Operand, PackedWeights } from "./op.js";
 export type {
   Binding,
   DeviceCaps,

@@ -1,30 +1,37 @@
-// One call on host memory: upload, run, wait and read back.
+// One call on host memory: compile, upload, run, wait and read back.
+import { bindStage, type SlotBuffers } from "./bound_op.js";
 import type { HostResult } from "./call_options.js";
-import { type Gpu, Usage } from "./gpu.js";
-import type { BufferView, Op } from "./op.js";
-import { type Operands, operandSlots } from "./problem.js";
+import type { Compiler } from "./compiler.js";
+import { Usage } from "./gpu.js";
+import type { Options } from "./plan.js";
+import { type Operands, operandSlots, type Problem } from "./problem.js";
 import { elementCount, type HostTensor, type TensorData, viewAs } from "./tensor.js";
 import { Buffers, readBack, runAndStage } from "./transfer.js";
 
 export async function runOnHost(
-  gpu: Gpu,
-  op: Op,
+  compiler: Compiler,
+  problem: Problem,
+  options: Options,
   tensors: Operands<HostTensor> & { a: HostTensor },
 ): Promise<HostResult<TensorData>> {
+  const { gpu } = compiler;
   const { device } = gpu;
-  const { outBytes, outDType, outShape } = op.planner.measure(tensors);
+  // A plan holds only the shaders that these sizes dispatch.
+  const [{ run }, pipelines] = await compiler.compileSome(problem, options, (planner) =>
+    planner.plan(tensors),
+  );
+  const { kernel, outBytes, outDType, outShape } = run;
   const buffers = new Buffers(device);
   try {
-    const { kernel, staging } = await gpu.checked(() => {
+    const staging = await gpu.checked(() => {
       const out = buffers.create("out", outBytes, Usage.STORAGE | Usage.COPY_SRC);
-      const views: Operands<BufferView> = { out: { buffer: out } };
+      const slots: SlotBuffers = { out };
       for (const slot of operandSlots) {
         const tensor = tensors[slot];
-        if (tensor)
-          views[slot] = { buffer: buffers.upload(slot, tensor.data), shape: tensor.shape };
+        if (tensor) slots[slot] = buffers.upload(slot, tensor.data);
       }
-      const bound = buffers.keep(op.bind(views));
-      return { kernel: bound.kernel, staging: runAndStage(device, bound, out, buffers) };
+      const bound = buffers.keep(bindStage(device, run, pipelines, slots));
+      return runAndStage(device, bound, out, buffers);
     });
     const bytes = await readBack(
       gpu,

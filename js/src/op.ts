@@ -1,8 +1,15 @@
+import {
+  type BoundOp,
+  bindStage,
+  createBuffer,
+  type Pipeline,
+  type SlotBuffers,
+} from "./bound_op.js";
 import { checkFields, refuse } from "./error.js";
 import { type Gpu, Usage } from "./gpu.js";
-import type { Placement, Plan, Sizes, Stage, Verdict } from "./plan.js";
+import type { Placement, Plan, Sizes, Verdict } from "./plan.js";
 import type { Planner } from "./planner.js";
-import { type DType, type Operands, operandSlots, type Shape, type Slot } from "./problem.js";
+import { type Operands, operandSlots } from "./problem.js";
 
 /** An operand on the device. Its buffer needs STORAGE usage. */
 export interface BufferView extends Sizes {
@@ -22,19 +29,6 @@ export interface PackedWeights {
 /** A bare buffer stands for `{ buffer }`. */
 export type Operand = GPUBuffer | BufferView | PackedWeights;
 
-export interface Pipeline {
-  pipeline: GPUComputePipeline;
-  layout: GPUBindGroupLayout;
-}
-
-interface Command {
-  pipeline: GPUComputePipeline;
-  bindGroup: GPUBindGroup;
-  workgroups: number;
-}
-
-type Buffers = { [S in Slot]?: GPUBuffer };
-
 const viewFields = ["buffer", "offset", "shape", "strides", "packing"];
 
 function isBuffer(value: unknown): value is GPUBuffer {
@@ -42,10 +36,13 @@ function isBuffer(value: unknown): value is GPUBuffer {
 }
 
 /** Splits the operands into what the planner needs to know and the buffers themselves. */
-function place(operands: Operands<Operand>): { placements: Operands<Placement>; buffers: Buffers } {
+function place(operands: Operands<Operand>): {
+  placements: Operands<Placement>;
+  buffers: SlotBuffers;
+} {
   checkFields("operands", operands, operandSlots);
   const placements: Operands<Placement> = {};
-  const buffers: Buffers = {};
+  const buffers: SlotBuffers = {};
   const seen: GPUBuffer[] = [];
   for (const slot of operandSlots) {
     const operand = operands[slot];
@@ -71,56 +68,6 @@ function place(operands: Operands<Operand>): { placements: Operands<Placement>; 
   return { placements, buffers };
 }
 
-function record(pass: GPUComputePassEncoder, { pipeline, bindGroup, workgroups }: Command): void {
-  pass.setPipeline(pipeline);
-  pass.setBindGroup(0, bindGroup);
-  pass.dispatchWorkgroups(workgroups);
-}
-
-/** An operation at one size on particular buffers. Immutable: any number can share a submit. */
-export class BoundOp {
-  /** Begins with the name of the family that runs. */
-  readonly kernel: string;
-  readonly outShape: Shape;
-  readonly outDType: DType;
-  /** A long product has several dispatches, each of which stays under a GPU's watchdog. */
-  readonly dispatchCount: number;
-  readonly #commands: Command[];
-  readonly #owned: GPUBuffer[];
-
-  /** @internal */
-  constructor(stage: Stage, commands: Command[], owned: GPUBuffer[]) {
-    this.kernel = stage.kernel;
-    this.outShape = stage.outShape;
-    this.outDType = stage.outDType;
-    this.dispatchCount = commands.length;
-    this.#commands = commands;
-    this.#owned = owned;
-  }
-
-  /**
-   * Sets the pass's pipeline and bind group 0, and dispatches. Allocates and compiles nothing.
-   *
-   * @param dispatch Only this one, so that they can be submitted one by one, in order. An index
-   * past the end encodes nothing.
-   */
-  encode(pass: GPUComputePassEncoder, dispatch?: number): void {
-    if (dispatch === undefined) {
-      for (const command of this.#commands) record(pass, command);
-    } else if (this.#commands[dispatch]) {
-      record(pass, this.#commands[dispatch]);
-    }
-  }
-
-  /**
-   * Frees what `bind` allocated without waiting for the garbage collector. Call it after the last
-   * submit that holds this operation. The caller's buffers are left alone.
-   */
-  destroy(): void {
-    for (const buffer of this.#owned) buffer.destroy();
-  }
-}
-
 /** A problem with all of its shaders compiled. */
 export class Op {
   readonly planner: Planner;
@@ -142,7 +89,7 @@ export class Op {
   bind(operands: Operands<Operand>): BoundOp {
     this.#gpu.throwIfLost();
     const { placements, buffers } = place(operands);
-    return this.#bindStage(this.planner.run(placements), buffers);
+    return bindStage(this.#gpu.device, this.planner.run(placements), this.#pipelines, buffers);
   }
 
   /**
@@ -151,10 +98,11 @@ export class Op {
    */
   pack(pass: GPUComputePassEncoder, b: GPUBuffer | BufferView): PackedWeights {
     this.#gpu.throwIfLost();
+    const { device } = this.#gpu;
     const { placements, buffers } = place({ b });
     const stage = this.planner.pack(placements.b ?? {});
-    buffers.out = this.#createBuffer("packed weights", stage.outBytes, Usage.STORAGE);
-    this.#bindStage(stage, buffers).encode(pass);
+    buffers.out = createBuffer(device, "packed weights", stage.outBytes, Usage.STORAGE);
+    bindStage(device, stage, this.#pipelines, buffers).encode(pass);
     return { buffer: buffers.out, packing: this.planner.packing };
   }
 
@@ -168,7 +116,7 @@ export class Op {
     const isPlaced = out && (isBuffer(out) || "buffer" in out);
     const stage = isPlaced
       ? this.planner.run(place(operands as Operands<Operand>).placements)
-      : this.planner.measure(operands as Operands<Sizes>);
+      : this.planner.runAt(operands as Operands<Sizes>);
     return stage.scratchBytes;
   }
 
@@ -180,34 +128,5 @@ export class Op {
   /** The shaders and dispatches at these sizes, as data that any WebGPU host can run. */
   plan(sizes: Operands<Sizes> = {}): Plan {
     return this.planner.plan(sizes);
-  }
-
-  #createBuffer(name: string, size: number, usage: number): GPUBuffer {
-    return this.#gpu.device.createBuffer({ label: `wgemm ${name}`, size: size || 4, usage });
-  }
-
-  #bindStage(stage: Stage, buffers: Buffers): BoundOp {
-    const { device } = this.#gpu;
-    const owned: GPUBuffer[] = [];
-    if (stage.parameters.length > 0) {
-      const words = new Uint32Array(stage.parameters);
-      const usage = Usage.UNIFORM | Usage.STORAGE | Usage.COPY_DST;
-      buffers.parameters = this.#createBuffer("parameters", words.byteLength, usage);
-      device.queue.writeBuffer(buffers.parameters, 0, words);
-      owned.push(buffers.parameters);
-    }
-    if (stage.scratchBytes > 0 && !buffers.scratch) {
-      buffers.scratch = this.#createBuffer("scratch", stage.scratchBytes, Usage.STORAGE);
-      owned.push(buffers.scratch);
-    }
-    const commands = stage.dispatches.map(({ shader, workgroups, bindings }) => {
-      const { pipeline, layout } = this.#pipelines[shader] as Pipeline;
-      const entries = bindings.map(({ slot, offset, size }, binding) => ({
-        binding,
-        resource: { buffer: buffers[slot] as GPUBuffer, offset, size },
-      }));
-      return { pipeline, bindGroup: device.createBindGroup({ layout, entries }), workgroups };
-    });
-    return new BoundOp(stage, commands, owned);
   }
 }

@@ -110,8 +110,8 @@ export class Planner {
   }
 
   /** @internal `plan(sizes).run`, at a fraction of the cost. */
-  measure(sizes: Operands<Sizes>): Stage {
-    return readStage(this.#call(this.#core.exports.plannerMeasure, sizes));
+  runAt(sizes: Operands<Sizes>): Stage {
+    return readStage(this.#call(this.#core.exports.plannerRunAt, sizes));
   }
 
   #call(method: (address: number) => number, operands: Operands<Placement>): Core {

@@ -31,10 +31,10 @@ export interface Tensor {
   strides?: readonly Dim[];
   /**
    * Every byte offset given to `bind` is a multiple of this power of two, 256 by default. It may be
-   * as small as one element; from 16 up it costs next to nothing.
+   * as small as one element, or 4 for quantized codes; from 16 up it costs next to nothing.
    */
   alignment?: number;
-  /** The input may lie in the output's buffer: beside the output or, for the addend, exactly on it. */
+  /** The input lies in the output's buffer: beside the output or, for the addend, exactly on it. */
   sharesOutputBuffer?: boolean;
 }
 
@@ -77,7 +77,7 @@ export interface Epilogue<T = Tensor> {
 
 /** Accuracy that the caller gives up for speed. wgemm never does so unasked. */
 export interface Precision {
-  /** f32 inputs may be rounded to f16, which opens f16 tensor cores to them. */
+  /** f32 inputs, and weights with f32 scales, may be rounded to f16 for f16 tensor cores. */
   f16Inputs?: boolean;
   /** Sums may be kept in f16, where they stall and overflow. f32 inputs need `f16Inputs` too. */
   f16Sums?: boolean;

@@ -2,7 +2,7 @@
 import { type Gpu, Usage } from "./gpu.js";
 import { Buffers, readBack, submit, submitPass } from "./transfer.js";
 
-type Record = (pass: GPUComputePassEncoder) => void;
+type Recorder = (pass: GPUComputePassEncoder) => void;
 
 const MAX_RUNS = 512;
 
@@ -38,8 +38,8 @@ class Stopwatch {
     return this.#queries !== undefined && this.#zerosLeft > 0;
   }
 
-  async secondsPerRun(record: Record, runs: number): Promise<number> {
-    const repeat: Record = (pass) => {
+  async secondsPerRun(record: Recorder, runs: number): Promise<number> {
+    const repeat: Recorder = (pass) => {
       for (let run = 0; run < runs; run++) record(pass);
     };
     const seconds = await this.#byTimestamps(repeat);
@@ -48,7 +48,7 @@ class Stopwatch {
     return (await this.#byWallClock(repeat)) / runs;
   }
 
-  async #byWallClock(record: Record): Promise<number> {
+  async #byWallClock(record: Recorder): Promise<number> {
     const { device } = this.#gpu;
     const start = performance.now();
     await this.#gpu.checked(() => {
@@ -59,7 +59,7 @@ class Stopwatch {
     return Math.max(secondsSince(start), 1e-6);
   }
 
-  async #byTimestamps(record: Record): Promise<number> {
+  async #byTimestamps(record: Recorder): Promise<number> {
     if (!this.#queries || !this.timestamps) return 0;
     const { set, resolved, staging } = this.#queries;
     const timestampWrites = { querySet: set, beginningOfPassWriteIndex: 0, endOfPassWriteIndex: 1 };
@@ -82,7 +82,7 @@ class Stopwatch {
  * Warms up for half of `seconds`, as a GPU's clocks take a while to rise, and then takes samples:
  * three at least. `record` is called for each run, so it may rotate through several operations.
  */
-export async function time(gpu: Gpu, record: Record, seconds: number) {
+export async function time(gpu: Gpu, record: Recorder, seconds: number) {
   const watch = await gpu.checked(() => new Stopwatch(gpu));
   try {
     // The first run pays for uploads, and with some drivers for compiling, so it says nothing.

@@ -1,7 +1,8 @@
 // Buffers and submits, for the calls that do more than record into the caller's pass.
+
+import type { BoundOp } from "./bound_op.js";
 import { WgemmError } from "./error.js";
 import { type Gpu, MAP_MODE_READ, Usage } from "./gpu.js";
-import type { BoundOp } from "./op.js";
 import { bytesOf, type TensorData } from "./tensor.js";
 
 /** Buffers which are destroyed together. */

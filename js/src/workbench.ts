@@ -1,11 +1,13 @@
 // Random operands on the GPU, on which any number of kernels are verified and timed.
+
+import type { BoundOp } from "./bound_op.js";
 import type { Compiler } from "./compiler.js";
 import type { Core } from "./core.js";
 import { WgemmError } from "./error.js";
 import { type Gpu, Usage } from "./gpu.js";
 import { type StridedTensor, verify } from "./host.js";
 import type { Measurement } from "./measure.js";
-import type { BoundOp, BufferView, Op, Operand } from "./op.js";
+import type { BufferView, Op, Operand } from "./op.js";
 import type { Sizes, Verdict } from "./plan.js";
 import { type DType, dtypes, type Operands, operandSlots, type Problem } from "./problem.js";
 import { viewAs } from "./tensor.js";

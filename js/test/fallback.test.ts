@@ -1,5 +1,5 @@
 import { expect, test, vi } from "vitest";
-import { createContext, type Matmul } from "wgemm";
+import { createContext, fromF16, type Matmul, toF16 } from "wgemm";
 import type { Case } from "./corpus/case.ts";
 import { validated } from "./corpus/gpu.ts";
 import { runCase } from "./corpus/runner.ts";
@@ -55,6 +55,17 @@ test("the next family runs if matrices do not compile, and explain tells why", a
   await context.compile({ ...problem, transB: true });
   const sources = compiles.mock.calls.map(([{ code }]) => code);
   expect(sources).toEqual([expect.not.stringContaining("subgroupMatrixLoad")]);
+});
+
+test("one call falls back too, also when calls overlap", async () => {
+  const { context } = await contextThatRefuses(/subgroupMatrixLoad/);
+  const ones = { data: toF16(Array(256 * 256).fill(1)), shape: [256, 256] };
+  for (const { data, kernel } of await Promise.all([0, 1].map(() => context.matmul(ones, ones)))) {
+    expect([kernel, new Set(fromF16(data))]).toEqual([
+      expect.stringMatching(/^tiled/),
+      new Set([256]),
+    ]);
+  }
 });
 
 test("a forced family that does not compile is an error, not a fallback", async () => {

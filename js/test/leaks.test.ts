@@ -46,7 +46,7 @@ test("operations that are dropped leave nothing in WebAssembly or on the GPU", a
       expect(() => op.bind({ a, b })).toThrow();
     }
   };
-  // Enough to fill the context's list of recent operations, which this baseline therefore holds.
+  // Enough to fill the context's list of recent problems, which this baseline therefore holds.
   await churn(64);
   const [heapBytes, pipelines] = [core.heapBytes(), context.pipelineCount];
 

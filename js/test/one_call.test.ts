@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { fromF16, type HostTensor, quantize, verify } from "wgemm";
+import { fromF16, type HostTensor, quantize, upTo, verify } from "wgemm";
 import { uniform } from "./corpus/fill.ts";
 import { lavapipe, openContext } from "./node/dawn.ts";
 import { asF16, integers, wgemmError } from "./node/suite.ts";
@@ -73,6 +73,23 @@ test("M from 1 to 300 needs a handful of pipelines, also when the calls overlap"
     expect([shape, new Set(data)]).toEqual([[i + 1, 64], new Set([64])]);
   }
   expect(fresh.pipelineCount).toBeLessThanOrEqual(12);
+});
+
+test("a call compiles only the shaders that it dispatches", async () => {
+  const fresh = await openContext(gpu);
+  const [a, b] = [integers(1, 64), integers(64, 64)];
+  const out = await fresh.matmul(a, b);
+  expect(await verify({ op: "matmul" }, { a, b, out })).toMatchObject(exact);
+  const compiled = fresh.pipelineCount;
+
+  const op = await fresh.compile({
+    op: "matmul",
+    a: { shape: [upTo(4096), 64] },
+    b: { shape: b.shape },
+  });
+  expect(compiled).toBe(op.plan({ a: { shape: a.shape } }).shaders.length);
+  expect(compiled).toBeLessThan(op.planner.shaders.length);
+  expect(fresh.pipelineCount).toBe(op.planner.shaders.length);
 });
 
 test("a product that is cut into several submits is whole", async () => {
