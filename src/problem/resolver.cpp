@@ -204,9 +204,10 @@ Size Resolver::stride(Axis axis) const {
 View Resolver::view(Slot slot, Sizes strides) const {
   const Stored& operand = stored[slot];
   const std::int64_t elementBytes = bytesOf(operand.dtype);
+  // An offset outside this range is refused later, once the operand's size is known.
+  const std::int64_t offset = std::clamp<std::int64_t>((*placements_)[slot].offset, 0, kSaturated);
   View view;
-  view.offset =
-      Size::varying((*placements_)[slot].offset / elementBytes, operand.alignment / elementBytes);
+  view.offset = Size::varying(offset / elementBytes, operand.alignment / elementBytes);
   view.strides = std::move(strides);
   view.buffer = slot;
   view.bits = static_cast<int>(elementBytes * 8);

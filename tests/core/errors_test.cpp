@@ -1,3 +1,5 @@
+#include <limits>
+
 #include "devices.h"
 
 namespace wgemm::test {
@@ -84,6 +86,16 @@ TEST_F(Bind, ChecksBuffers) {
   EXPECT_TRUE(refuses("b.buffer has 252 bytes; expected at least 256"));
   operands.a.storageUsage = false;
   EXPECT_TRUE(refuses("a.buffer lacks STORAGE"));
+}
+
+TEST_F(Bind, RefusesOffsetsOfCodesThatWouldOverflow) {
+  problem.b = {.dtype = DType::u8, .shape = {8, 1, 8}};
+  problem.quantization = Quantization{.scales = {.shape = {8, 1}}};
+  operands.scales = {.buffer = 4, .bufferBytes = 256};
+  operands.b.offset = std::numeric_limits<std::int64_t>::min();
+  EXPECT_TRUE(refuses("b.offset is -9223372036854775808"));
+  operands.b.offset = std::numeric_limits<std::int64_t>::max() - 255;
+  EXPECT_TRUE(refuses("b.buffer has 256 bytes"));
 }
 
 TEST_F(Bind, ChecksWhatSharesTheOutputsBuffer) {
