@@ -40,7 +40,7 @@ class Product {
   Factor factorA, factorB;
   Shape shape;
   std::int64_t terms = 0;  ///< In each sum.
-  /// The axis that the bias runs along. A product with a 1-D b has none.
+  /// The axis of the output columns or channels. A product with a 1-D b has none.
   std::optional<std::size_t> channelAxis;
 
  protected:

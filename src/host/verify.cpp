@@ -46,11 +46,17 @@ class Reference {
  public:
   Reference(const Product& product, const Epilogue& epilogue, const Precision& precision,
             const Operands<HostTensor>& operands)
-      : product_(product), epilogue_(epilogue), precision_(precision) {
+      : product_(product),
+        epilogue_(epilogue),
+        precision_(precision),
+        biasAxis_(product.channelAxis) {
     if (epilogue.bias || operands.bias.present) {
       const View& bias = bias_.emplace("bias", operands.bias);
       bias.expectFloats();
-      bias.expectCountOf({product.channelAxis ? product.shape[*product.channelAxis] : 1});
+      // Against a 1-D b, a bias of several values runs along a's rows.
+      if (!biasAxis_ && bias.count() != 1 && !product.shape.empty())
+        biasAxis_ = product.shape.size() - 1;
+      bias.expectCountOf({biasAxis_ ? product.shape[*biasAxis_] : 1});
     }
     if (epilogue.beta != 0 && (epilogue.addend || operands.addend.present)) {
       View& addend = addend_.emplace("addend", operands.addend);
@@ -65,8 +71,7 @@ class Reference {
     for (std::size_t axis = index_.size(); axis-- > 0; rest /= product_.shape[axis]) {
       index_[axis] = rest % product_.shape[axis];
     }
-    const std::int64_t channel = product_.channelAxis ? index_[*product_.channelAxis] : 0;
-    const double bias = bias_ ? bias_->element(channel) : 0;
+    const double bias = bias_ ? bias_->element(biasAxis_ ? index_[*biasAxis_] : 0) : 0;
     const double addend = addend_ ? addend_->element(position) : 0;
     const Bounded sum = boundSum(product_.at(index_), product_, precision_);
     return activate(scaleAndAdd(sum, epilogue_, bias, addend), epilogue_);
@@ -76,6 +81,7 @@ class Reference {
   const Product& product_;
   const Epilogue& epilogue_;
   Precision precision_;
+  std::optional<std::size_t> biasAxis_;
   std::optional<View> bias_, addend_;
   Shape index_;
 };

@@ -34,6 +34,9 @@ TEST(MatmulReference, DropsTheAxisOfAVector) {
       Matmul{}, {.a = vector, .b = f32({2, 3, 1}, counting(6)), .out = f32({2, 1}, {-5, -8})}));
   EXPECT_TRUE(isExact(
       Matmul{}, {.a = twoByThree(), .b = vector, .bias = f32({1}, {10}), .out = f32({2}, {5, 2})}));
+  EXPECT_TRUE(isExact(
+      Matmul{},
+      {.a = twoByThree(), .b = vector, .bias = f32({2}, {10, 20}), .out = f32({2}, {5, 12})}));
 }
 
 TEST(MatmulReference, BroadcastsBatches) {
