@@ -14,8 +14,8 @@ namespace {
 struct BenchCommand {
   void addOptions(const Command& command) {
     command.option("--kernel", "NAME", "Force a kernel, or `auto`. Repeat it to compare several",
-                   [this](std::string_view, const std::string& text) {
-                     kernels.push_back(parseKernel(text));
+                   [this](std::string_view field, const std::string& text) {
+                     kernels.push_back(parseKernel(field, text));
                    });
     command.option("--seconds", "X",
                    "Time each for this long, after half as long a warm-up (default 1)",

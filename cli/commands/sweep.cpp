@@ -6,6 +6,7 @@
 #include "json/forms.h"
 #include "options/settings.h"
 #include "options/spelling.h"
+#include "tune/ladder.h"
 
 namespace wgemm::cli {
 namespace {
@@ -62,9 +63,11 @@ struct SweepCommand {
   void addOptions(const Command& command) {
     command.option("--size", "N", "Of the square matrices (default: to suit the adapter)",
                    into(options.size, parseInteger, 1));
-    command.option(
-        "--rung", "NAME", "Run only this one. It may be repeated",
-        [this](std::string_view, const std::string& text) { options.rungs.push_back(text); });
+    command.option("--rung", "NAME", "Run only this one. It may be repeated",
+                   [this](std::string_view field, const std::string& text) {
+                     const std::vector<std::string_view> names = rungNames();
+                     options.rungs.emplace_back(names[parseChoice(field, text, names)]);
+                   });
     command.option("--seconds", "X", "Time each for this long (default 0.2)",
                    into(options.seconds, parseFloat));
     device.addOptions(command);

@@ -37,9 +37,8 @@ struct TuneCommand {
   void addOptions(const Command& command) {
     command.option("--seconds", "X", "The budget for each problem (default 10)",
                    into(options.seconds, parseFloat));
-    command.option(
-        "--family", "NAME", "Try only this family against the present choice",
-        [this](std::string_view, const std::string& text) { options.family = parseKernel(text); });
+    command.option("--family", "NAME", "Try only this family against the present choice",
+                   into(options.family, parseKernel));
     device.addOptions(command);
     addJsonFlag(command, json);
     addSketches(command, sketch);

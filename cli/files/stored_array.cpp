@@ -90,7 +90,7 @@ DType decodedType(ElementType type, Role role) {
   if (role == Role::codes && isFloat) {
     failInvalid("it holds {}; expected uint8 codes, as `wgemm quantize` writes them", type.name());
   }
-  if (role == Role::codes || (role == Role::zeroPoints && type == kUint8)) return DType::u8;
+  if (role == Role::codes || (role == Role::zeroPoints && !isFloat)) return DType::u8;
   return type == kFloat16 ? DType::f16 : DType::f32;
 }
 

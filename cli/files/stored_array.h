@@ -41,7 +41,7 @@ struct StoredArray {
 enum class Role : std::uint8_t {
   values,      ///< f16 stays, and all else becomes f32.
   codes,       ///< Integers from 0 to 255, as u8.
-  zeroPoints,  ///< u8 stays, since it is packed. All else is taken as values.
+  zeroPoints,  ///< Integers are packed, and taken as codes. Floats are taken as values.
 };
 
 /// The type that `decode` gives, and whether that is a change.

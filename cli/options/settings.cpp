@@ -62,9 +62,7 @@ void addSettings(const Command& command, Conv2d& conv) {
 void addKernelOption(const Command& command, Options& options) {
   command.option("--kernel", "NAME",
                  "Force a family, and any of its settings: tiled, tiled:split=2",
-                 [&options](std::string_view, const std::string& text) {
-                   options.kernel = parseKernel(text);
-                 });
+                 into(options.kernel, parseKernel));
 }
 
 void addJsonFlag(const Command& command, bool& json) { command.flag("--json", json, "Print JSON"); }

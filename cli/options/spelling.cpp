@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstdlib>
 
+#include "kernels/kernel.h"
 #include "support/text.h"
 
 namespace wgemm::cli {
@@ -113,14 +114,18 @@ void parsePadding(std::string_view field, std::string_view text, Conv2d& conv) {
     conv.pads[side] = pads[side % pads.size()];
 }
 
-std::string parseKernel(std::string_view text) {
-  std::string kernel = lowerCase(trimmed(text));
-  std::replace(kernel.begin(), std::ranges::find(kernel, ':'), '-', '_');
+std::string parseKernel(std::string_view field, std::string_view text) {
+  if (bareName(text) == "auto") return "";
+  std::vector<std::string_view> families(kFamilies.size());
+  std::ranges::transform(kFamilies, families.begin(), &Family::name);
+  const std::size_t colon = std::min(text.find(':'), text.size());
+  std::string kernel(families[parseChoice(field, text.substr(0, colon), families)]);
+  kernel += lowerCase(trimmed(text.substr(colon)));
   // A setting begins with a letter, so a comma before a digit parts two sizes.
   for (std::size_t i = 1; i < kernel.size(); ++i) {
     if (kernel[i - 1] == ',' && kernel[i] >= '0' && kernel[i] <= '9') kernel[i - 1] = 'x';
   }
-  return kernel == "auto" ? "" : kernel;
+  return kernel;
 }
 
 }  // namespace wgemm::cli

@@ -39,6 +39,6 @@ DType parseDType(std::string_view field, std::string_view text);
 void parsePadding(std::string_view field, std::string_view text, Conv2d& conv);
 
 /// A value for `Options::kernel`. "auto" leaves the choice to the planner.
-std::string parseKernel(std::string_view text);
+std::string parseKernel(std::string_view field, std::string_view text);
 
 }  // namespace wgemm::cli

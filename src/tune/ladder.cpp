@@ -48,11 +48,16 @@ std::int64_t suitableSize(const Profile& profile) {
 
 }  // namespace
 
+std::vector<std::string_view> rungNames() {
+  std::vector<std::string_view> names(kRows.size());
+  std::ranges::transform(kRows, names.begin(), &Row::name);
+  return names;
+}
+
 Ladder ladderFor(const DeviceCaps& caps, const SweepOptions& options) {
   checkSeconds(options.seconds);
   if (options.size < 0) failInvalid("size is {}; expected 0 or more", options.size);
-  std::vector<std::string_view> names(kRows.size());
-  std::ranges::transform(kRows, names.begin(), &Row::name);
+  const std::vector<std::string_view> names = rungNames();
   for (const std::string& name : options.rungs) {
     if (std::ranges::find(names, name) != names.end()) continue;
     failInvalid("rungs has \"{}\"; expected any of {}", name, fmt::join(names, ", "));

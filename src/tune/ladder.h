@@ -26,6 +26,8 @@ struct Ladder {
   std::vector<Step> steps;  ///< The first is the one that speed-ups are over, if it is "naive".
 };
 
+std::vector<std::string_view> rungNames();
+
 /// Of `options`, only the size, the rungs and the time are read.
 Ladder ladderFor(const DeviceCaps& caps, const SweepOptions& options);
 

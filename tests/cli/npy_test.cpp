@@ -48,6 +48,8 @@ TEST_F(Npy, KeepsF16) {
 
 TEST_F(Npy, KeepsCodesAsBytes) {
   EXPECT_EQ(parse(npy("|u1", "1,", "\xff"), Role::zeroPoints).dtype, DType::u8);
+  EXPECT_EQ(parse(npy("<i4", "1,", bytesOf<int>({136})), Role::zeroPoints).dtype, DType::u8);
+  EXPECT_EQ(parse(npy("<f4", "0,", ""), Role::zeroPoints).dtype, DType::f32);
   const HostArray codes = parse(npy("<i4", "2,", bytesOf<int>({0, 255})), Role::codes);
   EXPECT_EQ(codes.dtype, DType::u8);
   EXPECT_EQ(codes.floats(), (Values{0, 255}));

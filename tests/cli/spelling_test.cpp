@@ -47,14 +47,17 @@ TEST(Spelling, TakesNamesInEitherCase) {
   for (const char* text : {"leaky-relu", "LeakyReLU", "leaky_relu"}) {
     EXPECT_EQ(parseEnum<Activation>("--activation", text), Activation::leakyRelu);
   }
-  EXPECT_EQ(parseKernel("Subgroup-Matrix:Split=2"), "subgroup_matrix:split=2");
-  EXPECT_EQ(parseKernel("tiled:tile=64,64,16,block=4X4"), "tiled:tile=64x64x16,block=4x4");
-  EXPECT_EQ(parseKernel("auto"), "");
+  EXPECT_EQ(parseKernel("--kernel", "Subgroup-Matrix:Split=2"), "subgroup_matrix:split=2");
+  EXPECT_EQ(parseKernel("--kernel", "tiled:tile=64,64,16,block=4X4"),
+            "tiled:tile=64x64x16,block=4x4");
+  EXPECT_EQ(parseKernel("--kernel", "auto"), "");
 }
 
 TEST(Spelling, ListsTheValidNames) {
   EXPECT_TRUE(failsWith([] { parseEnum<Layout>("--layout", "nwhc"); },
                         "--layout is \"nwhc\"; expected one of nchw, nhwc"));
+  EXPECT_TRUE(failsWith([] { parseKernel("--family", "fast"); },
+                        "--family is \"fast\"; expected one of subgroup_matrix, tiled"));
   EXPECT_TRUE(failsWith([] { parseDType("--dtype", "bf16"); }, "expected one of f32, f16"));
 }
 

@@ -51,7 +51,7 @@ TEST_F(Program, NamesADamagedTableAndNeverOverwritesIt) {
 
 TEST_F(Program, SweepsAsATableJsonOrCsv) {
   const std::string sweep =
-      "sweep --size 16 --seconds 0 --default-limits --rung naive --rung subgroup-matrix";
+      "sweep --size 16 --seconds 0 --default-limits --rung NAIVE --rung subgroup_matrix";
   ASSERT_TRUE(succeeds(sweep));
   EXPECT_TRUE(contains(out, "not timed: the kernel subgroup_matrix does not apply"));
   ASSERT_TRUE(succeeds(sweep + " --json"));
