@@ -1,5 +1,5 @@
 // The options and results of the one-call helpers.
-import { checkFields, checkObject } from "./error.js";
+import { checkFields, checkObject, refuse } from "./error.js";
 import type { Options } from "./plan.js";
 import type {
   Conv2dAttributes,
@@ -81,6 +81,9 @@ export function splitOptions(op: Problem["op"], all: MatmulOptions<unknown>) {
   const { kernel, maxDispatchFlops, shippedTuning, outDType, quantization, ...attributes } =
     notEpilogue;
   const { scales, zeroPoints, ...format } = quantization ?? {};
+  if (outDType !== undefined && outDType !== "f32" && outDType !== "f16") {
+    refuse("outDType", outDType, "f32 or f16");
+  }
   if (quantization) checkObject("quantization.scales", scales);
   const settings = {
     op,

@@ -56,8 +56,8 @@ export class Context {
 
   /**
    * NumPy's `matmul` on typed arrays: uploads, runs, waits and reads back. It compiles only the
-   * shaders that it dispatches, and calls that differ only in M and the batch share them. Leave the
-   * arrays unchanged until it settles.
+   * shaders that it dispatches, and calls that differ only in M and the batch draw on a few. Leave
+   * the arrays unchanged until it settles.
    *
    * @example
    * const c = await context.matmul({ data: a, shape: [m, k] }, { data: b, shape: [k, n] });

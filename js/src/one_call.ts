@@ -5,7 +5,7 @@ import type { Compiler } from "./compiler.js";
 import { Usage } from "./gpu.js";
 import type { Options } from "./plan.js";
 import { type Operands, operandSlots, type Problem } from "./problem.js";
-import { elementCount, type HostTensor, type TensorData, viewAs } from "./tensor.js";
+import { checkDense, elementCount, type HostTensor, type TensorData, viewAs } from "./tensor.js";
 import { Buffers, readBack, runAndStage } from "./transfer.js";
 
 export async function runOnHost(
@@ -28,7 +28,9 @@ export async function runOnHost(
       const slots: SlotBuffers = { out };
       for (const slot of operandSlots) {
         const tensor = tensors[slot];
-        if (tensor) slots[slot] = buffers.upload(slot, tensor.data);
+        if (!tensor) continue;
+        checkDense(slot, tensor); // Again, as the array may have been transferred in the meantime.
+        slots[slot] = buffers.upload(slot, tensor.data);
       }
       const bound = buffers.keep(bindStage(device, run, pipelines, slots));
       return runAndStage(device, bound, out, buffers);

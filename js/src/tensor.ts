@@ -28,7 +28,9 @@ const dtypeOfClass: Record<string, DType> = {
 export function dtypeOf(field: string, tensor: HostTensor): DType {
   checkObject(field, tensor);
   if (ArrayBuffer.isView(tensor)) refuse(field, tensor, "{ data, shape }");
-  if (!Array.isArray(tensor.shape)) refuse(`${field}.shape`, tensor.shape, "an array of sizes");
+  if (!Array.isArray(tensor.shape) || tensor.shape.some((size) => typeof size !== "number")) {
+    refuse(`${field}.shape`, tensor.shape, "an array of numbers");
+  }
   return (
     dtypeOfClass[describe(tensor.data)] ??
     refuse(`${field}.data`, tensor.data, `one of ${Object.keys(dtypeOfClass).join(", ")}`)
@@ -44,6 +46,9 @@ export function checkDense(field: string, tensor: HostTensor): void {
   const { data, shape } = tensor;
   if ("strides" in tensor && tensor.strides) {
     refuse(`${field}.strides`, tensor.strides, "none, as host tensors are dense");
+  }
+  if ("offset" in tensor && tensor.offset) {
+    refuse(`${field}.offset`, tensor.offset, "none; pass a subarray as the data");
   }
   if (data.length !== elementCount(shape)) {
     const expected = `${elementCount(shape)} for the shape [${shape.join(", ")}]`;

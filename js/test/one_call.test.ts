@@ -131,7 +131,10 @@ test.each<[string, unknown, object, RegExp]>([
   ["a negative size", { ...x, shape: [-2, -2] }, {}, /a\.shape.*-2/],
   ["a fractional size", { ...x, shape: [0.5, 8] }, {}, /a\.shape has 0\.5/],
   ["strides", { ...x, strides: [1, 2] }, {}, /a\.strides/],
-  ["sizes that disagree", integers(2, 3), {}, /3.*2/],
+  ["sizes that disagree", integers(2, 3), {}, /a\.shape is \[2, 3\] and b\.shape is \[2, 2\]/],
+  ["sizes that are BigInts", { ...x, shape: [2n, 2n] }, {}, /a\.shape.*array of numbers/],
+  ["an offset", { ...x, offset: 4 }, {}, /a\.offset is 4/],
+  ["an output of bytes", x, { outDType: "u8" }, /outDType is "u8"; expected f32 or f16/],
   ["a misspelt option", x, { transposeA: true }, /no field "transposeA"/],
   ["an option of compile's", x, { epilogue: { alpha: 2 } }, /no field "epilogue"/],
   ["an unknown activation", x, { activation: "swish" }, /"swish"; expected one of none, relu/],
@@ -141,6 +144,13 @@ test.each<[string, unknown, object, RegExp]>([
   await expect(context.matmul(a as HostTensor<Float32Array>, x, options)).rejects.toEqual(
     wgemmError("invalid-argument", message),
   );
+});
+
+test("an array that is transferred during the call is refused", async () => {
+  const a = f32([2, 2], 1, 2, 3, 4);
+  const result = context.matmul(a, x);
+  structuredClone(a.data, { transfer: [a.data.buffer] });
+  await expect(result).rejects.toEqual(wgemmError("invalid-argument", /a\.data has 0 elements/));
 });
 
 test("a forced kernel that does not apply is an error", async () => {

@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-#include "problem/resolver.h"
+#include "problem/declared.h"
+#include "problem/lower.h"
 #include "support/fail.h"
 
 namespace wgemm {
@@ -94,6 +95,10 @@ Problem describeOperands(const Problem& settings, const Operands<HostTensor>& op
 }
 
 Problem withVaryingRows(Problem problem) {
+  // First, so that a message shows the shapes as the caller gave them.
+  checkFields(problem);
+  lower(problem, {}, Missing::takeLargest);
+
   // A bias along m, against a vector, pins M.
   const auto* matmul = std::get_if<Matmul>(&problem);
   if (matmul != nullptr && matmul->b.shape.size() == 1 && matmul->epilogue.bias) return problem;

@@ -9,7 +9,8 @@ namespace wgemm {
 /// quantized. The operands' data is not looked at.
 Problem describeOperands(const Problem& settings, const Operands<HostTensor>& operands);
 
-/// Lets M and the batch vary, so that calls which differ only in them give equal problems.
+/// Checks the problem, and lets M and the batch vary, so that calls which differ only in them give
+/// equal problems.
 Problem withVaryingRows(Problem problem);
 
 }  // namespace wgemm
