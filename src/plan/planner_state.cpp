@@ -142,8 +142,9 @@ Stage Planner::State::run(const Lowered& lowered, const Operands<std::int64_t>& 
   };
   std::optional<Stage> needsMore;
   for (const auto& [route, split, tuned] : attempts) {
-    for (int slices = split.slices; std::optional<Stage> stage = layOut(*route, slices);
-         slices /= 2) {
+    for (int slices = split.slices;; slices /= 2) {
+      std::optional<Stage> stage = layOut(*route, slices);
+      if (!stage) break;
       if (stage->scratchBytes <= scratchBytes) return std::move(*stage);
       if (!needsMore) needsMore = std::move(stage);
       if (slices <= 1 || route->hasFixedSlices()) break;
