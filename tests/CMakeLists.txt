@@ -16,6 +16,7 @@ gtest_discover_tests(wgemm_core_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 
 if(WGEMM_BUILD_RUNTIME)
   add_subdirectory(runtime)
   add_subdirectory(manual)
+  add_subdirectory(compatibility)
 endif()
 if(WGEMM_BUILD_RUNTIME AND WGEMM_BUILD_CLI)
   add_subdirectory(cli)
