@@ -9,6 +9,11 @@ fn to_halves(values: vec4f) -> vec2u {
   return vec2u(pack2x16float(values.xy), pack2x16float(values.zw));
 }
 
+// By the bits, since a compiler may assume that no float is a NaN and fold `values != values`.
+fn is_nan(values: vec4f) -> vec4<bool> {
+  return (bitcast<vec4u>(values) & vec4u(0x7fffffffu)) > vec4u(0x7f800000u);
+}
+
 // Zeroes all but the first `count` values. Multiplying by zero would let a NaN through.
 fn keep_first(values: vec4f, count: i32) -> vec4f {
   return select(vec4f(), values, vec4i(0, 1, 2, 3) < vec4i(count));

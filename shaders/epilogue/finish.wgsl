@@ -9,5 +9,6 @@ fn finish(place: Place, row: u32, column: u32, sums: vec4f) {
   values = addend_add(values, bitcast<f32>(beta_bits()), place, row, column);
   // Only the partial sums of a split k have a stride along k.
   let index = out_index(place, row, column) + place.slice * out_stride_k();
-  out_write(index, size_n() - column, activate(values));
+  // `max`, `min` and `sign` drop a NaN, and with it the only sign of a fault upstream.
+  out_write(index, size_n() - column, select(activate(values), values, is_nan(values)));
 }

@@ -67,8 +67,18 @@ fn x_quad(run: X_Run, i: u32) -> vec4f {
   return x_unscaled_quad(run, i) * x_scale(run);
 }
 
+// Whether some code of the run's block would decode to more than f16 holds.
+fn x_exceeds_f16(run: X_Run) -> bool {
+  let zero = zeros_decode(run.zero_word, run.zero_index % ZEROS_PER_WORD);
+  let last_code = f32((1u << X_BITS) - 1u);
+  return max(abs(zero), abs(last_code - zero)) * abs(x_scale(run)) > 65504.0;
+}
+
+// Such a block becomes NaN, which tells matrix/redo_large_weights to work out its sums in f32.
 fn x_halves(run: X_Run, i: u32) -> vec4u {
-  return vec4u(to_halves(x_quad(run, 2u * i)), to_halves(x_quad(run, 2u * i + 1u)));
+  let scale = bitcast<f32>(select(bitcast<u32>(x_scale(run)), 0x7fc00000u, x_exceeds_f16(run)));
+  return vec4u(to_halves(x_unscaled_quad(run, 2u * i) * scale),
+               to_halves(x_unscaled_quad(run, 2u * i + 1u) * scale));
 }
 
 fn x_element(cursor: X_Cursor, k: u32) -> f32 {

@@ -63,7 +63,9 @@ fn finish_round(tile: Tile, first_row: u32, thread: u32) {
     let row = quad / (B_TILE / 4u);
     let column = quad % (B_TILE / 4u) * 4u;
     if (ROUND_QUADS % THREADS == 0u || quad < ROUND_QUADS) {
-      finish(tile.place, first_row + row, tile.column + column, sum_quad(row * ROUND_PITCH + column));
+      let sums = sum_quad(row * ROUND_PITCH + column);
+      finish(tile.place, first_row + row, tile.column + column,
+             redo_sums(tile.place, first_row + row, tile.column + column, sums));
     }
   }
 }

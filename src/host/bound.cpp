@@ -52,7 +52,8 @@ Bounded activate(const Bounded& x, const Epilogue& epilogue) {
   const double v = x.value;
   // `steepest` is the function's Lipschitz constant.
   const auto result = [&](double value, double steepest, double ownError) {
-    return Bounded{value, steepest * x.bound + ownError};
+    // An infinite x is exact, though its bound has become infinite too.
+    return Bounded{value, (std::isinf(v) ? 0 : steepest * x.bound) + ownError};
   };
   const auto gated = [&](double gate, double steepest) {
     return result(v * gate, steepest, kGateError * (std::abs(v) + x.bound));
@@ -89,7 +90,7 @@ Bounded activate(const Bounded& x, const Epilogue& epilogue) {
 }
 
 Deviation deviationOf(double stored, DType dtype, const Bounded& expected) {
-  if (stored == expected.value) return {};
+  if (isSame(stored, expected.value)) return {};
   if (std::isnan(stored) || !std::isfinite(expected.value) || !std::isfinite(expected.bound)) {
     return {std::numeric_limits<double>::infinity(), 0};
   }

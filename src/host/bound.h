@@ -18,6 +18,9 @@ Bounded scaleAndAdd(const Bounded& sum, const Epilogue& epilogue, double bias, d
 
 Bounded activate(const Bounded& x, const Epilogue& epilogue);
 
+/// Equal, or both NaN.
+inline bool isSame(double x, double y) { return x == y || (std::isnan(x) && std::isnan(y)); }
+
 /// How far a stored output is from `expected`, and how far it may be once rounded to `dtype`.
 struct Deviation {
   double error = 0;

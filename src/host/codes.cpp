@@ -20,7 +20,11 @@ Codes::Codes(const Quantization& quantization, const Operands<HostTensor>& opera
     : codes_("b", operands.b), scales_("scales", operands.scales), bits_(quantization.bits), k_(k) {
   checkBits(bits_);
   if (codes_.dtype != DType::u8) failInvalid("b.dtype is {}; expected u8", nameOf(codes_.dtype));
-  codes_.expectRank(3);
+  if (codes_.shape.size() == 2) splitRows();
+  if (codes_.shape.size() != 3) {
+    failInvalid("b.shape is {}; expected [N, blocks, bytes a block], with no batch axis",
+                codes_.shape);
+  }
   blockSize_ = quantization.blockSize != 0 ? quantization.blockSize : codes_.shape[2] * 8 / bits_;
   checkBlockSize(blockSize_);
   blocks_ = (k + blockSize_ - 1) / blockSize_;
@@ -34,6 +38,14 @@ Codes::Codes(const Quantization& quantization, const Operands<HostTensor>& opera
     const bool packed = points.dtype == DType::u8;
     points.expectCountOf({columns(), packed ? packedBytes(blocks_, bits_) : blocks_});
   }
+}
+
+void Codes::splitRows() {
+  const std::int64_t blocks = scales_.count() / std::max<std::int64_t>(columns(), 1);
+  if (blocks == 0 || codes_.shape[1] % blocks != 0) return;
+  const std::int64_t blockBytes = codes_.shape[1] / blocks;
+  codes_.shape = {columns(), blocks, blockBytes};
+  codes_.strides.insert(codes_.strides.begin() + 1, blockBytes * codes_.strides[1]);
 }
 
 double Codes::unpack(double byte, std::int64_t index) const {

@@ -24,6 +24,8 @@ class Codes {
   void decodeColumn(std::int64_t n, std::vector<double>& weights) const;
 
  private:
+  /// Views codes of the shape [N, bytes a row] as blocks, one for each scale.
+  void splitRows();
   [[nodiscard]] double unpack(double byte, std::int64_t index) const;
   [[nodiscard]] double zeroPoint(std::int64_t n, std::int64_t block) const;
 

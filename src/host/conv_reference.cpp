@@ -99,13 +99,14 @@ class Convolution final : public Product {
       for (std::int64_t tapX = 0; tapX < width; ++tapX) {
         const std::int64_t y = rows_.source(index[h], tapY);
         const std::int64_t x = columns_.source(index[w], tapX);
-        if (y < 0 || y >= nchw_.size[2] || x < 0 || x >= nchw_.size[3]) continue;
+        // Padding is zeros that are multiplied like any pixel, so a NaN in the filter spreads.
+        const bool inside = y >= 0 && y < nchw_.size[2] && x >= 0 && x < nchw_.size[3];
         const std::int64_t pixel =
             index[n] * nchw_.stride[0] + y * nchw_.stride[2] + x * nchw_.stride[3];
         const std::int64_t tap =
             index[c] * oihw_.stride[0] + tapY * oihw_.stride[2] + tapX * oihw_.stride[3];
         for (std::int64_t i = 0; i < groupChannels; ++i) {
-          add(sum, images_.at(pixel + (firstChannel + i) * nchw_.stride[1]),
+          add(sum, inside ? images_.at(pixel + (firstChannel + i) * nchw_.stride[1]) : 0,
               filter_.at(tap + i * oihw_.stride[1]));
         }
       }

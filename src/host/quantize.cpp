@@ -64,7 +64,10 @@ void quantizeBlock(std::span<const double> weights, std::int64_t n, std::int64_t
   std::byte* codes = result.b.data.data() + index * result.b.shape[2];
   std::int64_t i = 0;
   for (const double weight : weights) {
-    storeCode(codes, i++, bits, std::clamp(steps(weight) + zero, 0.0, lastCode));
+    double step = std::clamp(steps(weight), -zero, lastCode - zero);
+    // The nearest code to one of f32's largest values may lie beyond them all.
+    if (std::abs(step) * scale > std::numeric_limits<float>::max()) step -= std::copysign(1, step);
+    storeCode(codes, i++, bits, step + zero);
   }
 }
 
@@ -74,7 +77,10 @@ QuantizedWeights quantizeView(const View& weights, const QuantizeOptions& option
   checkBits(bits);
   checkBlockSize(blockSize);
   weights.expectFloats();
-  weights.expectRank(2);
+  if (weights.shape.size() != 2) {
+    failInvalid("weights.shape is {}; expected 2 axes: one matrix, with no batch axis",
+                weights.shape);
+  }
   const DType scaleDType = options.scaleDType.value_or(weights.dtype);
   if (scaleDType != DType::f32 && scaleDType != DType::f16) {
     failInvalid("scaleDType is {}; expected f32 or f16", nameOf(scaleDType));

@@ -101,7 +101,7 @@ Verification compare(const View& out, Reference reference, const Sampler& sample
     const double share = error == 0 ? 0 : error / bound;
 
     if (error > bound) ++result.failures;
-    if (stored != rounded(expected.value, out.dtype)) ++result.inexact;
+    if (!isSame(stored, rounded(expected.value, out.dtype))) ++result.inexact;
     result.maxError = std::max(result.maxError, error);
     if (i == 0 || share > result.maxErrorOverBound) {
       result.maxErrorOverBound = share;

@@ -32,6 +32,11 @@ bool sharesOutput(const Product& product, Slot role) {
   return product.has(role) && product[role].sharesOutputBuffer;
 }
 
+/// In bytes. naga, the compiler of wgpu-native and Firefox, refuses a type of over 1 GiB.
+std::int64_t largestType(const DeviceCaps& caps) {
+  return caps.implementation == "dawn" ? kSaturated : std::int64_t{1} << 30;
+}
+
 }  // namespace
 
 Shader Assembly::build(const Kernel& kernel, const Product& product, const Target& target) {
@@ -186,10 +191,10 @@ std::vector<Access> Assembly::addBindings() {
     std::string type = fmt::format("array<{}>", kindOf(word).type);
     std::string last = fmt::format("arrayLength(&{}) - 1u", data);
     // A length that is compiled in makes bounds checks cheaper, or lets the driver drop them.
-    if (hasFixedFootprint(*product_, role)) {
-      const ByteRange range = footprint(*product_, role);
-      const std::int64_t count =
-          std::max<std::int64_t>((range.end - range.begin) / kindOf(word).bytes, 1);
+    const ByteRange range = footprint(*product_, role);
+    const std::int64_t bytes = range.end - range.begin;
+    if (hasFixedFootprint(*product_, role) && bytes <= largestType(target_->caps)) {
+      const std::int64_t count = std::max<std::int64_t>(bytes / kindOf(word).bytes, 1);
       type = fmt::format("array<{}, {}>", kindOf(word).type, count);
       last = fmt::format("{}u", count - 1);
     }

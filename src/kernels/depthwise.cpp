@@ -72,13 +72,13 @@ class Depthwise final : public Kernel {
   int unroll_ = 1;
 };
 
-std::string refusal(const Product& lowered, const Target& /*target*/) {
+std::string depthwiseRefusal(const Product& lowered, const Target& /*target*/) {
   return isDepthwise(lowered)
              ? ""
              : "it is for convolutions of several groups with one input channel each";
 }
 
-Kernels candidates(const Product& /*lowered*/, const Target& /*target*/) {
+Kernels depthwiseCandidates(const Product& /*lowered*/, const Target& /*target*/) {
   Kernels kernels;
   for (const int strip : {1, 2, 4, 8}) {
     for (const int threads : {128, 256})
@@ -89,6 +89,6 @@ Kernels candidates(const Product& /*lowered*/, const Target& /*target*/) {
 
 }  // namespace
 
-const Family kDepthwise{"depthwise", refusal, candidates};
+const Family kDepthwise{"depthwise", depthwiseRefusal, depthwiseCandidates};
 
 }  // namespace wgemm

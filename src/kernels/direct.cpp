@@ -8,7 +8,7 @@
 namespace wgemm {
 namespace {
 
-constexpr std::string_view kNeedsSubgroups = "direct:subgroups=1";
+constexpr std::string_view kDirectWithSubgroups = "direct:subgroups=1";
 
 class Direct final : public Kernel {
  public:
@@ -23,7 +23,7 @@ class Direct final : public Kernel {
             {"unroll", {&unroll_, 1}, 0, 1}};
   }
   [[nodiscard]] std::string needs() const override {
-    return std::string(subgroups_ != 0 ? kNeedsSubgroups : "");
+    return std::string(subgroups_ != 0 ? kDirectWithSubgroups : "");
   }
 
   [[nodiscard]] std::string refusal(const Product& /*product*/,
@@ -109,7 +109,7 @@ class Direct final : public Kernel {
   int unroll_ = 1;
 };
 
-Kernels candidates(const Product& /*lowered*/, const Target& target) {
+Kernels directCandidates(const Product& /*lowered*/, const Target& target) {
   Kernels kernels;
   for (const auto& block : {std::array{2, 8}, std::array{4, 8}, std::array{8, 8}}) {
     for (const int rows : {8, 16}) {
@@ -123,6 +123,6 @@ Kernels candidates(const Product& /*lowered*/, const Target& target) {
 
 }  // namespace
 
-const Family kDirect{"direct", neverRefuses, candidates};
+const Family kDirect{"direct", neverRefuses, directCandidates};
 
 }  // namespace wgemm

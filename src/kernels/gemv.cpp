@@ -8,7 +8,7 @@
 namespace wgemm {
 namespace {
 
-constexpr std::string_view kNeedsSubgroups = "gemv:subgroups=1";
+constexpr std::string_view kGemvWithSubgroups = "gemv:subgroups=1";
 
 class Gemv final : public Kernel {
  public:
@@ -34,7 +34,7 @@ class Gemv final : public Kernel {
     return transposed_ != 0 ? Form::transposed : Form::plain;
   }
   [[nodiscard]] std::string needs() const override {
-    return std::string(subgroups_ != 0 ? kNeedsSubgroups : "");
+    return std::string(subgroups_ != 0 ? kGemvWithSubgroups : "");
   }
 
   [[nodiscard]] std::string refusal(const Product& /*product*/,
@@ -126,8 +126,8 @@ class Gemv final : public Kernel {
 constexpr std::array<std::array<int, 2>, 9> kLanes{
     {{256, 1}, {128, 1}, {64, 2}, {32, 4}, {32, 8}, {16, 8}, {8, 16}, {8, 32}, {4, 32}}};
 
-Kernels candidates(const Product& /*lowered*/, const Target& target) {
-  const bool subgroups = target.caps.subgroups && target.failure(kNeedsSubgroups) == nullptr;
+Kernels gemvCandidates(const Product& /*lowered*/, const Target& target) {
+  const bool subgroups = target.caps.subgroups && target.failure(kGemvWithSubgroups) == nullptr;
   Kernels kernels;
   for (const bool transposed : {false, true}) {
     for (const int rows : {1, 2, 4, 8}) {
@@ -144,6 +144,6 @@ Kernels candidates(const Product& /*lowered*/, const Target& target) {
 
 }  // namespace
 
-const Family kGemv{"gemv", neverRefuses, candidates};
+const Family kGemv{"gemv", neverRefuses, gemvCandidates};
 
 }  // namespace wgemm

@@ -47,7 +47,7 @@ class Naive final : public Kernel {
   std::array<int, 2> tile_;
 };
 
-Kernels candidates(const Product& /*lowered*/, const Target& /*target*/) {
+Kernels naiveCandidates(const Product& /*lowered*/, const Target& /*target*/) {
   Kernels kernels;
   kernels.push_back(std::make_unique<Naive>(std::array{8, 8}));
   return kernels;
@@ -55,6 +55,6 @@ Kernels candidates(const Product& /*lowered*/, const Target& /*target*/) {
 
 }  // namespace
 
-const Family kNaive{"naive", neverRefuses, candidates};
+const Family kNaive{"naive", neverRefuses, naiveCandidates};
 
 }  // namespace wgemm

@@ -158,12 +158,23 @@ class SubgroupMatrix final : public Kernel {
     const Staging::Put put{legacy_ != 0 ? "stage/put_elements" : "stage/put_vectors"};
     staging(product, target).assemble(shader, "stage/as_stored", {put, put}, loop_);
     shader.include(legacy_ != 0 ? "matrix/legacy" : "matrix/current");
+    addRedo(shader, product);
     shader.include("multiply/subgroup_matrix");
     shader.include(pinned ? "matrix/entry_pinned" : "matrix/entry");
     shader.addEpilogue(4);
   }
 
  private:
+  /// Provides `redo_sums`.
+  void addRedo(Assembly& shader, const Product& product) const {
+    const Slot weights = product.isQuantized(Slot::a) ? Slot::a : Slot::b;
+    if (bits_[0] != 16 || !product.isQuantized(weights)) {
+      shader.include("matrix/redo_nothing");
+      return;
+    }
+    shader.flag("WEIGHTS_ARE_A", weights == Slot::a);
+    shader.include("matrix/redo_large_weights", nameOf(weights));
+  }
   [[nodiscard]] MatrixConfig config() const {
     return {bits_[0] == 16 ? DType::f16 : DType::f32, bits_[1] == 16 ? DType::f16 : DType::f32,
             matrix_[0], matrix_[1], matrix_[2]};
@@ -188,7 +199,7 @@ class SubgroupMatrix final : public Kernel {
   Loop loop_;
 };
 
-std::string refusal(const Product& lowered, const Target& target) {
+std::string matrixRefusal(const Product& lowered, const Target& target) {
   const DeviceCaps& caps = target.caps;
   if (!caps.subgroupMatrix)
     return "the device lacks the feature chromium-experimental-subgroup-matrix";
@@ -210,11 +221,11 @@ std::string refusal(const Product& lowered, const Target& target) {
   return why;
 }
 
-struct TileShape {
+struct MatrixTile {
   int tileM, tileN, subgroupsM, subgroupsN;
 };
 // Those of 144 spare a size just past a power of two a second, nearly empty wave of workgroups.
-constexpr std::array<TileShape, 17> kShapes{{
+constexpr std::array<MatrixTile, 17> kMatrixTiles{{
     {128, 128, 2, 4},
     {128, 128, 2, 2},
     {144, 128, 1, 4},
@@ -245,7 +256,7 @@ bool isOutdone(const MatrixConfig& config, const Target& target) {
          });
 }
 
-Kernels candidates(const Product& lowered, const Target& target) {
+Kernels matrixCandidates(const Product& lowered, const Target& target) {
   const int unroll = target.profile->unrollsK ? kUnrollK : kUnrollBlock;
   const Product plain = arrange(lowered, Form::plain);
   const bool misaligned = isMisaligned(plain, Slot::a) || isMisaligned(plain, Slot::b);
@@ -255,7 +266,7 @@ Kernels candidates(const Product& lowered, const Target& target) {
       continue;
     // Nothing tells which syntax an implementation takes, except that it refuses the other.
     const bool legacy = target.failure(needsOf(config, false)) != nullptr;
-    for (const auto& [tileM, tileN, subgroupsM, subgroupsN] : kShapes) {
+    for (const auto& [tileM, tileN, subgroupsM, subgroupsN] : kMatrixTiles) {
       for (const int tileK : {16, 32, 64, 128}) {
         // Over few steps, the tiles that are fetched in vain cost more than is gained.
         const Loop loop{lowered.k().value >= 16 * std::int64_t{tileK} ? kAcrossSteps : kWithinStep,
@@ -274,6 +285,6 @@ Kernels candidates(const Product& lowered, const Target& target) {
 
 }  // namespace
 
-const Family kSubgroupMatrix{"subgroup_matrix", refusal, candidates};
+const Family kSubgroupMatrix{"subgroup_matrix", matrixRefusal, matrixCandidates};
 
 }  // namespace wgemm

@@ -106,10 +106,10 @@ class Tiled final : public Kernel {
   Loop loop_;
 };
 
-struct TileShape {
+struct BlockedTile {
   int tileM, tileN, blockM, blockN;
 };
-constexpr std::array<TileShape, 18> kShapes{{
+constexpr std::array<BlockedTile, 18> kBlockedTiles{{
     {128, 128, 8, 8},
     {128, 128, 8, 16},
     {256, 128, 8, 16},
@@ -130,10 +130,10 @@ constexpr std::array<TileShape, 18> kShapes{{
     {16, 32, 2, 4},
 }};
 
-Kernels candidates(const Product& /*lowered*/, const Target& target) {
+Kernels tiledCandidates(const Product& /*lowered*/, const Target& target) {
   const Loop loop{.unroll = target.profile->unrollsK ? kUnrollK : kUnrollBlock};
   Kernels kernels;
-  for (const auto& [tileM, tileN, blockM, blockN] : kShapes) {
+  for (const auto& [tileM, tileN, blockM, blockN] : kBlockedTiles) {
     for (const int tileK : {8, 16, 32}) {
       // Without its padding, a tile that is just too large may fit.
       const bool tight = std::int64_t{4} * (tileM + tileN) * tileK ==
@@ -147,6 +147,6 @@ Kernels candidates(const Product& /*lowered*/, const Target& target) {
 
 }  // namespace
 
-const Family kTiled{"tiled", neverRefuses, candidates};
+const Family kTiled{"tiled", neverRefuses, tiledCandidates};
 
 }  // namespace wgemm

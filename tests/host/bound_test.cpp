@@ -36,10 +36,16 @@ TEST(Bound, IsKPlusSixUnitsOfTheMagnitudeAndHalfAUnitOfTheOutput) {
   EXPECT_FALSE(passes({}, a, a, f32({}, {1 + 23 * 0x1p-23F})));
 }
 
-TEST(Bound, NeverPassesNan) {
+TEST(Bound, PassesNanOnlyWhereTheReferenceHasOne) {
   const float nan = std::nanf("");
   EXPECT_FALSE(passes({}, {1}, {1}, f32({}, {nan})));
-  EXPECT_FALSE(passes({}, {nan}, {1}, f32({}, {nan})));
+  EXPECT_TRUE(passes({}, {nan}, {1}, f32({}, {nan})));
+  EXPECT_TRUE(passes({}, {kInfinity}, {0}, f32({}, {nan})));
+  for (std::size_t index = 0; index < kActivationNames.size(); ++index) {
+    const Matmul activated{.epilogue = {.activation = static_cast<Activation>(index)}};
+    EXPECT_TRUE(passes(activated, {nan}, {1}, f32({}, {nan}))) << kActivationNames[index];
+    EXPECT_FALSE(passes(activated, {nan}, {1}, f32({}, {0}))) << kActivationNames[index];
+  }
   EXPECT_FALSE(passes({}, {nan}, {1}, f32({}, {0})));
 }
 

@@ -8,13 +8,11 @@
 namespace wgemm {
 namespace {
 
-constexpr float kInfinity = std::numeric_limits<float>::infinity();
-
 TEST(F16, KnownValues) {
   const std::vector<std::pair<float, std::uint16_t>> known{
-      {0.0F, 0x0000},     {-0.0F, 0x8000},     {1.0F, 0x3c00},
-      {-2.5F, 0xc100},    {65504.0F, 0x7bff},  {0x1p-14F, 0x0400},
-      {0x1p-24F, 0x0001}, {kInfinity, 0x7c00}, {-kInfinity, 0xfc00}};
+      {0.0F, 0x0000},     {-0.0F, 0x8000},    {1.0F, 0x3c00},
+      {-2.5F, 0xc100},    {65504.0F, 0x7bff}, {0x1p-14F, 0x0400},
+      {0x1p-24F, 0x0001}, {INFINITY, 0x7c00}, {-INFINITY, 0xfc00}};
   for (const auto& [value, bits] : known) {
     EXPECT_EQ(toF16(value), bits);
     EXPECT_EQ(fromF16(bits), value);
@@ -28,7 +26,7 @@ TEST(F16, EveryGapRoundsToTheNearerEndAndItsMiddleToTheEven) {
     ASSERT_EQ(toF16(fromF16(low)), low);
     ASSERT_EQ(toF16(std::nextafter(middle, 0.0F)), low);
     ASSERT_EQ(toF16(middle), low % 2 == 0 ? low : high);
-    ASSERT_EQ(toF16(std::nextafter(middle, kInfinity)), high);
+    ASSERT_EQ(toF16(std::nextafter(middle, INFINITY)), high);
   }
 }
 

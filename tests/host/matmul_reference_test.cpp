@@ -170,5 +170,16 @@ TEST(MatmulReference, RefusesOperandsThatDoNotFit) {
   EXPECT_TRUE(isRefused(check({.a = strided, .b = b}), "a.strides is [-3, 1]"));
 }
 
+TEST(MatmulReference, TakesCodesWhoseRowsAreFlat) {
+  // Two blocks of sixteen weights: ones, and then twos at a scale of ten.
+  std::vector<std::uint8_t> bytes(8, 0x99);
+  bytes.resize(16, 0xaa);
+  const HostArray a = f32({32}, Values(32, 1)), scales = f32({2}, {1, 10}), out = f32({1}, {336});
+  EXPECT_TRUE(isExact(Matmul{}, {.a = a, .b = u8({1, 16}, bytes), .scales = scales, .out = out}));
+  EXPECT_TRUE(isRefused(
+      tryVerify(Matmul{}, {.a = a, .b = u8({1, 1, 2, 8}, bytes), .scales = scales, .out = out}),
+      "no batch axis"));
+}
+
 }  // namespace
 }  // namespace wgemm::literal

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "arrays.h"
 
@@ -69,6 +70,25 @@ TEST(Quantize, RefusesWhatItCannotRepresent) {
   EXPECT_TRUE(isRefused(tryQuantize(weights, {.scaleDType = DType::f16}), "over 65504"));
   EXPECT_TRUE(isRefused(tryQuantize(f32({2}, {1, 2})), "expected 2 axes"));
   EXPECT_TRUE(isRefused(tryQuantize(f32({1, 2}, {1, std::nanf("")})), "k = 0, n = 1 is nan"));
+}
+
+TEST(Quantize, KeepsTheLargestWeightsFinite) {
+  constexpr float kLargest = std::numeric_limits<float>::max();
+  for (const bool zeroPoints : {false, true}) {
+    const auto [codes, scales, points] =
+        quantize(f32({2, 1}, {kLargest, -kLargest}), {.blockSize = 16, .zeroPoints = zeroPoints});
+    const float zero = points ? points->floats()[0] : 8;
+    const auto byte = static_cast<unsigned>(codes.floats()[0]);
+    for (const unsigned code : {byte % 16, byte / 16}) {
+      const float weight = std::abs((static_cast<float>(code) - zero) * scales.floats()[0]);
+      EXPECT_LE(weight, kLargest);
+      EXPECT_GT(weight, 0.85F * kLargest);
+    }
+  }
+}
+
+TEST(Quantize, NamesABatchAxis) {
+  EXPECT_TRUE(isRefused(tryQuantize(f32({2, 1, 1}, {1, 2})), "no batch axis"));
 }
 
 }  // namespace

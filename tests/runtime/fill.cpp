@@ -9,12 +9,16 @@ namespace {
 
 using nlohmann::json;
 
-Fill repeating(const json& list) {
+std::vector<double> numbersOf(const json& list) {
   std::vector<double> values;
   for (const json& item : list) {
     values.push_back(item.is_string() ? std::stod(item.get<std::string>()) : item.get<double>());
   }
-  return [values, next = std::size_t{0}](const Shape&) mutable {
+  return values;
+}
+
+Fill repeating(const json& list) {
+  return [values = numbersOf(list), next = std::size_t{0}](const Shape&) mutable {
     return values[next++ % values.size()];
   };
 }
@@ -33,7 +37,7 @@ Fill formula(const json& form) {
   const Shape coefficients = form.at("index");
   const auto divide = form.value<std::int64_t>("divide", 1);
   const auto modulo = form.value<std::int64_t>("modulo", 0);
-  const auto table = form.value("table", std::vector<double>{});
+  const auto table = numbersOf(form.value("table", json::array()));
   const double plus = form.value("plus", 0.0);
   return [=](const Shape& index) {
     if (index.size() != coefficients.size()) throw std::invalid_argument("a fill's rank is wrong");
@@ -48,11 +52,10 @@ Fill formula(const json& form) {
 }  // namespace
 
 Fill parseFill(const json& form, std::uint32_t seed) {
-  if (form.is_number()) return repeating(json::array({form}));
-  if (form.is_array()) return repeating(form);
   if (form == "identity") {
     return [](const Shape& index) { return index.back() == index[index.size() - 2] ? 1.0 : 0.0; };
   }
+  if (!form.is_object()) return repeating(form.is_array() ? form : json::array({form}));
   Fill fill = form.contains("integers") ? random(form["integers"], true, seed)
               : form.contains("reals")  ? random(form["reals"], false, seed)
                                         : formula(form);

@@ -31,11 +31,12 @@ export function checkValues(out: Region, after: ArrayBuffer, expect: Fill | unde
   const isF16 = out.dtype === "f16";
   forEachElement(out, (at, index) => {
     const value = isF16 ? fromF16(view[at]) : view[at];
-    if (Number.isNaN(value)) throw new Error(`out[${index}] is NaN`);
+    if (!source && Number.isNaN(value)) throw new Error(`out[${index}] is NaN`);
     if (!source) return;
     const single = Math.fround(source(index));
     const expected = isF16 ? fromF16(toF16(single)) : single;
-    if (value !== expected) throw new Error(`out[${index}] is ${value}; expected ${expected}`);
+    if (value === expected || Object.is(value, expected)) return;
+    throw new Error(`out[${index}] is ${value}; expected ${expected}`);
   });
 }
 

@@ -1,0 +1,36 @@
+// A code times its scale can be finite in f32 and too large for an f16 matrix. The loader turns
+// such weights into NaN, and each sum that they spoil is worked out again here, the plain way.
+// No real model has a scale that large, so all that must be fast is the test for NaN.
+
+fn has_large_weights(place: Place, row: u32, column: u32) -> bool {
+  let cursor = x_cursor(place, select(column, row, WEIGHTS_ARE_A));
+  for (var k = place.k_begin / BLOCK * BLOCK; k < place.k_end; k += BLOCK) {
+    if (x_exceeds_f16(x_fetch(cursor, k))) {
+      return true;
+    }
+  }
+  return false;
+}
+
+fn plain_sum(place: Place, row: u32, column: u32) -> f32 {
+  let a = a_cursor(place, row);
+  let b = b_cursor(place, column);
+  var sum = 0.0;
+  for (var k = place.k_begin; k < place.k_end; k++) {
+    sum = fma(a_element(a, k), b_element(b, k), sum);
+  }
+  return sum;
+}
+
+fn redo_sums(place: Place, row: u32, column: u32, sums: vec4f) -> vec4f {
+  var redone = sums;
+  if (any(is_nan(sums)) && row < size_m()) {
+    for (var i = 0u; i < 4u; i++) {
+      // A NaN from any other cause would only come back, at the speed of the naive kernel.
+      if (column + i < size_n() && has_large_weights(place, row, column + i)) {
+        redone = select(redone, vec4f(plain_sum(place, row, column + i)), vec4u(0u, 1u, 2u, 3u) == vec4u(i));
+      }
+    }
+  }
+  return redone;
+}
