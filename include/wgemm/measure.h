@@ -63,7 +63,7 @@ struct Tuned {
   bool cancelled = false;
 };
 
-/// One step of the sweep's ladder. All but the first four fields are 0 if there is an error.
+/// One step of the sweep's ladder. Its numbers are 0 if there is an error.
 struct Rung {
   std::string name, description, kernel;
   std::string error{};  ///< Why it did not run, or how its result was wrong.
@@ -73,6 +73,7 @@ struct Rung {
   double shareOfPeak = 0;       ///< Of the peak of the multipliers that it uses.
   double shareOfBandwidth = 0;  ///< With each operand counted once.
   Resources resources{};
+  bool wrong = false;  ///< It ran and failed verification, which no kernel should.
 };
 
 /// What the device reaches when it does nothing else. 0 where a probe cannot run.

@@ -24,7 +24,7 @@ struct Shader {
   std::string label;
   std::string source;
   std::vector<Access> bindings;  ///< Of group 0, by binding number.
-  /// What to hold against the device if this does not compile: see `Failure`.
+  /// The key under which a failure to compile it is reported: see `Failure`.
   std::string needs;
 };
 
@@ -75,7 +75,8 @@ struct Placement {
   std::int64_t packing = 0;  ///< For packed weights, the `Planner::packing()` that made them.
 };
 
-/// A shader that did not compile. The planner passes over all kernels with the same needs.
+/// A shader that did not compile. The planner passes over all kernels with the same needs. The
+/// cause may lie in the problem, so give it only to the next planner for that problem.
 struct Failure {
   std::string needs;
   std::string message;
@@ -131,6 +132,13 @@ class Planner {
     return tryRun(operands).value();
   }
 
+  /// The scratch with which `run` succeeds at these sizes, whatever those that are left out turn
+  /// out to be and wherever the operands lie. Only the shapes and strides of `sizes` are read.
+  [[nodiscard]] Result<std::int64_t> tryScratchBytes(const Operands<Placement>& sizes = {}) const;
+  [[nodiscard]] std::int64_t scratchBytes(const Operands<Placement>& sizes = {}) const {
+    return tryScratchBytes(sizes).value();
+  }
+
   /// Reads `Slot::b` and writes `Slot::out`, a buffer of the stage's `outBytes` that the host
   /// makes.
   [[nodiscard]] Result<Stage> tryPack(const Placement& b) const;
@@ -140,7 +148,7 @@ class Planner {
   [[nodiscard]] std::int64_t packing() const;
 
   /// The whole plan for operands in buffers of their own. Only the shapes and strides of `sizes`
-  /// are read; a varying size that is not given is taken at its largest.
+  /// are read; a varying size that is not given is taken at the largest that can be bound.
   [[nodiscard]] Result<Plan> tryPlan(const Operands<Placement>& sizes = {}) const;
   [[nodiscard]] Plan plan(const Operands<Placement>& sizes = {}) const {
     return tryPlan(sizes).value();

@@ -15,6 +15,7 @@
 #endif
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -83,8 +84,8 @@ class Op {
     return tryPack(pass, b).value();
   }
 
-  /// The scratch that `bind` needs for these operands, whose buffers may all be left out. What
-  /// the largest sizes need serves all others too, though some would be faster with more.
+  /// The scratch that `bind` needs for these operands. Whatever is left out, be it a size or all
+  /// the buffers, the answer is enough for, though some sizes would be faster with more.
   [[nodiscard]] Result<std::int64_t> tryScratchBytes(const Operands<BufferView>& = {}) const;
   [[nodiscard]] std::int64_t scratchBytes(const Operands<BufferView>& operands = {}) const {
     return tryScratchBytes(operands).value();
@@ -187,6 +188,10 @@ class Context {
   [[nodiscard]] Sweep sweep(const SweepOptions& options = {}) const {
     return trySweep(options).value();
   }
+
+  /// The handler is told of each setting that a call accepts but that has no effect, such as a
+  /// `slope` without `leakyRelu`. It runs on the thread of that call. By default there is none.
+  void onWarning(std::function<void(const std::string& message)> handler) const;
 
   [[nodiscard]] const DeviceCaps& caps() const;
   [[nodiscard]] WGPUInstance instance() const;

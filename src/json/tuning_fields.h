@@ -72,6 +72,7 @@ void forEachField(Is<Rung> auto& self, auto&& visit) {
   WGEMM_FIELD(shareOfPeak);
   WGEMM_FIELD(shareOfBandwidth);
   WGEMM_FIELD(resources);
+  WGEMM_FIELD(wrong);
 }
 
 void forEachField(Is<Peaks> auto& self, auto&& visit) {

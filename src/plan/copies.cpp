@@ -52,4 +52,10 @@ bool Copies::layOut(const Product& plain, Product& realigned, std::int64_t scrat
   return true;
 }
 
+std::int64_t Copies::scratchBytes(const Product& plain, const Product& realigned,
+                                  const Limits& limits) const {
+  if (shaders_.empty()) return 0;
+  return footprint(uncutCopy(plain, realigned, shaders_.back().first, limits), Slot::out).end;
+}
+
 }  // namespace wgemm

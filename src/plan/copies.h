@@ -16,6 +16,9 @@ class Copies {
   [[nodiscard]] bool layOut(const Product& plain, Product& realigned, std::int64_t scratchOffset,
                             const Target& target, StageBuilder& builder) const;
 
+  [[nodiscard]] std::int64_t scratchBytes(const Product& plain, const Product& realigned,
+                                          const Limits& limits) const;
+
  private:
   std::vector<std::pair<Slot, std::size_t>> shaders_;
 };

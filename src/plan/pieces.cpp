@@ -47,6 +47,8 @@ bool fits(const Product& product, Slot role, const Limits& limits, const Box& ex
   return range.end - range.begin <= (startsOnBinding(view, limits) ? bindingLimit(limits) : room);
 }
 
+}  // namespace
+
 std::int64_t partialBytes(const Product& product, const Box& extents, int slices) {
   std::int64_t bytes =
       saturatingProduct(ceilDiv(std::max<std::int64_t>(product.k().value, 1), extents.back()),
@@ -56,8 +58,6 @@ std::int64_t partialBytes(const Product& product, const Box& extents, int slices
   }
   return bytes;
 }
-
-}  // namespace
 
 std::int64_t bindingLimit(const Limits& limits) {
   return roundDown(std::min({limits.maxStorageBufferBindingSize, limits.maxBufferSize,
@@ -70,7 +70,7 @@ std::int64_t bindingAlignment(const Limits& limits) {
 }
 
 std::optional<Box> pieceExtents(const Product& product, const Limits& limits, const Box& floor,
-                                int slices) {
+                                int slices, std::int64_t scratchBytes) {
   Box extents = valuesOf(product.extents);
   for (std::int64_t& extent : extents) extent = std::max<std::int64_t>(extent, 1);
 
@@ -86,8 +86,8 @@ std::optional<Box> pieceExtents(const Product& product, const Limits& limits, co
       if (!halveOne(extents, floor, weight)) return std::nullopt;
       cut = true;
     }
-    if (!cut &&
-        partialBytes(product, extents, slices) > bindingLimit(limits) - bindingAlignment(limits)) {
+    const std::int64_t room = bindingLimit(limits) - bindingAlignment(limits);
+    if (!cut && partialBytes(product, extents, slices) > std::min(room, scratchBytes)) {
       const auto outermost = [&](std::size_t axis) {
         return static_cast<std::int64_t>(product.kAxis() - axis);
       };

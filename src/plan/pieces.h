@@ -16,11 +16,14 @@ std::int64_t bindingLimit(const Limits& limits);
 /// Bindings start on 16 bytes at least, so that wide words stay aligned.
 std::int64_t bindingAlignment(const Limits& limits);
 
+/// A bound on the partial sums of one piece's outputs, with `slices` slices in each piece of k.
+std::int64_t partialBytes(const Product& product, const Box& extents, int slices);
+
 /// The extents of the pieces. An axis that is cut gets a power of two, no less than its `floor`.
-/// With `slices`, the partial sums of that many slices of each piece of k must fit a binding too.
+/// With `slices`, a piece's partial sums must fit both a binding and `scratchBytes`.
 /// Empty if no cuts are enough.
 std::optional<Box> pieceExtents(const Product& product, const Limits& limits, const Box& floor,
-                                int slices);
+                                int slices, std::int64_t scratchBytes = kSaturated);
 
 /// The floor for all sizes of a problem, from the pieces of its `largest`: kNeverCut for the axes
 /// that those leave whole.

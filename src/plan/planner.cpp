@@ -30,10 +30,18 @@ Result<Stage> Planner::tryRun(const Operands<Placement>& operands) const {
     const std::int64_t offset = std::clamp<std::int64_t>(scratch.offset, 0, kSaturated / 64);
     const std::int64_t room = std::clamp<std::int64_t>(scratch.bufferBytes, 0, kSaturated) - offset;
     Stage stage = scratch.buffer != 0
-                      ? state_->run(lowered, bufferBytes, offset, std::max<std::int64_t>(room, 0))
-                      : state_->run(lowered, bufferBytes, 0);
+                      ? state_->run(lowered, bufferBytes, {offset, std::max<std::int64_t>(room, 0)})
+                      : state_->run(lowered, bufferBytes);
     checkScratch(operands, stage.scratchBytes);
     return stage;
+  });
+}
+
+Result<std::int64_t> Planner::tryScratchBytes(const Operands<Placement>& sizes) const {
+  return attempt([&] {
+    const std::int64_t fastest = state_->nominal(sizes).run.scratchBytes;
+    const Lowered largest = lower(state_->problem, sizesOnly(sizes), Missing::takeLargest);
+    return std::max(fastest, state_->leastScratch(largest));
   });
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "plan/omitted_sizes.h"
 #include "plan/placement.h"
 #include "plan/select.h"
 #include "problem/declared.h"
@@ -102,7 +103,7 @@ Planner::State::State(Problem declared, const DeviceCaps& caps, const Options& o
 }
 
 Stage Planner::State::run(const Lowered& lowered, const Operands<std::int64_t>& bufferBytes,
-                          std::int64_t scratchOffset, std::int64_t scratchBytes) const {
+                          Scratch scratch) const {
   struct Attempt {
     const Route* route;
     CostModel::Split split;
@@ -127,11 +128,11 @@ Stage Planner::State::run(const Lowered& lowered, const Operands<std::int64_t>& 
   });
 
   const Stored& out = lowered.stored.out;
-  const auto layOut = [&](const Route& route, int slices) -> std::optional<Stage> {
+  const auto layOut = [&](const Route& route, int slices, Scratch room) -> std::optional<Stage> {
     StageBuilder builder(target.caps.limits, dispatchFlops, bufferBytes);
     const Product* plain = route.form() == Form::realigned ? &productIn(Form::plain) : nullptr;
     if (out.bytes() > 0 &&
-        !route.layOut(productIn(route.form()), plain, slices, scratchOffset, target, builder))
+        !route.layOut(productIn(route.form()), plain, slices, room, target, builder))
       return std::nullopt;
     Stage& stage = builder.stage;
     stage.kernel = route.variant().candidate->name(slices);
@@ -143,15 +144,39 @@ Stage Planner::State::run(const Lowered& lowered, const Operands<std::int64_t>& 
   std::optional<Stage> needsMore;
   for (const auto& [route, split, tuned] : attempts) {
     for (int slices = split.slices;; slices /= 2) {
-      std::optional<Stage> stage = layOut(*route, slices);
+      std::optional<Stage> stage = layOut(*route, slices, {.offset = scratch.offset});
       if (!stage) break;
-      if (stage->scratchBytes <= scratchBytes) return std::move(*stage);
+      if (stage->scratchBytes <= scratch.bytes) return std::move(*stage);
       if (!needsMore) needsMore = std::move(stage);
       if (slices <= 1 || route->hasFixedSlices()) break;
     }
   }
-  if (needsMore) return std::move(*needsMore);
-  failToBind(target.caps.limits);
+  if (!needsMore) failToBind(target.caps.limits);
+
+  // A size that fits its bindings whole can have more partial sums than a piece of a larger one.
+  // So the last resort is to cut it further, into pieces that take turns with the scratch.
+  for (const auto& [route, split, tuned] : attempts) {
+    if (!route->variant().split) continue;
+    std::optional<Stage> stage =
+        layOut(*route, route->hasFixedSlices() ? split.slices : 1, scratch);
+    if (stage) return std::move(*stage);
+  }
+  return std::move(*needsMore);
+}
+
+std::int64_t Planner::State::leastScratch(const Lowered& lowered) const {
+  if (lowered.stored.out.bytes() == 0) return 0;
+  const Limits& limits = target.caps.limits;
+  const Forms forms(lowered.product);
+  const bool needsDetour = mayLieApart(forms[Form::plain], limits, kRoles) &&
+                           std::ranges::any_of(routes, &Variant::split, &Route::variant);
+  std::optional<std::int64_t> least;
+  for (const Route& route : routes) {
+    if (needsDetour && !route.variant().split) continue;
+    const std::optional<std::int64_t> bytes = route.leastScratch(forms, limits);
+    if (bytes) least = std::min(*bytes, least.value_or(kSaturated));
+  }
+  return least.value_or(0);
 }
 
 Stage Planner::State::pack(std::int64_t offset, std::int64_t bufferBytes) const {
@@ -183,7 +208,7 @@ Stage Planner::State::pack(std::int64_t offset, std::int64_t bufferBytes) const 
 }
 
 Planner::State::Nominal Planner::State::nominal(const Operands<Placement>& sizes) const {
-  Lowered lowered = lower(problem, sizesOnly(sizes), Missing::takeLargest);
+  Lowered lowered = lowerAtLargestValid(problem, sizes, target.caps.limits);
   Operands<std::int64_t> bytes = neededBytes(lowered, target.caps.limits);
   bytes.scratch = kSaturated;
   for (const Slot slot : kRoles) {
@@ -194,7 +219,7 @@ Planner::State::Nominal Planner::State::nominal(const Operands<Placement>& sizes
     view.buffer = Slot::out;
     bytes.out = offset + bytes[slot];
   }
-  Stage stage = run(lowered, bytes, 0);
+  Stage stage = run(lowered, bytes);
   return {std::move(lowered), std::move(stage), bytes.out};
 }
 

@@ -10,10 +10,13 @@ struct Planner::State {
   State(Problem declared, const DeviceCaps& caps, const Options& options,
         const std::vector<Failure>& failures, const TuningTable& tuning);
 
-  /// Takes the tuned route, or else the cheapest, that can bind the operands within `scratchBytes`.
+  /// Takes the tuned route, or else the cheapest, that can bind the operands within `scratch`.
   /// If none can do with that little, it takes the one that it would with more.
   [[nodiscard]] Stage run(const Lowered& lowered, const Operands<std::int64_t>& bufferBytes,
-                          std::int64_t scratchOffset, std::int64_t scratchBytes = kSaturated) const;
+                          Scratch scratch = {}) const;
+  /// The scratch with which `run` succeeds at every size up to that of `lowered`, wherever the
+  /// operands lie.
+  [[nodiscard]] std::int64_t leastScratch(const Lowered& lowered) const;
   [[nodiscard]] Stage pack(std::int64_t offset, std::int64_t bufferBytes) const;
 
   /// The operands at the given sizes, in buffers of their own; those that are to share the output's

@@ -63,24 +63,37 @@ std::optional<Route> Route::create(const Variant& variant, const Forms& forms, c
   return route;
 }
 
-bool Route::layOut(Product product, const Product* plain, int slices, std::int64_t scratchOffset,
+bool Route::layOut(Product product, const Product* plain, int slices, Scratch scratch,
                    const Target& target, StageBuilder& builder) const {
   const Limits& limits = target.caps.limits;
-  if (plain != nullptr && !copies_.layOut(*plain, product, scratchOffset, target, builder))
+  if (plain != nullptr && !copies_.layOut(*plain, product, scratch.offset, target, builder))
     return false;
-  const std::optional<Box> extents = pieceExtents(product, limits, floor_, slices);
+  const std::optional<Box> extents = pieceExtents(product, limits, floor_, slices, scratch.bytes);
   if (!extents) return false;
   allowCuts(product, limits, floor_);
 
   Box start(extents->size());
   do {
-    const bool added = variant_.split ? layOutSplit(product, start, *extents, slices, scratchOffset,
-                                                    target, builder)
+    const bool added = variant_.split ? layOutSplit(product, start, *extents, slices,
+                                                    scratch.offset, target, builder)
                                       : builder.add(pieceOf(product, start, *extents),
                                                     variant_.candidate->cost.geometry, multiply_);
     if (!added) return false;
   } while (nextPiece(product, *extents, product.kAxis(), start));
   return true;
+}
+
+std::optional<std::int64_t> Route::leastScratch(const Forms& forms, const Limits& limits) const {
+  const Product& product = forms[form()];
+  const int slices =
+      variant_.split ? (slicesFixed_ ? variant_.at(extentsOf(product)).slices : 1) : 0;
+  if (!pieceExtents(product, limits, floor_, slices)) return std::nullopt;
+  if (!variant_.split) return copies_.scratchBytes(forms[Form::plain], product, limits);
+  Box smallest = valuesOf(product.extents);
+  for (std::size_t axis = 0; axis < smallest.size(); ++axis) {
+    smallest[axis] = std::clamp<std::int64_t>(smallest[axis], 1, floor_[axis]);
+  }
+  return partialBytes(product, smallest, slices);
 }
 
 bool Route::layOutSplit(const Product& product, Box start, const Box& extents, int slices,

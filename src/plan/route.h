@@ -19,6 +19,12 @@ struct Variant {
   bool split = false;
 };
 
+/// The part of the scratch buffer that a stage may use.
+struct Scratch {
+  std::int64_t offset = 0;
+  std::int64_t bytes = kSaturated;
+};
+
 class Route {
  public:
   /// Writes the shaders that serve every size up to that of `forms`. Empty if that cannot be cut to
@@ -30,12 +36,16 @@ class Route {
   [[nodiscard]] bool hasFixedSlices() const { return slicesFixed_; }
   [[nodiscard]] Form form() const { return variant_.candidate->kernel->form(); }
 
-  /// Adds the dispatches for `product`, at its actual sizes and offsets. False if this route cannot
-  /// bring its operands within their bindings, and `builder` is then to be dropped.
-  /// `plain` is needed only by a route that makes copies.
-  [[nodiscard]] bool layOut(Product product, const Product* plain, int slices,
-                            std::int64_t scratchOffset, const Target& target,
-                            StageBuilder& builder) const;
+  /// Adds the dispatches for `product`, at its actual sizes and offsets, in pieces whose partial
+  /// sums fit `scratch`. False if this route cannot bring its operands within their bindings, and
+  /// `builder` is then to be dropped. `plain` is needed only by a route that makes copies.
+  [[nodiscard]] bool layOut(Product product, const Product* plain, int slices, Scratch scratch,
+                            const Target& target, StageBuilder& builder) const;
+
+  /// The scratch with which it can run every size up to that of `forms`, in its smallest pieces
+  /// and fewest slices. Empty if it cannot run them all.
+  [[nodiscard]] std::optional<std::int64_t> leastScratch(const Forms& forms,
+                                                         const Limits& limits) const;
 
  private:
   [[nodiscard]] Size sliceCount(int slices) const {

@@ -8,8 +8,6 @@
 namespace wgemm {
 namespace {
 
-constexpr std::int64_t kMaxStride = std::int64_t{1} << 40;
-
 void checkDims(Slot slot, std::string_view field, const std::vector<Dim>& dims, std::int64_t most) {
   if (dims.size() > kMaxRank) {
     failInvalid("{}.{} has {} axes; expected at most {}", nameOf(slot), field, dims.size(),

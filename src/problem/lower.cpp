@@ -1,8 +1,5 @@
 #include "problem/lower.h"
 
-#include <algorithm>
-#include <limits>
-
 #include "problem/declared.h"
 #include "support/fail.h"
 
@@ -11,20 +8,18 @@ namespace {
 
 Finish finishOf(const Epilogue& epilogue) {
   Finish finish{.alpha = epilogue.alpha, .beta = epilogue.beta, .activation = epilogue.activation};
-  // WGSL promises nothing for infinities.
-  constexpr float kLargest = std::numeric_limits<float>::max();
   if (epilogue.activation == Activation::leakyRelu) finish.parameters = {epilogue.slope, 0};
   if (epilogue.activation == Activation::clip) {
-    finish.parameters = {std::clamp(epilogue.clipMin, -kLargest, kLargest),
-                         std::clamp(epilogue.clipMax, -kLargest, kLargest)};
+    finish.parameters = {epilogue.clipMin, epilogue.clipMax};
   }
   return finish;
 }
 
 }  // namespace
 
-Lowered lower(const Problem& problem, const Operands<Placement>& placements, Missing missing) {
-  Resolver resolver(problem, placements, missing);
+Lowered lower(const Problem& problem, const Operands<Placement>& placements, Missing missing,
+              std::int64_t cap) {
+  Resolver resolver(problem, placements, missing, cap);
   Lowered lowered;
   Product& product = lowered.product;
   if (const auto* matmul = std::get_if<Matmul>(&problem)) {

@@ -18,8 +18,9 @@ struct Lowered {
   std::optional<Packing> packing;
 };
 
-/// For a problem that has passed `checkFields`.
-Lowered lower(const Problem& problem, const Operands<Placement>& placements, Missing missing);
+/// For a problem that has passed `checkFields`. `cap` bounds the sizes that `takeLargest` takes.
+Lowered lower(const Problem& problem, const Operands<Placement>& placements, Missing missing,
+              std::int64_t cap = kSaturated);
 
 // The parts of `lower`.
 

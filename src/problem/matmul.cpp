@@ -35,6 +35,13 @@ Factor quantizedFactor(const Matmul& matmul, const Resolver& resolver) {
   if (resolver.rank(Slot::b) < 2) {
     failInvalid("{}; expected [N, blocks, bytes a block]", resolver.describe(Slot::b));
   }
+  for (const auto& [slot, rank] : {std::pair(Slot::b, 3U), std::pair(Slot::scales, 2U)}) {
+    if (resolver.rank(slot) <= rank) continue;
+    failInvalid(
+        "{}; expected at most {} axes, as quantized weights have no batch axis: one matrix serves "
+        "all of a's batch",
+        resolver.describe(slot), rank);
+  }
   return {.outer = {Slot::b, 0}, .k = {}};
 }
 

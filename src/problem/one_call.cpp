@@ -4,7 +4,7 @@
 
 #include "problem/declared.h"
 #include "problem/lower.h"
-#include "support/fail.h"
+#include "support/names.h"
 
 namespace wgemm {
 namespace {
@@ -92,6 +92,24 @@ Problem describeOperands(const Problem& settings, const Operands<HostTensor>& op
   quantization.zeroPoints = describeIfPresent(operands.zeroPoints);
   matmul->quantization = std::move(quantization);
   return problem;
+}
+
+std::vector<std::string> droppedSettings(const Problem& settings,
+                                         const Operands<HostTensor>& operands) {
+  std::vector<std::string> warnings;
+  const Operands<const Tensor*> declared = inputsOf(settings);
+  for (const Slot slot : kRoles) {
+    const Tensor* tensor = declared[slot];
+    if (tensor != nullptr && !operands[slot].present) {
+      warnings.push_back(
+          fmt::format("the settings' {} has no effect, as the operands have none", nameOf(slot)));
+    } else if (slot == Slot::out ? !outputOf(settings).strides.empty()
+                                 : tensor != nullptr && !tensor->strides.empty()) {
+      warnings.push_back(
+          fmt::format("{}.strides has no effect, as host data is dense", nameOf(slot)));
+    }
+  }
+  return warnings;
 }
 
 Problem withVaryingRows(Problem problem) {

@@ -35,11 +35,13 @@ std::int64_t Stored::bytes() const {
   return saturatingProduct(last + 1, bytesOf(dtype));
 }
 
-Resolver::Resolver(const Problem& problem, const Operands<Placement>& placements, Missing missing)
+Resolver::Resolver(const Problem& problem, const Operands<Placement>& placements, Missing missing,
+                   std::int64_t cap)
     : declared_(inputsOf(problem)),
       output_(&outputOf(problem)),
       placements_(&placements),
-      missing_(missing) {
+      missing_(missing),
+      cap_(cap) {
   for (const Slot slot : kOperandSlots) {
     if (!has(slot)) continue;
     const Tensor& tensor = declared(slot);
@@ -92,6 +94,11 @@ std::optional<std::int64_t> Resolver::given(Axis axis) const {
   return shape[*axis.position];
 }
 
+std::int64_t Resolver::largest(const Dim& dim) const {
+  if (!dim.varies) return dim.max;
+  return roundDown(std::min(dim.max, std::max(cap_, dim.multipleOf)), dim.multipleOf);
+}
+
 Size Resolver::unify(std::string_view what, std::initializer_list<Axis> axes) {
   std::optional<Axis> first;
   std::optional<Axis> source;
@@ -111,7 +118,7 @@ Size Resolver::unify(std::string_view what, std::initializer_list<Axis> axes) {
                 nameOf(first->slot), toString(declared(first->slot).shape));
   }
 
-  const std::int64_t value = source ? *given(*source) : roundDown(joint.max, joint.multipleOf);
+  const std::int64_t value = source ? *given(*source) : largest(joint);
   Size size = value;
   if (joint.varies) {
     size = derived(value);
@@ -136,8 +143,8 @@ void Resolver::require(std::string_view what, Axis axis, const Size& size) {
     failInvalid("{}; expected upTo() on axis {}, as {} varies", describe(axis.slot), *axis.position,
                 what);
   }
-  const bool largest = !size.fixed() && !given(axis) && missing_ == Missing::takeLargest;
-  if (given(axis).value_or(size.value) != size.value || !(largest || admits(dim, size.value))) {
+  const bool omitted = !size.fixed() && !given(axis) && missing_ == Missing::takeLargest;
+  if (given(axis).value_or(size.value) != size.value || !(omitted || admits(dim, size.value))) {
     failInvalid("{}; expected {} on axis {}, which is {}", describe(axis.slot), size.value,
                 *axis.position, what);
   }
@@ -173,7 +180,7 @@ void Resolver::resolveStrides(Slot slot, const std::vector<Dim>& declared) {
   }
   for (std::size_t axis = 0; axis < declared.size(); ++axis) {
     const Dim& dim = declared[axis];
-    const std::int64_t value = actual.empty() ? roundDown(dim.max, dim.multipleOf) : actual[axis];
+    const std::int64_t value = actual.empty() ? largest(dim) : actual[axis];
     operand.strides.push_back(dim.varies ? Size::varying(value, dim.multipleOf) : Size(value));
   }
 }

@@ -11,6 +11,7 @@ namespace wgemm {
 
 inline constexpr std::size_t kMaxRank = 32;
 inline constexpr std::int64_t kMaxExtent = (std::int64_t{1} << 31) - 1;
+inline constexpr std::int64_t kMaxStride = std::int64_t{1} << 40;
 
 /// An operand as it lies in its buffer.
 struct Stored {
@@ -36,7 +37,9 @@ class Resolver {
     std::optional<std::size_t> position{};
   };
 
-  Resolver(const Problem& problem, const Operands<Placement>& placements, Missing missing);
+  /// With `takeLargest`, no size or stride is taken above `cap`, unless its least multiple is.
+  Resolver(const Problem& problem, const Operands<Placement>& placements, Missing missing,
+           std::int64_t cap);
 
   [[nodiscard]] bool has(Slot slot) const { return declared_[slot] != nullptr; }
   [[nodiscard]] const Tensor& declared(Slot slot) const { return *declared_[slot]; }
@@ -68,12 +71,14 @@ class Resolver {
 
  private:
   [[nodiscard]] std::optional<std::int64_t> given(Axis axis) const;
+  [[nodiscard]] std::int64_t largest(const Dim& dim) const;
   void resolveStrides(Slot slot, const std::vector<Dim>& declared);
 
   Operands<const Tensor*> declared_;
   const Output* output_ = nullptr;
   const Operands<Placement>* placements_;
   Missing missing_;
+  std::int64_t cap_;
   std::uint64_t nextSymbol_ = 1;
 };
 

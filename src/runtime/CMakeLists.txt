@@ -1,4 +1,6 @@
 include(${PROJECT_SOURCE_DIR}/cmake/WebGpu.cmake)
+# GoogleTest's own search sets this too, and a second run of CMake would then rebuild everything.
+set(THREADS_PREFER_PTHREAD_FLAG ON)
 find_package(Threads REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <array>
 #include <nlohmann/json.hpp>
+#include <utility>
 
 #include "json/forms.h"
+#include "plan/trial_shader.h"
 #include "support/fail.h"
 
 namespace wgemm::gpu {
@@ -40,16 +42,15 @@ PipelineParts createParts(WGPUDevice device, const Shader& shader, WGPUBindGroup
           PipelineLayout(wgpuDeviceCreatePipelineLayout(device, &layout))};
 }
 
+bool lists(const std::vector<Failure>& failures, const std::string& needs) {
+  return std::ranges::find(failures, needs, &Failure::needs) != failures.end();
+}
+
 }  // namespace
 
 std::size_t Compiler::pipelineCount() const {
   const std::lock_guard lock(*gpu.mutex);
   return pipelineCount_;
-}
-
-std::vector<Failure> Compiler::failures() const {
-  const std::lock_guard lock(*gpu.mutex);
-  return failures_;
 }
 
 TuningTable Compiler::tuning() const {
@@ -71,12 +72,13 @@ Pipeline Compiler::pipelineOf(const Shader& shader) {
   return build->result;
 }
 
-Planner Compiler::planner(const Problem& problem, const Options& options) {
-  // Failures and tables are only ever added, so their numbers tell which of them a planner knows.
-  const nlohmann::json key{problemToJson(problem), options, failures_.size(), tablesAdded_};
+Planner Compiler::planner(const Problem& problem, const Options& options,
+                          const std::vector<Failure>& failures) {
+  // Tables are only ever added, so their number tells which of them a planner knows.
+  const nlohmann::json key{problemToJson(problem), options, failures, tablesAdded_};
   // A kernel's name is the caller's text, which need not be UTF-8.
   return planners_.findOrMake(key.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace),
-                              [&] { return Planner(problem, caps, options, failures_, tuning_); });
+                              [&] { return Planner(problem, caps, options, failures, tuning_); });
 }
 
 std::shared_ptr<Compiler::Build> Compiler::start(const Shader& shader, bool background) {
@@ -118,6 +120,7 @@ Compilation::Compilation(std::shared_ptr<Compiler> compiler, Problem problem, Op
       wanted_(std::move(wanted)),
       mode_(mode) {
   const std::lock_guard lock(*compiler_->gpu.mutex);
+  failures_ = compiler_->failures_;
   ready();
 }
 
@@ -145,8 +148,7 @@ Compiled Compilation::get() {
 void Compilation::plan() {
   // Cached pipelines would otherwise hide the loss.
   compiler_->gpu.requireAlive("compile");
-  planner_ = compiler_->planner(problem_, options_);
-  failuresKnown_ = compiler_->failures_.size();
+  planner_ = compiler_->planner(problem_, options_, failures_);
   shaders_ = wanted_(*planner_);
   builds_.clear();
   for (const Shader& shader : shaders_) {
@@ -155,13 +157,15 @@ void Compilation::plan() {
 }
 
 std::optional<Compiled> Compilation::step() {
+  if (trial_ && !finishTrial()) return std::nullopt;
   if (!planner_) plan();
-  Compiled compiled{compiler_->gpu, planner_.value(), std::vector<Pipeline>(builds_.size())};
+  Compiled compiled{compiler_->gpu, planner_.value(), std::vector<Pipeline>(builds_.size()),
+                    failures_};
   for (std::size_t i = 0; i < builds_.size(); ++i) {
     if (!compiler_->advance(*builds_[i])) return std::nullopt;
     if (const auto& error = builds_[i]->error) {
       reject(shaders_[i], *error);
-      plan();
+      planner_.reset();
       return std::nullopt;
     }
     compiled.pipelines[i] = builds_[i]->result;
@@ -174,14 +178,24 @@ void Compilation::reject(const Shader& shader, const Error& error) {
     compiler_->builds_.erase(shader.source);  // The shader is not to blame, so it may be retried.
     error.raise();
   }
-  auto& failures = compiler_->failures_;
-  const auto known = std::ranges::find(failures, shader.needs, &Failure::needs);
-  if (known == failures.end()) {
-    failures.push_back({shader.needs, error.what()});
-  } else if (static_cast<std::size_t>(known - failures.begin()) < failuresKnown_) {
+  if (lists(failures_, shader.needs)) {
     // The planner had been told and still needs this shader, so planning again would never end.
     fail(ErrorCode::compileFailed, "{}: {}", shader.label, error.what());
   }
+  failures_.push_back({shader.needs, error.what()});
+  if (const std::optional<Shader> trial = trialShaderFor(shader.needs, compiler_->caps)) {
+    trial_ = compiler_->start(*trial, mode_ == Mode::background);
+  }
+}
+
+bool Compilation::finishTrial() {
+  if (!compiler_->advance(*trial_)) return false;
+  const std::optional<Error> error = std::exchange(trial_, nullptr)->error;
+  const bool recurs = error && error->code() == ErrorCode::compileFailed;
+  if (recurs && !lists(compiler_->failures_, failures_.back().needs)) {
+    compiler_->failures_.push_back(failures_.back());
+  }
+  return true;
 }
 
 }  // namespace wgemm::gpu

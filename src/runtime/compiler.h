@@ -22,19 +22,19 @@ struct Compiled {
   Gpu gpu;
   Planner planner;
   std::vector<Pipeline> pipelines;  ///< One for each wanted shader.
+  std::vector<Failure> failures;    ///< Those that the planner was told of.
 };
 
 /// The shaders to compile: all of the planner's, or those of one of its plans.
 using Wanted = std::function<std::span<const Shader>(const Planner&)>;
 
-/// A device's caches, and what has failed to compile on it. The device's mutex guards them.
+/// A device's caches, and what it cannot compile for any problem. The device's mutex guards them.
 class Compiler {
  public:
   Compiler(Gpu device, DeviceCaps deviceCaps)
       : gpu(std::move(device)), caps(std::move(deviceCaps)) {}
 
   [[nodiscard]] std::size_t pipelineCount() const;
-  [[nodiscard]] std::vector<Failure> failures() const;
   [[nodiscard]] TuningTable tuning() const;
   void addTuning(const TuningTable& table);
   /// For a shader that is no planner's. It waits, and throws if the shader does not compile.
@@ -53,7 +53,8 @@ class Compiler {
     std::optional<Error> error;
   };
 
-  Planner planner(const Problem& problem, const Options& options);
+  Planner planner(const Problem& problem, const Options& options,
+                  const std::vector<Failure>& failures);
   std::shared_ptr<Build> start(const Shader& shader, bool background);
   /// Whether the build has ended, well or badly.
   bool advance(Build& build);
@@ -84,6 +85,8 @@ class Compilation {
   void plan();
   std::optional<Compiled> step();
   void reject(const Shader& shader, const Error& error);
+  /// Whether the trial has ended. If it has failed, later problems are spared the latest failure.
+  bool finishTrial();
 
   std::shared_ptr<Compiler> compiler_;
   Problem problem_;
@@ -92,7 +95,8 @@ class Compilation {
   Mode mode_;
 
   std::optional<Planner> planner_;
-  std::size_t failuresKnown_ = 0;  ///< To `planner_`.
+  std::vector<Failure> failures_;           ///< The device's, and then this problem's own.
+  std::shared_ptr<Compiler::Build> trial_;  ///< Of `trialShaderFor` the latest failure.
   std::span<const Shader> shaders_;
   std::vector<std::shared_ptr<Compiler::Build>> builds_;
   std::optional<Result<Compiled>> outcome_;

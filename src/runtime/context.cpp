@@ -1,3 +1,5 @@
+#include "problem/declared.h"
+#include "problem/unused_settings.h"
 #include "runtime/adapters.h"
 #include "runtime/state.h"
 
@@ -5,12 +7,28 @@ namespace wgemm {
 
 using Mode = gpu::Compilation::Mode;
 
+void Context::State::warn(const std::string& message) const {
+  std::unique_lock lock(*gpu.mutex);
+  const auto handler = onWarning;
+  lock.unlock();
+  if (handler) handler(message);
+}
+
+void Context::State::warnOfUnusedSettings(const Problem& problem) const {
+  // An activation that is none of the enumerators is refused when the problem is planned.
+  const auto unused = attempt([&] { return unusedSettings(epilogueOf(problem)); });
+  if (!unused) return;
+  for (const UnusedSetting& setting : unused.value()) {
+    if (!setting.isDefault) warn(setting.warning());
+  }
+}
+
 Result<Context> Context::tryCreate(WGPUInstance instance, WGPUDevice device, WGPUAdapter adapter) {
   return attempt([&] {
     if (instance == nullptr) failInvalid("instance is null; expected the device's WGPUInstance");
     if (device == nullptr) failInvalid("device is null; expected a WGPUDevice");
-    return Context(
-        std::make_shared<State>(gpu::Gpu(instance, device), gpu::capsOf(device, adapter)));
+    const DeviceCaps caps = gpu::capsOf(device, adapter);
+    return Context(std::make_shared<State>(gpu::Gpu(instance, device, caps), caps));
   });
 }
 
@@ -24,6 +42,7 @@ Result<Context> Context::tryOpen(const OpenOptions& options) {
 PendingOp Context::compileAsync(const Problem& problem, const Options& options) const {
   PendingOp pending;
   if (state_) {
+    state_->warnOfUnusedSettings(problem);
     pending.state_ = std::make_shared<PendingOp::State>(state_, problem, options, &Planner::shaders,
                                                         Mode::background);
   }
@@ -32,7 +51,7 @@ PendingOp Context::compileAsync(const Problem& problem, const Options& options) 
 
 Result<Op> Context::tryCompile(const Problem& problem, const Options& options) const {
   return attempt([&] {
-    stateOf(state_, "Context");
+    stateOf(state_, "Context").warnOfUnusedSettings(problem);
     gpu::Compilation compilation(state_, problem, options, &Planner::shaders, Mode::blocking);
     Op op;
     op.state_ = std::make_shared<Op::State>(Op::State{compilation.get()});
@@ -45,6 +64,12 @@ void Context::addTuning(const TuningTable& table) const {
 }
 
 TuningTable Context::tuning() const { return stateOf(state_, "Context").tuning(); }
+
+void Context::onWarning(std::function<void(const std::string&)> handler) const {
+  State& state = stateOf(state_, "Context");
+  const std::lock_guard lock(*state.gpu.mutex);
+  state.onWarning = std::move(handler);
+}
 
 const DeviceCaps& Context::caps() const { return stateOf(state_, "Context").caps; }
 

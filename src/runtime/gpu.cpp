@@ -4,6 +4,7 @@
 #include <array>
 #include <exception>
 #include <map>
+#include <new>
 
 #include "runtime/implementation.h"
 #include "support/arithmetic.h"
@@ -36,13 +37,28 @@ std::optional<std::string> popScope(const Gpu& gpu) {
   return failed.message.substr(0, failed.message.find_last_not_of(" \n") + 1);
 }
 
+/// lavapipe reports success when the system refuses it memory, and crashes at the first use. So
+/// the same amount is asked for here first, where a refusal can be seen.
+void requireHostMemory(const Gpu& gpu, std::size_t bytes, std::string_view what) {
+  // Small buffers are carved from blocks of up to this size, one of which may be due.
+  constexpr std::size_t kLargestBlock = 512 << 20;
+  constexpr std::size_t kWorthAsking = 1 << 20;
+  if (!gpu.isSoftware || bytes < kWorthAsking) return;
+  void* memory = ::operator new(bytes + kLargestBlock, std::nothrow);
+  if (memory == nullptr) {
+    fail(ErrorCode::outOfMemory, "cannot {} {} bytes: the host is out of memory", what, bytes);
+  }
+  ::operator delete(memory);
+}
+
 }  // namespace
 
-Gpu::Gpu(WGPUInstance borrowedInstance, WGPUDevice borrowedDevice)
+Gpu::Gpu(WGPUInstance borrowedInstance, WGPUDevice borrowedDevice, const DeviceCaps& caps)
     : instance(Instance::share(borrowedInstance)),
       device(Device::share(borrowedDevice)),
       queue(wgpuDeviceGetQueue(borrowedDevice)),
-      mutex(mutexOf(borrowedDevice)) {}
+      mutex(mutexOf(borrowedDevice)),
+      isSoftware(caps.architecture == "software") {}
 
 void Gpu::checked(std::string_view what, const std::function<void()>& calls,
                   ErrorCode refusal) const {
@@ -92,6 +108,7 @@ Buffer Gpu::createBuffer(std::int64_t bytes, WGPUBufferUsage usage) const {
     fail(ErrorCode::limitExceeded, "a buffer of {} bytes is needed, but maxBufferSize is {}", bytes,
          limits.maxBufferSize);
   }
+  requireHostMemory(*this, descriptor.size, "allocate");
   Buffer buffer;
   checked(fmt::format("allocate {} bytes", bytes),
           [&] { buffer = Buffer(wgpuDeviceCreateBuffer(device, &descriptor)); });
@@ -105,6 +122,7 @@ Buffer Gpu::upload(std::span<const std::byte> data) const {
 }
 
 void Gpu::write(WGPUBuffer buffer, std::span<const std::byte> data) const {
+  requireHostMemory(*this, data.size(), "upload");  // For the queue's staging buffer.
   // Dawn of August 2026 aborts on a write of over 4 MiB that is no multiple of 8 bytes.
   const std::size_t whole = data.size() / 8 * 8;
   std::array<std::byte, 8> tail{};

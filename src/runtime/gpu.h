@@ -21,8 +21,9 @@ using Record = std::function<void(WGPUComputePassEncoder)>;
 
 /// A device with its instance and its queue. Cheap to copy.
 struct Gpu {
-  Gpu(WGPUInstance borrowedInstance, WGPUDevice borrowedDevice);
-  explicit Gpu(const Context& context) : Gpu(context.instance(), context.device()) {}
+  Gpu(WGPUInstance borrowedInstance, WGPUDevice borrowedDevice, const DeviceCaps& caps = {});
+  explicit Gpu(const Context& context)
+      : Gpu(context.instance(), context.device(), context.caps()) {}
 
   /// Zeros, for storage and copies. The size is rounded up to 4 bytes, and is never 0.
   [[nodiscard]] Buffer createBuffer(std::int64_t bytes) const;
@@ -56,6 +57,7 @@ struct Gpu {
   /// One for each device. wgpu-native's error scopes belong to the device and not to a thread, so
   /// two threads must not have one open at once.
   std::shared_ptr<std::recursive_mutex> mutex;
+  bool isSoftware;  ///< The device is the CPU, and its memory the host's.
 };
 
 }  // namespace wgemm::gpu

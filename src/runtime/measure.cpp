@@ -48,6 +48,7 @@ Peaks measurePeaks(gpu::Compiler& compiler, const std::vector<Probe>& probes, do
 
 Rung rungOf(const Step& step, const Result<Measurement>& result, const Sweep& earlier) {
   Rung rung{step.name, step.description, step.kernel, faultOf(result)};
+  rung.wrong = result && !result.value().verification.passed();
   if (!rung.error.empty()) return rung;
   const Measurement& measured = result.value();
   const auto share = [&](double work, double peak) {
@@ -85,7 +86,7 @@ Result<Tuned> Context::tryTune(const Problem& problem, const TuneOptions& option
     const Workload workload = workloadOf(problem, options.sizes, caps().limits);
     // This finds out which matrices and which syntax the device has.
     const Op present = compile(workload.problem);
-    Search search(problem, caps(), options, state_->failures(), tuning());
+    Search search(problem, caps(), options, present.state_->failures, tuning());
     gpu::Workbench bench(state_->gpu, workload);
 
     const auto start = std::chrono::steady_clock::now();

@@ -50,6 +50,8 @@ Result<HostResult> Context::tryRun(const Problem& settings, const Operands<HostT
   return attempt([&] {
     const gpu::Gpu& gpu = stateOf(state_, "Context").gpu;
     const Problem problem = withVaryingRows(describeOperands(settings, operands));
+    state_->warnOfUnusedSettings(problem);
+    for (const std::string& warning : droppedSettings(settings, operands)) state_->warn(warning);
     Operands<Placement> sizes;
     for (const Slot slot : kOperandSlots) sizes[slot].shape = operands[slot].shape;
 

@@ -45,7 +45,7 @@ DType BoundOp::outDType() const { return stateOf(state_, "BoundOp").outDType; }
 
 Result<BoundOp> Op::tryBind(const Operands<BufferView>& operands) const {
   return attempt([&] {
-    const auto& [gpu, planner, pipelines] = stateOf(state_, "Op");
+    const auto& [gpu, planner, pipelines, failures] = stateOf(state_, "Op");
     Stage stage = planner.run(placementsOf(operands));
     Operands<WGPUBuffer> buffers;
     for (const Slot slot : kOperandSlots) buffers[slot] = operands[slot].buffer;
@@ -60,7 +60,7 @@ Result<BoundOp> Op::tryBind(const Operands<BufferView>& operands) const {
 
 Result<PackedWeights> Op::tryPack(WGPUComputePassEncoder pass, const BufferView& b) const {
   return attempt([&] {
-    const auto& [gpu, planner, pipelines] = stateOf(state_, "Op");
+    const auto& [gpu, planner, pipelines, failures] = stateOf(state_, "Op");
     if (pass == nullptr) failInvalid("pass is null; expected an open compute pass");
     const Stage stage = planner.pack(placementOf(b));
     const gpu::Buffer packed = gpu.createBuffer(stage.outBytes);
@@ -81,7 +81,7 @@ Result<std::int64_t> Op::tryScratchBytes(const Operands<BufferView>& operands) c
     // Where the operands lie can change how the work is cut, so use that if it is known.
     const auto placements = placementsOf(operands);
     if (operands.out.buffer != nullptr) return planner().run(placements).scratchBytes;
-    return planner().plan(placements).run.scratchBytes;
+    return planner().scratchBytes(placements);
   });
 }
 

@@ -29,6 +29,11 @@ struct PendingOp::State : gpu::Compilation {
 
 struct Context::State : gpu::Compiler {
   using Compiler::Compiler;
+
+  void warn(const std::string& message) const;
+  void warnOfUnusedSettings(const Problem& problem) const;
+
+  std::function<void(const std::string&)> onWarning;  ///< The device's mutex guards it.
 };
 
 /// A handle may be declared first and assigned later, or have been moved from.

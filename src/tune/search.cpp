@@ -4,7 +4,7 @@
 #include <map>
 
 #include "plan/kernel_name.h"
-#include "plan/placement.h"
+#include "plan/omitted_sizes.h"
 #include "plan/select.h"
 #include "support/fail.h"
 #include "tune/key.h"
@@ -35,7 +35,7 @@ Search::Search(const Problem& problem, const DeviceCaps& caps, const TuneOptions
                const std::vector<Failure>& failures, const TuningTable& tuning)
     : target_(caps, failures),
       largest_(lower(standInFor(problem), {}, Missing::takeLargest).product),
-      actual_(lower(standInFor(problem), sizesOnly(options.sizes), Missing::takeLargest).product),
+      actual_(lowerAtLargestValid(standInFor(problem), options.sizes, caps.limits).product),
       budget_(options.seconds),
       family_(options.family),
       entry_(keyOf(largest_[Form::plain], extentsOf(actual_[Form::plain]), caps)) {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "plan/placement.h"
+#include "plan/omitted_sizes.h"
 #include "problem/declared.h"
 #include "support/fail.h"
 
@@ -52,8 +52,7 @@ Workload workloadOf(const Problem& problem, const Operands<Placement>& sizes, co
     failInvalid("copies is {}; expected 0 to {}", copies, kMostCopies);
   }
   Workload workload{.problem = standInFor(problem), .operands = {}, .flops = 2};
-  const Lowered lowered = lower(workload.problem, sizesOnly(sizes), Missing::takeLargest);
-  neededBytes(lowered, limits);
+  const Lowered lowered = lowerAtLargestValid(workload.problem, sizes, limits);
   for (const Size& extent : lowered.product.extents) {
     workload.flops *= static_cast<double>(extent.value);
   }

@@ -2,6 +2,9 @@
 #include <nlohmann/json.hpp>
 
 #include "json/forms.h"
+#include "plan/trial_shader.h"
+#include "problem/declared.h"
+#include "problem/unused_settings.h"
 #include "wasm/mailbox.h"
 
 namespace wgemm::wasm {
@@ -60,6 +63,30 @@ WGEMM_EXPORT(plannerCreate)() {
   });
 }
 
+/// Takes [needs, caps]. Gives a shader, or null.
+WGEMM_EXPORT(plannerTrialShader)() {
+  return statusOf([] {
+    const nlohmann::json request = readRequest();
+    const std::optional<Shader> trial =
+        trialShaderFor(request.at(0).get<std::string>(), request.at(1).get<DeviceCaps>());
+    mailbox().text = trial ? nlohmann::json(*trial).dump() : "null";
+  });
+}
+
+/// Takes a problem. Gives a warning for each setting that it spells out and that has no effect.
+WGEMM_EXPORT(plannerWarnings)() {
+  return statusOf([] {
+    const nlohmann::json request = readRequest();
+    nlohmann::json warnings = nlohmann::json::array();
+    for (const UnusedSetting& setting : unusedSettings(epilogueOf(problemFromJson(request)))) {
+      const auto epilogue = request.find("epilogue");
+      if (epilogue != request.end() && epilogue->contains(setting.name))
+        warnings.push_back(setting.warning());
+    }
+    mailbox().text = warnings.dump();
+  });
+}
+
 WGEMM_EXPORT(plannerDestroy)(const Planner* planner) { delete planner; }
 
 WGEMM_EXPORT(plannerPacking)(const Planner* planner) {
@@ -74,9 +101,11 @@ WGEMM_EXPORT(plannerPack)(const Planner* planner) {
   return statusOf([&] { writeStage(planner->pack(readPlacements().b)); });
 }
 
-/// The plan's run stage alone, which spares its shaders the crossing.
-WGEMM_EXPORT(plannerRunAt)(const Planner* planner) {
-  return statusOf([&] { writeStage(planner->plan(readPlacements()).run); });
+WGEMM_EXPORT(plannerScratchBytes)(const Planner* planner) {
+  return statusOf([&] {
+    const std::int64_t bytes = planner->scratchBytes(readPlacements());
+    NumberWriter().add(bytes);
+  });
 }
 
 WGEMM_EXPORT(plannerPlan)(const Planner* planner) {

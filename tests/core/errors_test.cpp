@@ -38,6 +38,15 @@ TEST(Errors, ConvolutionAttributesAreNamed) {
   EXPECT_TRUE(isRefused(conv, "height is 3 (7 with dilation 3); expected at most 6"));
 }
 
+TEST(Errors, QuantizedWeightsWithABatchAxisAreToldSo) {
+  for (const std::vector<Dim>& codes : {std::vector<Dim>{2, 8, 2, 16}, {2, 8, 32}}) {
+    EXPECT_TRUE(isRefused(Matmul{.a = {.shape = {2, 3, 64}},
+                                 .b = {.dtype = DType::u8, .shape = codes},
+                                 .quantization = Quantization{.scales = {.shape = {2, 8, 2}}}},
+                          "quantized weights have no batch axis"));
+  }
+}
+
 TEST(Errors, QuantizedOperandsAreToldTheirShapes) {
   const Matmul good{.a = {.shape = {1, 80}},
                     .b = {.dtype = DType::u8, .shape = {5, 3, 16}},

@@ -132,6 +132,52 @@ TEST_F(Faults, TheNextFamilyRunsWhenAFeatureDoesNotCompile) {
                 testing::Contains(testing::AllOf(
                     testing::Field(&Verdict::kernel, testing::StartsWith("subgroup_matrix")),
                     testing::Field(&Verdict::reason, testing::HasSubstr("compile")))));
+
+    // No problem could use the feature, so the next one does not try it.
+    int plans = 0;
+    const gpu::Wanted counted = [&](const Planner& planner) {
+      ++plans;
+      return std::span(planner.shaders());
+    };
+    gpu::Compilation(compiler, problem, {}, counted, mode).get();
+    EXPECT_EQ(plans, 1);
+  }
+}
+
+TEST_F(Faults, OneProblemsFailureLeavesItsKernelToOthers) {
+  const Context& context = sharedContext();
+  std::vector<Options> kernels{{"naive:tile=8x8,split=0"}, {"naive:tile=8x8,split=2"}};
+  // All kernels that use subgroups fail together, if subgroups are to blame.
+  if (context.caps().subgroups) kernels.push_back({"gemv:subgroups=1,split=0"});
+  for (const Options& options : kernels) {
+    for (const Mode mode : {Mode::blocking, Mode::background}) {
+      const auto compiler = std::make_shared<gpu::Compiler>(gpu::Gpu(context), context.caps());
+      Shader broken;
+      const gpu::Wanted spoilt = [&](const Planner& planner) {
+        broken = planner.shaders().back();
+        broken.source += "const x = planted_fault;";
+        return std::span(&broken, 1);
+      };
+      const auto compile = [&](const gpu::Wanted& wanted) {
+        return attempt([&] {
+          return gpu::Compilation(compiler, Square::problem, options, wanted, mode).get();
+        });
+      };
+      EXPECT_TRUE(failsWith(compile(spoilt), ErrorCode::compileFailed, "planted_fault"));
+      EXPECT_TRUE(compile(&Planner::shaders)) << options.kernel;
+    }
+  }
+}
+
+TEST_F(Faults, AnOperandOfOverAGibibyteCompiles) {
+  DeviceCaps caps = Context(instance, device).caps();
+  caps.limits.maxBufferSize = caps.limits.maxStorageBufferBindingSize = std::int64_t{1} << 31;
+  const auto compiler = std::make_shared<gpu::Compiler>(gpu::Gpu(instance, device), caps);
+  const Matmul vocabulary{.a = {DType::f16, {1, 4096}}, .b = {DType::f16, {4096, 151936}}};
+  for (const Matmul& problem : {vocabulary, Square::problem}) {
+    const auto compiled =
+        gpu::Compilation(compiler, problem, {}, &Planner::shaders, Mode::blocking).get();
+    EXPECT_THAT(compiled.failures, testing::IsEmpty());
   }
 }
 

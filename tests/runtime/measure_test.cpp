@@ -70,6 +70,7 @@ TEST(Sweep, EachRungIsVerifiedOrSaysWhyNot) {
   ASSERT_EQ(sweep.rungs.size(), 14U);
   for (const Rung& rung : sweep.rungs) {
     SCOPED_TRACE(rung.name);
+    EXPECT_FALSE(rung.wrong);
     if (rung.name.find("subgroup") != std::string::npos) {
       EXPECT_THAT(rung.error, HasSubstr("lacks the feature"));
       continue;

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 
 #include "fill.h"
@@ -119,7 +120,7 @@ HostTensor Scene::Operand::in(const std::vector<std::byte>& bytes) const {
 }
 
 Scene::Scene(const Context& context, Problem problem, json run, std::int64_t margin)
-    : gpu_(context), problem_(std::move(problem)), run_(std::move(run)) {
+    : gpu_(context), problem_(std::move(problem)), run_(std::move(run)), isTight_(margin == 0) {
   for (const auto& [slot, tensor] : tensorsOf(problem_)) place(slot, tensor, margin);
 
   std::map<std::string, std::int64_t> sizes;
@@ -181,6 +182,9 @@ BoundOp Scene::bind(const Op& op) const {
     wgpuBufferDestroy(source);
     views.b = packed;
   }
+  gpu::Buffer scratch;
+  if (isTight_) scratch = gpu_.createBuffer(op.scratchBytes());
+  views.scratch.buffer = scratch;
   return op.bind(views);
 }
 
@@ -205,7 +209,9 @@ void Scene::check(bool exact, std::int64_t samples) const {
   out.forEach([&](const Shape& index, std::int64_t at) {
     const float value = load(out.dtype, after.data() + at);
     const float expected = expect ? rounded(out.dtype, expect(index)) : value;
-    if (value != expected && firstWrong.empty()) {  // A NaN differs even from itself.
+    // A NaN differs even from itself, so it passes only where it is expected.
+    const bool isRight = value == expected || (expect && std::isnan(value) && std::isnan(expected));
+    if (!isRight && firstWrong.empty()) {
       firstWrong = fmt::format("output {} is {}, not {}", index, value,
                                expect ? fmt::to_string(expected) : "a number");
     }

@@ -12,7 +12,8 @@ namespace wgemm::test {
 
 class Scene {
  public:
-  /// `margin` is the poison, in bytes, at both ends of every buffer.
+  /// `margin` is the poison, in bytes, at both ends of every buffer. Without any, the scratch is
+  /// tight too: it is what `scratchBytes()` reports before any size is known.
   Scene(const Context& context, Problem problem, nlohmann::json run, std::int64_t margin);
 
   /// Poisons the output afresh, packs b if it is constant, and binds.
@@ -46,6 +47,7 @@ class Scene {
   gpu::Gpu gpu_;
   Problem problem_;
   nlohmann::json run_;
+  bool isTight_;
   std::map<Slot, Operand> operands_;
   std::map<std::string, Memory> memory_;
 };

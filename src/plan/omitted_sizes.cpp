@@ -1,0 +1,72 @@
+#include "plan/omitted_sizes.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "plan/placement.h"
+#include "problem/declared.h"
+#include "support/fail.h"
+
+namespace wgemm {
+namespace {
+
+/// The smallest strides that keep the outputs apart, with the axes nested as their bounds are.
+Shape tightStrides(const std::vector<Dim>& declared, const Sizes& shape) {
+  std::vector<std::size_t> inward(declared.size());
+  std::iota(inward.rbegin(), inward.rend(), 0);
+  std::ranges::stable_sort(inward, {}, [&](std::size_t axis) { return declared[axis].max; });
+
+  Shape strides(declared.size());
+  std::int64_t covered = 1;
+  for (const std::size_t axis : inward) {
+    const Dim& dim = declared[axis];
+    const std::int64_t most = roundDown(dim.max, dim.multipleOf);
+    strides[axis] = dim.varies ? std::min(roundUp(covered, dim.multipleOf), most) : most;
+    const std::int64_t steps = std::max<std::int64_t>(shape[axis].value - 1, 0);
+    covered = saturatingSum(covered, saturatingProduct(steps, strides[axis]));
+  }
+  return strides;
+}
+
+Result<Lowered> checked(Lowered lowered, const Limits& limits) {
+  return attempt([&] {
+    neededBytes(lowered, limits);
+    return std::move(lowered);
+  });
+}
+
+/// Lowers with no omitted size above `cap`. The result is an error if the operands cannot be bound,
+/// and it throws if their sizes do not go together.
+Result<Lowered> lowerCapped(const Problem& problem, Operands<Placement> sizes, const Limits& limits,
+                            std::int64_t cap) {
+  Lowered lowered = lower(problem, sizes, Missing::takeLargest, cap);
+  const std::vector<Dim>& declared = outputOf(problem).strides;
+  if (!sizes.out.strides.empty() || std::ranges::none_of(declared, &Dim::varies)) {
+    return checked(std::move(lowered), limits);
+  }
+  sizes.out.strides = tightStrides(declared, lowered.stored.out.shape);
+  if (Result<Lowered> widest = checked(std::move(lowered), limits)) return widest;
+  return checked(lower(problem, sizes, Missing::takeLargest, cap), limits);
+}
+
+}  // namespace
+
+Lowered lowerAtLargestValid(const Problem& problem, const Operands<Placement>& sizes,
+                            const Limits& limits) {
+  const Operands<Placement> given = sizesOnly(sizes);
+  Result<Lowered> best = lowerCapped(problem, given, limits, kSaturated);
+  if (best) return std::move(best).value();
+
+  // Bisect on one cap for all omitted sizes. A cap that makes lowering throw is too low, as when an
+  // image gets smaller than its filter.
+  for (std::int64_t low = 0, high = kMaxStride; high - low > 1;) {
+    const std::int64_t cap = std::midpoint(low, high);
+    auto outcome = attempt([&] { return lowerCapped(problem, given, limits, cap); });
+    const bool isTooHigh = outcome && !outcome.value();
+    (isTooHigh ? high : low) = cap;
+    if (outcome && outcome.value()) best = std::move(outcome.value());
+  }
+  return std::move(best).value();
+}
+
+}  // namespace wgemm

@@ -1,0 +1,146 @@
+// `Planner::scratchBytes` promises enough scratch for whatever was left out of the question.
+#include <random>
+
+#include "devices.h"
+
+namespace wgemm::test {
+namespace {
+
+constexpr std::int64_t kAnyBuffer = std::int64_t{1} << 40;
+
+/// Each operand in a buffer of its own, with just `scratchBytes` of scratch.
+Operands<Placement> placed(Shape a, Shape b, std::int64_t scratchBytes) {
+  return {.a = {.buffer = 1, .bufferBytes = kAnyBuffer, .shape = std::move(a)},
+          .b = {.buffer = 2, .bufferBytes = kAnyBuffer, .shape = std::move(b)},
+          .out = {.buffer = 3, .bufferBytes = kAnyBuffer},
+          .scratch = {.buffer = 4, .bufferBytes = scratchBytes}};
+}
+
+testing::AssertionResult bindsWithin(const Planner& planner, const Operands<Placement>& operands) {
+  const Result<Stage> stage = planner.tryRun(operands);
+  if (!stage) return testing::AssertionFailure() << stage.error().what();
+  for (const Dispatch& dispatch : stage.value().dispatches) {
+    for (const auto& [slot, offset, size] : dispatch.bindings) {
+      if (slot != Slot::scratch || offset + size <= operands.scratch.bufferBytes) continue;
+      return testing::AssertionFailure() << "a binding of the scratch ends at " << offset + size;
+    }
+  }
+  return testing::AssertionSuccess();
+}
+
+TEST(Scratch, ServesEveryRowCountOfALayerWhoseWeightsAreCut) {
+  const Planner planner(matmul(upTo(2048), 11008, 4096), {});
+  const std::int64_t bytes = planner.scratchBytes();
+  EXPECT_EQ(bytes, planner.plan().run.scratchBytes)
+      << "it asks for more than the largest size uses";
+  for (std::int64_t m = 0; m <= 2048; ++m) {
+    ASSERT_TRUE(bindsWithin(planner, placed({m, 4096}, {}, bytes))) << "M = " << m;
+  }
+}
+
+TEST(Scratch, ServesAShorterKThatHasMoreSlices) {
+  // Five steps of k make three slices of two, where four steps make four slices.
+  const Planner planner(matmul(64, 64, upTo(40)), {}, {"tiled:tile=32x32x8,block=4x4,split=4"});
+  for (std::int64_t k = 0; k <= 40; ++k) {
+    ASSERT_TRUE(bindsWithin(planner, placed({64, k}, {k, 64}, planner.scratchBytes()))) << k;
+  }
+}
+
+TEST(Scratch, ServesOperandsThatLieFarApartInTheOutputsBuffer) {
+  Matmul problem = matmul(512, 512, 8);
+  problem.a.sharesOutputBuffer = true;
+  const Planner planner(problem, {});
+  Operands<Placement> operands = placed({}, {}, planner.scratchBytes());
+  operands.a = {.buffer = operands.out.buffer, .bufferBytes = kAnyBuffer, .offset = 200 << 20};
+  EXPECT_TRUE(bindsWithin(planner, operands));
+}
+
+class RandomSizes : public testing::TestWithParam<int> {
+ protected:
+  std::int64_t between(std::int64_t low, std::int64_t high) {
+    return low + static_cast<std::int64_t>(random_() % static_cast<std::uint64_t>(high - low + 1));
+  }
+  bool chance(int oneIn) { return between(1, oneIn) == 1; }
+  Dim dim(std::int64_t least, std::int64_t most) {
+    return chance(3) ? Dim(between(least, most)) : upTo(between(least, most));
+  }
+  std::int64_t actual(const Dim& dim, std::int64_t least = 1) {
+    return dim.varies ? between(least, dim.max) : dim.max;
+  }
+
+  /// Bindings so small that most sizes are cut, and buffers that the largest may not fit.
+  DeviceCaps caps() {
+    DeviceCaps device = chance(2) ? hopper() : DeviceCaps{};
+    device.limits.maxStorageBufferBindingSize = between(16, 256) * 1024;
+    device.limits.maxBufferSize = device.limits.maxStorageBufferBindingSize << between(1, 5);
+    return device;
+  }
+  Options options() {
+    constexpr std::array kKernels{"", "", "", "tiled", "tiled:split=3", "gemv:split=7"};
+    return {kKernels.at(static_cast<std::size_t>(between(0, std::ssize(kKernels) - 1)))};
+  }
+
+  /// `draw` gives the shapes of a and b. Sizes that no scratch would help are passed over.
+  template <class Draw>
+  int countBinds(const Problem& problem, const Draw& draw) {
+    const Result<Planner> planner = Planner::tryCreate(problem, caps(), options());
+    if (!planner) return 0;
+    const Result<std::int64_t> bytes = planner.value().tryScratchBytes();
+    int count = 0;
+    for (int turn = 0; turn < 12; ++turn) {
+      const auto [a, b] = draw();
+      if (!planner.value().tryRun(placed(a, b, kAnyBuffer))) continue;
+      EXPECT_TRUE(bindsWithin(planner.value(), placed(a, b, bytes.value())))
+          << testing::PrintToString(a) << " by " << testing::PrintToString(b);
+      ++count;
+    }
+    return count;
+  }
+
+ private:
+  std::mt19937_64 random_{static_cast<std::uint64_t>(GetParam())};
+};
+
+TEST_P(RandomSizes, EveryProductBindsWithinTheScratch) {
+  int binds = 0;
+  for (int turn = 0; turn < 30; ++turn) {
+    const Dim batch = dim(1, 3), m = dim(1, 400), n = dim(1, 400), k = dim(1, 1500);
+    const DType dtype = chance(2) ? DType::f16 : DType::f32;
+    const bool transB = chance(2);
+    const Matmul problem{.a = {dtype, {batch, m, k}},
+                         .b = {dtype, {transB ? n : k, transB ? k : n}},
+                         .transB = transB};
+    binds += countBinds(problem, [&] {
+      const std::int64_t depth = actual(k), columns = actual(n);
+      return std::pair(Shape{actual(batch), actual(m), depth},
+                       transB ? Shape{columns, depth} : Shape{depth, columns});
+    });
+  }
+  EXPECT_GT(binds, 150);
+}
+
+TEST_P(RandomSizes, EveryConvolutionBindsWithinTheScratch) {
+  int binds = 0;
+  for (int turn = 0; turn < 15; ++turn) {
+    const Dim batch = dim(1, 3), height = dim(3, 30), width = dim(3, 30);
+    const std::int64_t inputs = between(1, 96), outputs = between(1, 96);
+    const bool nhwc = chance(2);
+    const auto inLayout = [&](auto n, auto c, auto h, auto w) {
+      return nhwc ? std::vector{n, h, w, c} : std::vector{n, c, h, w};
+    };
+    const Conv2d problem{.a = {.shape = inLayout(batch, Dim(inputs), height, width)},
+                         .b = {.shape = {3, 3, inputs, outputs}},
+                         .layout = nhwc ? Layout::nhwc : Layout::nchw,
+                         .filterLayout = FilterLayout::hwio};
+    binds += countBinds(problem, [&] {
+      return std::pair(inLayout(actual(batch), inputs, actual(height, 3), actual(width, 3)),
+                       Shape{});
+    });
+  }
+  EXPECT_GT(binds, 50);
+}
+
+INSTANTIATE_TEST_SUITE_P(Scratch, RandomSizes, testing::Range(0, 4));
+
+}  // namespace
+}  // namespace wgemm::test
