@@ -5,7 +5,7 @@
 #include "files/input.h"
 #include "files/output.h"
 #include "host/failure.h"
-#include "options/settings.h"
+#include "options/warning.h"
 #include "problem/one_call.h"
 #include "runtime/gpu.h"
 #include "support/names.h"
@@ -60,7 +60,7 @@ void FileRun::addOptions(const Command& command) {
 
 void FileRun::run(const Problem& settings) const {
   // All that can be wrong with the call shows in the headers, before any data is read.
-  checkDestination(output);
+  checkArrayDestination(output);
   std::map<Slot, ArrayFile> files;
   Operands<HostTensor> operands;
   for (const Slot slot : kOperandSlots) {
@@ -71,6 +71,7 @@ void FileRun::run(const Problem& settings) const {
     files.emplace(slot, file);
   }
   const Problem problem = describeOperands(settings, operands);
+  warn(unusedOptions(problem, given));
   const Context context = device.open();
   const Op op = context.compile(problem, options);
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "device.h"
+#include "options/settings.h"
 
 namespace wgemm::cli {
 
@@ -14,6 +15,7 @@ struct FileRun {
   std::string output;
   DeviceChoice device;
   Options options;
+  GivenOptions given;
   bool verify = false;
 };
 

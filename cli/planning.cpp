@@ -5,6 +5,7 @@
 #include "files/input.h"
 #include "json/forms.h"
 #include "options/settings.h"
+#include "options/warning.h"
 #include "support/fail.h"
 
 namespace wgemm::cli {
@@ -42,10 +43,12 @@ Planned Planning::plan() const {
     }
     const DeviceCaps caps = readCaps(*capsFile);
     const Case sketched = sketch(caps);
+    warn(sketched.warnings);
     return {sketched, caps, Planner(sketched.problem, caps, how, {}, device.table())};
   }
   const Context context = device.open();
   const Case sketched = sketch(context.caps());
+  warn(sketched.warnings);
   return {sketched, context.caps(), context.compile(sketched.problem, how).planner()};
 }
 

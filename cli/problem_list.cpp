@@ -13,15 +13,13 @@ namespace {
 Case caseOf(const std::vector<std::string>& words, const DeviceCaps& caps) {
   Sketch sketch;
   readWords(words, [&](const Command& command) { addSketches(command, sketch); });
-  Case sketched = sketch(caps);
-  // A mistake in the last line should not wait until the others are tuned.
-  static_cast<void>(Planner(sketched.problem, caps).plan(sketched.sizes()));
-  return sketched;
+  return sketch(caps);
 }
 
 }  // namespace
 
-std::vector<Case> readProblemList(const std::string& path, const DeviceCaps& caps) {
+std::vector<Case> readProblemList(const std::string& path, const DeviceCaps& caps,
+                                  const std::function<void(const Case&)>& check) {
   constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
   std::string text = readText(path);
   if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
@@ -34,9 +32,13 @@ std::vector<Case> readProblemList(const std::string& path, const DeviceCaps& cap
     std::istringstream stream(line.substr(0, line.find('#')));
     const std::vector<std::string> words(std::istream_iterator<std::string>(stream), {});
     if (words.empty() || !seen.insert(words).second) continue;
-    Result<Case> sketched = attempt([&] { return caseOf(words, caps); });
-    if (!sketched) failInvalid("{}, line {}: {}", path, number, sketched.error().what());
-    cases.push_back(std::move(sketched).value());
+    const std::string place = fmt::format("{}, line {}: ", path, number);
+    try {
+      check(cases.emplace_back(caseOf(words, caps)));
+    } catch (const Error& error) {
+      failInvalid("{}{}", place, error.what());
+    }
+    for (std::string& warning : cases.back().warnings) warning.insert(0, place);
   }
   if (cases.empty()) failInvalid("{}: it lists no problem, such as matmul 512x512x512", path);
   return cases;

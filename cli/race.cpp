@@ -16,6 +16,11 @@ double billionsPerSecond(double work, const Measurement& measured) {
 
 std::vector<Entrant> race(const Context& context, const Problem& problem,
                           const std::vector<std::string>& kernels, MeasureOptions options) {
+  // A misspelt setting in the last kernel should not cost the times of those before it.
+  for (const std::string& kernel : kernels) {
+    const Result<Planner> planner = Planner::tryCreate(problem, context.caps(), {.kernel = kernel});
+    if (!planner && planner.error().code() == ErrorCode::invalidArgument) planner.error().raise();
+  }
   std::vector<Entrant> entrants;
   for (const std::string& kernel : kernels) {
     options.options.kernel = kernel;

@@ -6,6 +6,7 @@
 #include "options/settings.h"
 #include "options/sketch.h"
 #include "options/spelling.h"
+#include "options/warning.h"
 #include "race.h"
 
 namespace wgemm::cli {
@@ -36,6 +37,7 @@ struct BenchCommand {
     if (kernels.empty()) kernels.emplace_back();
     const Context context = device.open();
     const Case sketched = sketch(context.caps());
+    warn(sketched.warnings);
     options.options = device.optionsFor({});
     options.sizes = sketched.sizes();
     const std::vector<Entrant> entrants = race(context, sketched.problem, kernels, options);

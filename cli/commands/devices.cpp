@@ -27,7 +27,7 @@ std::string subgroupsOf(const DeviceCaps& caps) {
   return fmt::format("of {} to {}", caps.subgroupMinSize, caps.subgroupMaxSize);
 }
 
-void print(const gpu::AdapterInfo& adapter) {
+void printAdapter(const gpu::AdapterInfo& adapter) {
   const auto row = [](std::string_view name, const std::string& value) {
     fmt::print("  {:<19}{}\n", name, value);
   };
@@ -54,7 +54,7 @@ struct DevicesCommand {
     if (adapters.empty())
       fail(ErrorCode::noAdapter, "WebGPU finds no adapter; is a GPU driver installed?");
     if (!json) {
-      for (const gpu::AdapterInfo& adapter : adapters) print(adapter);
+      for (const gpu::AdapterInfo& adapter : adapters) printAdapter(adapter);
       return;
     }
     nlohmann::json list;

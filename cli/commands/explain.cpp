@@ -21,7 +21,7 @@ std::vector<Verdict> bestOfEachFamily(const std::vector<Verdict>& verdicts) {
   return best;
 }
 
-void print(const std::vector<Verdict>& verdicts) {
+void printVerdicts(const std::vector<Verdict>& verdicts) {
   std::string_view lastHeading;
   for (const Verdict& verdict : verdicts) {
     std::string_view heading = verdict.applies ? "Lost" : "Does not apply";
@@ -51,7 +51,7 @@ struct ExplainCommand {
     const std::vector<Verdict> shown = all ? verdicts : bestOfEachFamily(verdicts);
     fmt::print("{}{}{}\n", sketched.title, caps.description.empty() ? "" : " on ",
                caps.description);
-    print(shown);
+    printVerdicts(shown);
     if (shown.size() < verdicts.size()) {
       fmt::print("\n--all lists the other {} candidates.\n", verdicts.size() - shown.size());
     }

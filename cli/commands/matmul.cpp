@@ -12,7 +12,7 @@ struct MatmulCommand {
                      into(files.inputs.a));
     command.required("b", "FILE", "[..., K, N], or quantized codes", into(files.inputs.b));
     files.addOptions(command);
-    addSettings(command, settings);
+    addSettings(command, settings, files.given);
     command.option("--bits", "4|8", "B holds codes, as for ONNX Runtime's MatMulNBits",
                    into(bits, parseInteger, 0));
     command.option("--scales", "FILE", "One for each block of codes", into(files.inputs.scales));

@@ -31,7 +31,7 @@ struct QuantizeCommand {
     std::set<std::filesystem::path> seen;
     for (const auto& path : {std::optional(codes), std::optional(scales), zeroPoints}) {
       if (!path) continue;
-      checkDestination(*path);
+      checkArrayDestination(*path);
       if (!seen.insert(std::filesystem::weakly_canonical(std::filesystem::absolute(*path)))
                .second) {
         failInvalid("{} is named twice; expected a file for each output", *path);

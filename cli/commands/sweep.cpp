@@ -25,7 +25,7 @@ void printRow(const Rung& rung, std::size_t index, std::size_t /*count*/) {
                known(rung.shareOfPeak * 100, "%"), known(rung.shareOfBandwidth * 100, "%"),
                rung.resources.sumsPerThread, rung.resources.workgroupBytes, rung.kernel);
   } else {
-    fmt::print("{:16}  not timed: {}\n", rung.name, rung.error);
+    fmt::print("{:16}  {}: {}\n", rung.name, rung.wrong ? "WRONG" : "not timed", rung.error);
   }
   std::fflush(stdout);
 }
@@ -92,6 +92,10 @@ struct SweepCommand {
       report["adapter"] = context.caps().description;
       report["implementation"] = context.caps().implementation;
       fmt::print("{}\n", report.dump(2));
+    }
+    const auto wrong = std::ranges::find(sweep.rungs, true, &Rung::wrong);
+    if (wrong != sweep.rungs.end()) {
+      fail(ErrorCode::internal, "the rung {} is wrong: {}", wrong->name, wrong->error);
     }
   }
 

@@ -7,7 +7,10 @@
 #include "json/forms.h"
 #include "options/settings.h"
 #include "options/spelling.h"
+#include "options/warning.h"
 #include "problem_list.h"
+#include "tune/search.h"
+#include "tune/workload.h"
 
 namespace wgemm::cli {
 namespace {
@@ -20,7 +23,7 @@ void showTrial(const Trial& trial, const TuneProgress& progress) {
              trial.error.empty() ? "" : ": ", trial.error);
 }
 
-void print(const Case& sketched, const Tuned& tuned) {
+void printResult(const Case& sketched, const Tuned& tuned) {
   const auto row = [&](std::string_view label, const std::string& kernel, double seconds) {
     fmt::print("  {:8} {:10.4f} ms {:10.1f} GFLOP/s  {}\n", label, seconds * 1e3,
                tuned.flops / seconds * 1e-9, kernel);
@@ -47,14 +50,24 @@ struct TuneCommand {
                   into(listFile));
   }
 
+  [[nodiscard]] std::vector<Case> readCases(const DeviceCaps& caps) const {
+    if (!listFile) return {sketch(caps)};
+    checkSeconds(options.seconds);
+    // A search makes all of its checks as it begins, and needs no GPU for that.
+    return readProblemList(*listFile, caps, [&](const Case& sketched) {
+      const Search search(sketched.problem, caps,
+                          {.sizes = sketched.sizes(), .family = options.family});
+    });
+  }
+
   void run() {
     const std::string path = device.tablePath();
     if (path.empty()) failInvalid("there is no cache folder for the table; give --tuning FILE");
     const TuningTable earlier = readTuning(path);
     const Context context = Context::open(device.adapter);
     context.addTuning(earlier);
-    const std::vector<Case> cases =
-        listFile ? readProblemList(*listFile, context.caps()) : std::vector{sketch(context.caps())};
+    const std::vector<Case> cases = readCases(context.caps());
+    for (const Case& sketched : cases) warn(sketched.warnings);
     checkWritable(path);
 
     options.onTrial = showTrial;
@@ -66,7 +79,7 @@ struct TuneCommand {
       fmt::print(stderr, "\n{}\n", sketched.title);
       options.sizes = sketched.sizes();
       const Tuned tuned = context.tune(sketched.problem, options);
-      if (!json) print(sketched, tuned);
+      if (!json) printResult(sketched, tuned);
       results.emplace_back(tuned)["problem"] = problemToJson(sketched.problem);
       mergeIntoFile(path, {{tuned.entry}});
       if (tuned.cancelled) break;

@@ -7,6 +7,7 @@
 #include "files/npy.h"
 #include "files/safetensors.h"
 #include "support/names.h"
+#include "support/text.h"
 
 namespace wgemm::cli {
 namespace {
@@ -40,6 +41,8 @@ std::vector<std::byte> readRange(const std::string& path, std::int64_t offset, s
   return data;
 }
 
+bool isSafetensors(std::string_view path) { return lowerCase(path).ends_with(".safetensors"); }
+
 /// All of the operand, unless a tensor's name follows. A colon may also be part of a file's name.
 std::string pathIn(const std::string& operand) {
   std::error_code ignored;
@@ -47,7 +50,7 @@ std::string pathIn(const std::string& operand) {
   for (auto colon = operand.find(':'); colon != std::string::npos;
        colon = operand.find(':', colon + 1)) {
     std::string path = operand.substr(0, colon);
-    if (path.ends_with(".safetensors") || fs::is_regular_file(path, ignored)) return path;
+    if (isSafetensors(path) || fs::is_regular_file(path, ignored)) return path;
   }
   return operand;
 }
@@ -58,7 +61,7 @@ ArrayFile::ArrayFile(const std::string& operand, Role role)
     : operand_(operand), path_(pathIn(operand)), role_(role) {
   stored_ = namingFile(path_, [&] {
     const std::int64_t size = sizeOf(path_);
-    if (path_ == operand && !path_.ends_with(".safetensors")) {
+    if (path_ == operand && !isSafetensors(path_)) {
       return parseNpyHeader(readRange(path_, 0, std::min(size, kMaxNpyHeaderBytes)), size);
     }
     return parseSafetensorsHeader(readRange(path_, 0, std::min(size, kMaxSafetensorsHeaderBytes)),

@@ -4,7 +4,9 @@
 #include <random>
 
 #include "files/npy.h"
+#include "options/warning.h"
 #include "support/fail.h"
+#include "support/text.h"
 
 namespace wgemm::cli {
 
@@ -18,6 +20,14 @@ void checkDestination(const std::string& path) {
   if (!folder.empty() && !fs::is_directory(folder, ignored)) {
     failInvalid("{}: there is no directory {}", path, folder.string());
   }
+}
+
+void checkArrayDestination(const std::string& path) {
+  checkDestination(path);
+  const std::string extension = fs::path(path).extension().string();
+  if (extension.empty() || lowerCase(extension) == ".npy") return;
+  warn({fmt::format("{}: the extension {} has no effect, as the file is always written as .npy",
+                    path, extension)});
 }
 
 StagedFile::StagedFile(std::string path, std::initializer_list<std::span<const std::byte>> parts)

@@ -14,6 +14,9 @@ namespace wgemm::cli {
 /// Throws if no file could have this path. It saves finding that out after the work.
 void checkDestination(const std::string& path);
 
+/// The same for an array, with a warning if the name promises another format than .npy.
+void checkArrayDestination(const std::string& path);
+
 /// A file that has been written in full, and has not yet taken its name.
 class StagedFile {
  public:

@@ -75,7 +75,9 @@ Shape sizesOf(const json& entry, const char* key) {
 
 StoredArray parseSafetensorsHeader(std::span<const std::byte> head, std::int64_t fileBytes,
                                    const std::string& name) {
-  if (head.size() <= kLengthBytes || head[kLengthBytes] != std::byte{'{'}) {
+  // The format has no magic number, only a length and then a JSON object.
+  const std::size_t brace = asText(head).find_first_not_of(" \t\r\n", kLengthBytes);
+  if (brace == std::string_view::npos || head[brace] != std::byte{'{'}) {
     refuseLookalike(asText(head), "a safetensors file");
     failInvalid("it is not a safetensors file");
   }

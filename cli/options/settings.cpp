@@ -1,28 +1,33 @@
 #include "options/settings.h"
 
 #include "options/spelling.h"
+#include "problem/declared.h"
+#include "problem/unused_settings.h"
 
 namespace wgemm::cli {
 namespace {
 
-void addEpilogue(const Command& command, Epilogue& epilogue) {
-  command.option("--alpha", "X", "Multiplies the product (default 1)",
-                 into(epilogue.alpha, parseFloat));
-  command.option("--beta", "X", "Multiplies the addend (default 1)",
-                 into(epilogue.beta, parseFloat));
+void addEpilogue(const Command& command, Epilogue& epilogue, GivenOptions& given) {
+  const auto addNumber = [&](const std::string& option, std::string_view name, float& target,
+                             const std::string& help) {
+    command.option(option, "X", help,
+                   [name, &target, &given](std::string_view field, const std::string& text) {
+                     target = parseFloat(field, text);
+                     given[name] = field;
+                   });
+  };
+  addNumber("--alpha", "alpha", epilogue.alpha, "Multiplies the product (default 1)");
+  addNumber("--beta", "beta", epilogue.beta, "Multiplies the addend (default 1)");
   command.option("--activation", "NAME", fmt::format("{}", fmt::join(kActivationNames, ", ")),
                  into(epilogue.activation, parseEnum<Activation>));
-  command.option("--slope", "X", "Of leaky-relu below zero (default 0.01)",
-                 into(epilogue.slope, parseFloat));
-  command.option("--clip-min", "X", "The lower bound of clip (default 0)",
-                 into(epilogue.clipMin, parseFloat));
-  command.option("--clip-max", "X", "The upper bound of clip (default 6)",
-                 into(epilogue.clipMax, parseFloat));
+  addNumber("--slope", "slope", epilogue.slope, "Of leaky-relu below zero (default 0.01)");
+  addNumber("--clip-min", "clipMin", epilogue.clipMin, "The lower bound of clip (default 0)");
+  addNumber("--clip-max", "clipMax", epilogue.clipMax, "The upper bound of clip (default 6)");
 }
 
 template <class Operation>
-void addCommonSettings(const Command& command, Operation& operation) {
-  addEpilogue(command, operation.epilogue);
+void addCommonSettings(const Command& command, Operation& operation, GivenOptions& given) {
+  addEpilogue(command, operation.epilogue, given);
   command.option("--out-dtype", "f32|f16", "The result's type (default: the first operand's)",
                  into(operation.out.dtype, parseDType));
   command.flag("--constant", operation.constantB, "Pack the second operand first, as for weights");
@@ -33,13 +38,13 @@ void addCommonSettings(const Command& command, Operation& operation) {
 
 }  // namespace
 
-void addSettings(const Command& command, Matmul& matmul) {
+void addSettings(const Command& command, Matmul& matmul, GivenOptions& given) {
   command.flag("--trans-a", matmul.transA, "A's last two axes are [K, M]");
   command.flag("--trans-b", matmul.transB, "B's last two axes are [N, K]");
-  addCommonSettings(command, matmul);
+  addCommonSettings(command, matmul, given);
 }
 
-void addSettings(const Command& command, Conv2d& conv) {
+void addSettings(const Command& command, Conv2d& conv, GivenOptions& given) {
   command.option("--layout", "nchw|nhwc", "Of the images and the result (default nchw)",
                  into(conv.layout, parseEnum<Layout>));
   command.option("--filter-layout", "NAME",
@@ -56,7 +61,16 @@ void addSettings(const Command& command, Conv2d& conv) {
                  });
   command.option("--groups", "G", "Groups of channels (default 1)",
                  into(conv.groups, parseInteger, 1));
-  addCommonSettings(command, conv);
+  addCommonSettings(command, conv, given);
+}
+
+std::vector<std::string> unusedOptions(const Problem& problem, const GivenOptions& given) {
+  std::vector<std::string> warnings;
+  for (const UnusedSetting& setting : unusedSettings(epilogueOf(problem))) {
+    const auto option = given.find(setting.name);
+    if (option != given.end()) warnings.push_back(setting.warning(option->second));
+  }
+  return warnings;
 }
 
 void addKernelOption(const Command& command, Options& options) {

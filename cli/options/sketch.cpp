@@ -75,6 +75,7 @@ struct CommonSketch {
   DType dtype = DType::f32;
   std::optional<DType> bDType;
   bool bias = false, addend = false;
+  GivenOptions given;
   std::map<std::string_view, std::int64_t> largest;  ///< Of each axis that varies; 0 if not given.
 };
 
@@ -94,7 +95,7 @@ struct MatmulSketch : CommonSketch {
     command.option("--block-size", "N", "Codes to a scale (default 32)",
                    into(blockSize, parseInteger, 0));
     command.flag("--zero-points", zeroPoints, "The codes have packed zero points");
-    addSettings(command, settings);
+    addSettings(command, settings, given);
   }
 
   void addCodes(Case& result, Matmul& matmul, std::int64_t codeBits) const {
@@ -168,7 +169,7 @@ struct ConvSketch : CommonSketch {
                        filter = parseSizes(field, text, "OxHxW or OxIxHxW", {3, 4});
                      });
     CommonSketch::addOptions(command, kAxes);
-    addSettings(command, settings);
+    addSettings(command, settings, given);
   }
 
   static Sizes outputSizes(const Case& sketched, const Conv2d& conv, const DeviceCaps& caps) {
@@ -214,7 +215,12 @@ template <class Kind>
 void addSketch(const Command& command, Sketch& sketch) {
   const auto kind = std::make_shared<Kind>();
   kind->addOptions(command);
-  command.onRun([kind, &sketch] { sketch = std::bind_front(&Kind::describe, kind); });
+  const auto describe = [kind](const DeviceCaps& caps) {
+    Case sketched = kind->describe(caps);
+    sketched.warnings = unusedOptions(sketched.problem, kind->given);
+    return sketched;
+  };
+  command.onRun([describe, &sketch] { sketch = describe; });
 }
 
 }  // namespace

@@ -15,6 +15,7 @@ struct Case {
   std::string title;
   Problem problem;
   Operands<HostTensor> operands;  ///< The inputs' types and shapes, with no data.
+  std::vector<std::string> warnings{};
 };
 
 /// Takes the device, since it may ask a planner for the output's shape.

@@ -129,5 +129,25 @@ TEST_F(Program, RunsTheDemo) {
   EXPECT_TRUE(contains(out, "Speed-up over naive"));
 }
 
+TEST_F(Program, ChecksEveryKernelsNameBeforeItBenchesAny) {
+  // The first alone would take a day.
+  EXPECT_TRUE(
+      isRefused("bench matmul 8 --kernel naive --kernel tiled:blok=4x4 --seconds 86400", "blok"));
+}
+
+#ifdef __linux__
+TEST_F(Program, NamesALackOfMemory) {
+  ASSERT_TRUE(succeeds("devices --json"));
+  // A GPU's driver cannot start in so small an address space, and has memory of its own.
+  if (json::parse(out).at(0).at("kind") != "cpu") GTEST_SKIP() << "this needs a software adapter";
+  // Each operand has 1 GB. The limits are met at a's buffer, at its upload and at b's.
+  for (const int gigabytes : {3, 4, 5}) {
+    prefix = fmt::format("ulimit -v {}000000 &&", gigabytes);
+    EXPECT_TRUE(isRefused("bench matmul 1x1x250000000 --kernel naive", "out of memory"))
+        << gigabytes;
+  }
+}
+#endif
+
 }  // namespace
 }  // namespace wgemm::cli

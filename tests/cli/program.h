@@ -18,9 +18,9 @@ class Program : public InFolder {
 
   /// Keeps what the program printed, and returns its exit status.
   int run(const std::string& arguments) {
-    const std::string line =
-        fmt::format("cd '{0}' && XDG_CACHE_HOME='{0}' '{1}' {2} >stdout 2>stderr; echo $? >status",
-                    folder.string(), WGEMM_PROGRAM, arguments);
+    const std::string line = fmt::format(
+        "cd '{0}' && {1} XDG_CACHE_HOME='{0}' '{2}' {3} >stdout 2>stderr; echo $? >status",
+        folder.string(), prefix, WGEMM_PROGRAM, arguments);
     EXPECT_EQ(std::system(line.c_str()), 0);
     out = readText(path("stdout"));
     err = readText(path("stderr"));
@@ -39,6 +39,7 @@ class Program : public InFolder {
     return contains(err, words);
   }
 
+  std::string prefix;  ///< Shell words that go before the program, such as a variable.
   std::string out, err;
 };
 

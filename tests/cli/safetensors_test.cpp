@@ -33,6 +33,13 @@ TEST_F(Safetensors, ReadsEachFloatType) {
   EXPECT_EQ(load("model.safetensors:c").floats(), Values{-3});
 }
 
+TEST_F(Safetensors, ReadsAHeaderThatIsPaddedAtEitherEnd) {
+  const std::string entry = R"({"w": {"dtype": "F32", "shape": [1], "data_offsets": [0, 4]}})";
+  write("PADDED.SAFETENSORS", safetensors(" \r\n\t" + entry + "  \n", bytesOf<float>({7})));
+  EXPECT_EQ(load("PADDED.SAFETENSORS:w").floats(), Values{7});
+  EXPECT_TRUE(failsWith([&] { return load("PADDED.SAFETENSORS"); }, "name a tensor"));
+}
+
 TEST_F(Safetensors, ListsTheNamesWithTheLikeliestFirst) {
   EXPECT_TRUE(failsWith([&] { return load("model.safetensors:b:1"); },
                         R"(no tensor "b:1"; it holds "b:0", "a.weight", "c")"));

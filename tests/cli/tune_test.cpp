@@ -62,5 +62,31 @@ TEST_F(Program, SweepsAsATableJsonOrCsv) {
   EXPECT_TRUE(isRefused("sweep --rung 9x9", "4x4, 8x8"));
 }
 
+TEST_F(Program, ChecksAWholeListBeforeItTunesAny) {
+  for (const auto& [line, options, cause] :
+       {std::tuple("matmul 0x4x4", "", "the problem is empty"),
+        std::tuple("matmul 8", "--family depthwise", "the family depthwise does not apply"),
+        std::tuple("matmul 2000000000", "", "a (f32")}) {
+    write("model.txt", fmt::format("conv2d 1x4x6x6 4x3x3 --groups 4\n\n{}\n", line));
+    EXPECT_TRUE(isRefused(fmt::format("tune file model.txt --tuning t.json {}", options),
+                          fmt::format("model.txt, line 3: {}", cause)));
+    EXPECT_FALSE(std::filesystem::exists(path("t.json")));
+  }
+}
+
+#ifdef __linux__
+TEST_F(Program, FailsWhenAKernelIsWrong) {
+  prefix = "LD_PRELOAD='" WGEMM_SKIP_DISPATCHES "'";
+  const std::string sweep = "sweep --size 16 --seconds 0 --rung naive";
+  EXPECT_TRUE(isRefused(sweep, "the rung naive is wrong"));
+  EXPECT_TRUE(isRefused(sweep + " --csv", "the rung naive is wrong"));
+  EXPECT_TRUE(isRefused(sweep + " --json", "the rung naive is wrong"));
+  EXPECT_EQ(json::parse(out).at("rungs").at(0).at("wrong"), true);
+  EXPECT_TRUE(isRefused("bench matmul 16 --kernel naive", "is wrong"));
+  EXPECT_TRUE(isRefused("tune matmul 2x2x3 --seconds 0", "no kernel that was tried gave a right"));
+  EXPECT_TRUE(isRefused("matmul a.npy b.npy -o c.npy --verify", "past the error bound"));
+}
+#endif
+
 }  // namespace
 }  // namespace wgemm::cli
