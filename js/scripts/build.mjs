@@ -20,7 +20,7 @@ await build({
   define: { EMBEDDED_WASM: JSON.stringify(gzipped.toString("base64")) },
   banner: { js: "/*! wgemm (MIT), with fmt, nlohmann/json and Emscripten's runtime (all MIT) */" },
 });
-execSync("tsc --noEmit false --declaration --emitDeclarationOnly --outDir dist", {
+execSync("tsc --noEmit false --noEmitOnError --declaration --emitDeclarationOnly --outDir dist", {
   stdio: "inherit",
 });
 copyFileSync("../LICENSE", "LICENSE");

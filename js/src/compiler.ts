@@ -1,8 +1,9 @@
 // From a problem to its pipelines.
 import type { Pipeline } from "./bound_op.js";
-import { type Core, stringify } from "./core.js";
+import type { Core } from "./core.js";
 import { WgemmError } from "./error.js";
 import { type Gpu, STAGE_COMPUTE } from "./gpu.js";
+import { snapshot } from "./json.js";
 import { Op } from "./op.js";
 import type { DeviceCaps, Failure, Options, Shader } from "./plan.js";
 import { Planner } from "./planner.js";
@@ -58,9 +59,9 @@ export class Compiler {
   readonly caps: DeviceCaps;
   /** By the shader's source. */
   readonly #pipelines = new Map<string, Promise<Pipeline | Failure>>();
-  /** By their needs. */
+  /** Those that would recur in any problem, by their needs. */
   readonly #failures = new Map<string, Failure>();
-  /** The least recently used first. Each knows all of the failures and of the tuning. */
+  /** The least recently used first. Each knows all of the tuning. */
   readonly #planners = new Map<string, Planner>();
   #tuning = emptyTuning;
   pipelineCount = 0;
@@ -69,10 +70,6 @@ export class Compiler {
     this.gpu = gpu;
     this.core = core;
     this.caps = caps;
-  }
-
-  get failures(): Failure[] {
-    return [...this.#failures.values()];
   }
 
   get tuning(): TuningTable {
@@ -85,41 +82,47 @@ export class Compiler {
   }
 
   async compile(problem: Problem, options: Options): Promise<Op> {
-    const [planner, pipelines] = await this.compileSome(problem, options, (planner) => planner);
-    return new Op(this.gpu, planner, pipelines);
+    const { chosen, pipelines } = await this.compileSome(problem, options, (planner) => planner);
+    return new Op(this.gpu, chosen, pipelines);
   }
 
   /**
    * Compiles the shaders of what `choose` makes of the planner. It tells the planner of each that
-   * does not compile, until all do or it gives up.
+   * does not compile, until all do or it gives up. The first `choose` comes before the first wait.
    */
   async compileSome<Chosen extends { shaders: readonly Shader[] }>(
     problem: Problem,
     options: Options,
     choose: (planner: Planner) => Chosen,
-  ): Promise<[Chosen, Pipeline[]]> {
+  ): Promise<{ chosen: Chosen; pipelines: Pipeline[]; failures: Failure[] }> {
     this.gpu.throwIfLost();
-    // As text, which is a copy: the caller may change its objects while this waits.
-    const request = stringify([problem, options]);
+    const request = [snapshot("problem", problem), snapshot("options", options)] as const;
+    const failures = new Map(this.#failures);
     for (;;) {
-      const known = this.failures;
-      const chosen = choose(this.#plannerFor(request));
+      const known = [...failures.values()];
+      const chosen = choose(this.#plannerFor(...request, known));
       const results = await Promise.all(chosen.shaders.map((shader) => this.pipeline(shader)));
-      if (results.every((result) => "pipeline" in result)) return [chosen, results];
-      for (const result of results) {
-        if ("needs" in result) this.#addFailure(result, known);
+      if (results.every((result) => "pipeline" in result)) {
+        return { chosen, pipelines: results, failures: known };
+      }
+      for (const failure of results.filter((result) => "needs" in result)) {
+        // The planner had been told and still needs this shader, so planning again would never end.
+        if (known.some(({ needs }) => needs === failure.needs)) {
+          throw new WgemmError("compile-failed", failure.message);
+        }
+        failures.set(failure.needs, failure);
+        if (await this.#recurs(failure)) this.#failures.set(failure.needs, failure);
       }
     }
   }
 
-  #plannerFor(request: string): Planner {
-    let planner = this.#planners.get(request);
-    if (!planner) {
-      const [problem, options] = JSON.parse(request);
-      planner = new Planner(this.core, [problem, this.caps, options, this.failures, this.#tuning]);
-    }
-    this.#planners.delete(request);
-    this.#planners.set(request, planner);
+  #plannerFor(problem: Problem, options: Options, failures: Failure[]): Planner {
+    const key = JSON.stringify([problem, options, failures]);
+    const planner =
+      this.#planners.get(key) ??
+      new Planner(this.core, [problem, this.caps, options, failures, this.#tuning]);
+    this.#planners.delete(key);
+    this.#planners.set(key, planner);
     for (const oldest of this.#planners.keys()) {
       if (this.#planners.size <= RECENT_PLANNERS) break;
       this.#planners.delete(oldest);
@@ -127,14 +130,11 @@ export class Compiler {
     return planner;
   }
 
-  #addFailure(failure: Failure, knownToPlanner: Failure[]): void {
-    // The planner had been told and still needs this shader, so planning again would never end.
-    if (knownToPlanner.some(({ needs }) => needs === failure.needs)) {
-      throw new WgemmError("compile-failed", failure.message);
-    }
-    if (this.#failures.has(failure.needs)) return;
-    this.#failures.set(failure.needs, failure);
-    this.#planners.clear();
+  /** Whether any problem would meet this failure: see src/plan/trial_shader.h. */
+  async #recurs({ needs }: Failure): Promise<boolean> {
+    const { core, caps } = this;
+    const trial = core.exchange<Shader | null>([needs, caps], core.exports.plannerTrialShader);
+    return trial !== null && "needs" in (await this.pipeline(trial));
   }
 
   pipeline(shader: Shader): Promise<Pipeline | Failure> {

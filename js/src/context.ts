@@ -8,18 +8,21 @@ import {
 import { Compiler } from "./compiler.js";
 import { type Core, sharedCore } from "./core.js";
 import { readCaps } from "./device.js";
-import { checkFields, refuse } from "./error.js";
+import { checkFields, describe, refuse } from "./error.js";
 import { Gpu } from "./gpu.js";
 import { describeOperands } from "./host.js";
+import { snapshot } from "./json.js";
 import { type Measurement, type MeasureOptions, measure } from "./measure.js";
 import { runOnHost } from "./one_call.js";
 import type { Op } from "./op.js";
 import type { DeviceCaps, Options } from "./plan.js";
+import { warnOfUnusedSettings } from "./planner.js";
 import type { FloatType, Problem } from "./problem.js";
 import { type Sweep, type SweepOptions, sweep } from "./sweep.js";
 import { checkDense, type FloatArray, type HostTensor } from "./tensor.js";
 import { type Tuned, type TuneOptions, tune } from "./tune.js";
 import type { TuningTable } from "./tuning.js";
+import { warn } from "./warning.js";
 
 /** A device and the pipelines compiled for it. Made by {@link createContext}. */
 export class Context {
@@ -49,6 +52,7 @@ export class Context {
    * does not compile, the next best kernel takes its place, and `op.explain()` tells of it.
    */
   async compile(problem: Problem, options: Options = {}): Promise<Op> {
+    this.#warnOf(problem);
     const op = await this.#compiler.compile(problem, options);
     // If all was cached, only this round trip would tell of a device that has just been lost.
     return this.#gpu.checked(() => op);
@@ -56,8 +60,8 @@ export class Context {
 
   /**
    * NumPy's `matmul` on typed arrays: uploads, runs, waits and reads back. It compiles only the
-   * shaders that it dispatches, and calls that differ only in M and the batch draw on a few. Leave
-   * the arrays unchanged until it settles.
+   * shaders that it dispatches, and calls that differ only in M and the batch draw on a few. The
+   * arrays are uploaded before it returns, so you may change them at once.
    *
    * @example
    * const c = await context.matmul({ data: a, shape: [m, k] }, { data: b, shape: [k, n] });
@@ -72,7 +76,7 @@ export class Context {
 
   /**
    * ONNX's Conv on typed arrays: uploads, runs, waits and reads back. Calls that differ only in
-   * the batch share their shaders. Leave the arrays unchanged until it settles.
+   * the batch share their shaders. The arrays are uploaded before it returns.
    */
   conv2d<A extends FloatArray, Out extends FloatType | undefined = undefined>(
     images: HostTensor<A>,
@@ -83,12 +87,14 @@ export class Context {
   }
 
   /** Verifies and times the problem on random data of its own. */
-  measure(problem: Problem, options: MeasureOptions = {}): Promise<Measurement> {
+  async measure(problem: Problem, options: MeasureOptions = {}): Promise<Measurement> {
+    this.#warnOf(problem);
     return measure(this.#compiler, problem, options);
   }
 
   /** Searches for the fastest kernel on this device, and adds what it finds to {@link tuning}. */
-  tune(problem: Problem, options: TuneOptions = {}): Promise<Tuned> {
+  async tune(problem: Problem, options: TuneOptions = {}): Promise<Tuned> {
+    this.#warnOf(problem);
     return tune(this.#compiler, problem, options);
   }
 
@@ -107,6 +113,10 @@ export class Context {
     return sweep(this.#compiler, options);
   }
 
+  #warnOf(problem: Problem): void {
+    warnOfUnusedSettings(this.#core, snapshot("problem", problem));
+  }
+
   async #call<Result>(
     name: Problem["op"],
     a: HostTensor,
@@ -120,7 +130,13 @@ export class Context {
       if (tensor) checkDense(slot, tensor);
     }
     const tensors = { a, b, ...operands };
-    const problem = describeOperands(this.#core, settings, tensors);
+    const problem = describeOperands(this.#core, snapshot("options", settings), tensors);
+    // The core spells out every default, so only the caller's own numbers tell what was given.
+    const { epilogue } = settings;
+    this.#warnOf({
+      ...problem,
+      epilogue: { ...epilogue, addend: problem.epilogue?.addend },
+    } as Problem);
     return (await runOnHost(this.#compiler, problem, options, tensors)) as Result;
   }
 }
@@ -138,6 +154,10 @@ export async function createContext(
   if (typeof device?.createShaderModule !== "function") refuse("device", device, "a GPUDevice");
   if ("requestDevice" in Object(options)) refuse("options", options, "{ adapter }");
   checkFields("options", options, ["adapter"]);
-  const caps = readCaps(device, options.adapter ?? undefined);
+  const { adapter } = options;
+  if (adapter && !adapter.info && typeof adapter.requestDevice !== "function") {
+    warn(`options.adapter is ${describe(adapter)}, which has no effect; expected a GPUAdapter`);
+  }
+  const caps = readCaps(device, adapter ?? undefined);
   return new Context(Gpu.of(device), await sharedCore(), caps);
 }

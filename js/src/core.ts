@@ -1,5 +1,6 @@
 // The C++ core as WebAssembly. src/wasm/mailbox.h is the other side of this boundary.
 import { errorCodes, refuse, WgemmError } from "./error.js";
+import { stringify } from "./json.js";
 import type { Shape } from "./problem.js";
 
 /** The module, gzipped and in base64. The build puts it here, so that no bundler has to find it. */
@@ -22,11 +23,13 @@ export interface Exports {
   numbersAddress(): Address;
 
   plannerCreate(): Status;
+  plannerTrialShader(): Status;
+  plannerWarnings(): Status;
   plannerDestroy(planner: Address): void;
   plannerPacking(planner: Address): number;
   plannerRun(planner: Address): Status;
   plannerPack(planner: Address): Status;
-  plannerRunAt(planner: Address): Status;
+  plannerScratchBytes(planner: Address): Status;
   plannerPlan(planner: Address): Status;
   plannerExplain(planner: Address): Status;
 
@@ -86,15 +89,6 @@ export function pushList(numbers: number[], slot: string, field: string, items: 
     if (typeof item !== "number") refuse(`an item of ${slot}.${field}`, item, "a whole number");
     numbers.push(item);
   }
-}
-
-/** JSON in the core's dialect, which spells the numbers that JSON lacks as strings. */
-export function stringify(value: unknown): string {
-  return JSON.stringify(value, (field, item) => {
-    if (typeof item === "bigint") refuse(`"${field}"`, item, "a number, not a bigint");
-    if (ArrayBuffer.isView(item)) refuse(`"${field}"`, item, "a description, which holds no data");
-    return typeof item === "number" && !Number.isFinite(item) ? String(item) : item;
-  });
 }
 
 const encoder = new TextEncoder();

@@ -1,6 +1,7 @@
 // Requesting a device, and reading what one can do.
 import { WgemmError } from "./error.js";
 import { type DeviceCaps, type Limits, limitNames, type MatrixConfig } from "./plan.js";
+import { warn, warnOfFields } from "./warning.js";
 
 const SUBGROUP_MATRIX = "chromium-experimental-subgroup-matrix";
 const SUBGROUP_SIZE_CONTROL = "subgroup-size-control";
@@ -79,11 +80,43 @@ export function recommendedRequest(adapter: GPUAdapter): {
   };
 }
 
-export interface RequestDeviceOptions extends GPURequestAdapterOptions {
+/** `requiredFeatures` and `requiredLimits` add to wgemm's own, as far as the adapter has them. */
+export interface RequestDeviceOptions extends GPURequestAdapterOptions, GPUDeviceDescriptor {
   /** Defaults to `navigator.gpu`. In Node, pass `create([])` of the package `webgpu`. */
   gpu?: GPU;
   /** WebGPU's default limits and no optional feature. */
   defaultLimits?: boolean;
+}
+
+const requestFields = [
+  ...["gpu", "defaultLimits"],
+  ...["powerPreference", "forceFallbackAdapter", "featureLevel", "xrCompatible"],
+  ...["label", "defaultQueue", "requiredFeatures", "requiredLimits"],
+];
+
+function descriptorFor(adapter: GPUAdapter, options: RequestDeviceOptions): GPUDeviceDescriptor {
+  const { requiredFeatures, requiredLimits }: ReturnType<typeof recommendedRequest> =
+    options.defaultLimits
+      ? { requiredFeatures: [], requiredLimits: {} }
+      : recommendedRequest(adapter);
+  for (const feature of options.requiredFeatures ?? []) {
+    if (adapter.features.has(feature)) requiredFeatures.push(feature);
+    else warn(`requiredFeatures has "${feature}", which has no effect, as the adapter lacks it`);
+  }
+  for (const [name, wanted] of Object.entries(options.requiredLimits ?? {})) {
+    if (wanted === undefined) continue;
+    const best: unknown = Reflect.get(adapter.limits, name);
+    if (typeof best !== "number") {
+      warn(`requiredLimits.${name} has no effect, as the adapter has no such limit`);
+    } else if (name.startsWith("min") ? wanted < best : wanted > best) {
+      warn(`requiredLimits.${name} is ${wanted}, and the adapter gives no better than ${best}`);
+      requiredLimits[name] = best;
+    } else {
+      requiredLimits[name] ??= wanted;
+    }
+  }
+  const { label = "", defaultQueue = {} } = options;
+  return { label, defaultQueue, requiredFeatures: [...new Set(requiredFeatures)], requiredLimits };
 }
 
 /** Dawn for Node crashes if its `GPU` is collected while one of its devices is in use. */
@@ -93,7 +126,8 @@ const gpuOfDevice = new WeakMap<GPUDevice, GPU>();
 export async function requestDevice(
   options: RequestDeviceOptions = {},
 ): Promise<{ device: GPUDevice; adapter: GPUAdapter }> {
-  const { gpu = globalThis.navigator?.gpu, defaultLimits, ...adapterOptions } = options;
+  warnOfFields("options", options, requestFields);
+  const { gpu = globalThis.navigator?.gpu, ...request } = options;
   if (!gpu) {
     throw new WgemmError(
       "no-adapter",
@@ -101,15 +135,13 @@ export async function requestDevice(
         'and in Node the option gpu must be create([]) of the package "webgpu"',
     );
   }
-  const adapter = await gpu.requestAdapter({
-    powerPreference: "high-performance",
-    ...adapterOptions,
-  });
+  const adapter = await gpu.requestAdapter({ powerPreference: "high-performance", ...request });
   if (!adapter) {
     throw new WgemmError("no-adapter", "WebGPU found no adapter: check the GPU's driver");
   }
+  const descriptor = descriptorFor(adapter, request);
   try {
-    const device = await adapter.requestDevice(defaultLimits ? {} : recommendedRequest(adapter));
+    const device = await adapter.requestDevice(descriptor);
     gpuOfDevice.set(device, gpu);
     return { device, adapter };
   } catch (cause) {

@@ -1,6 +1,7 @@
 // The core's functions on host memory.
 import { type Core, privateCore, pushList, sharedCore } from "./core.js";
 import { checkFields, refuse, WgemmError } from "./error.js";
+import { snapshot } from "./json.js";
 import {
   dtypes,
   type FloatType,
@@ -10,7 +11,14 @@ import {
   type Quantization,
   type Shape,
 } from "./problem.js";
-import { bytesOf, dtypeOf, type FloatArray, type HostTensor, viewAs } from "./tensor.js";
+import {
+  bytesOf,
+  checkTensor,
+  dtypeOf,
+  type FloatArray,
+  type HostTensor,
+  viewAs,
+} from "./tensor.js";
 
 /** Only `verify` takes strides, which are in elements. */
 export type StridedTensor = HostTensor & { strides?: Shape | undefined };
@@ -33,15 +41,25 @@ function sendTensors(core: Core, tensors: Operands<StridedTensor>, at: Operands<
   core.sendNumbers(numbers);
 }
 
+/** A checked copy. An async call takes it at once, as the caller may then change the original. */
+function snapshotTensor(field: string, tensor: StridedTensor): StridedTensor {
+  checkTensor(field, tensor);
+  const { data, shape, strides } = tensor;
+  const layout = { shape: [...shape], strides: Array.isArray(strides) ? [...strides] : strides };
+  try {
+    // Not by `data.slice()`, which on one of Node's Buffers makes no copy.
+    const { buffer } = bytesOf(data).slice();
+    return { data: viewAs(dtypeOf(field, tensor), buffer, data), ...layout };
+  } catch (cause) {
+    if (!(cause instanceof RangeError)) throw cause;
+    throw new WgemmError("out-of-memory", `no memory for a copy of ${field}`, { cause });
+  }
+}
+
 /** Runs `body` while the core holds a copy of the tensors. */
 async function withTensors<T>(tensors: Operands<StridedTensor>, body: (core: Core) => T) {
-  checkFields("operands", tensors, operandSlots);
   let total = 0;
-  for (const [slot, tensor] of Object.entries(tensors)) {
-    if (!tensor) continue;
-    dtypeOf(slot, tensor);
-    total += tensor.data.byteLength;
-  }
+  for (const tensor of Object.values(tensors)) total += tensor?.data.byteLength ?? 0;
   const core = await (total > MAX_SHARED_BYTES ? privateCore() : sharedCore());
   const addresses: Operands<number> = {};
   try {
@@ -98,6 +116,20 @@ export async function verify(
   operands: Operands<StridedTensor>,
   samples = 0,
 ): Promise<Verification> {
+  checkFields("operands", operands, operandSlots);
+  const copies: Operands<StridedTensor> = {};
+  for (const slot of operandSlots) {
+    if (operands[slot]) copies[slot] = snapshotTensor(slot, operands[slot]);
+  }
+  return verifyInPlace(snapshot("problem", problem), copies, samples);
+}
+
+/** `verify`, for arguments that are sound and that nobody will change. */
+export async function verifyInPlace(
+  problem: Settings,
+  operands: Operands<StridedTensor>,
+  samples: number,
+): Promise<Verification> {
   if (samples !== samples >>> 0) refuse("samples", samples, "a whole number below 2^32");
   return withTensors(operands, (core) => {
     core.sendJson(problem);
@@ -130,15 +162,16 @@ export async function quantize(
   weights: HostTensor<FloatArray>,
   options: QuantizeOptions = {},
 ): Promise<QuantizedWeights> {
-  dtypeOf("weights", weights);
-  return withTensors({ b: weights }, (core) => {
-    core.sendJson(options);
+  const copy = snapshotTensor("weights", weights);
+  const settings = snapshot("options", options);
+  return withTensors({ b: copy }, (core) => {
+    core.sendJson(settings);
     core.check(core.exports.hostQuantize());
     const reply = core.numbers();
     const readArray = (): HostTensor => {
       const dtype = reply.name(dtypes);
       const { buffer } = core.bytes(reply.number(), reply.number()).slice();
-      return { data: viewAs(dtype, buffer, weights.data), shape: reply.numbers() };
+      return { data: viewAs(dtype, buffer, copy.data), shape: reply.numbers() };
     };
     const bits = reply.number() as 4 | 8;
     const blockSize = reply.number();

@@ -44,19 +44,28 @@ export async function measure(compiler: Compiler, problem: Problem, all: Measure
   return Workbench.with(compiler, workload, op, (bench) => bench.measure(op, seconds, samples));
 }
 
-/** The measurement, or why it has no time. A lost device is no kernel's fault, and is thrown. */
-export async function measuredOrFault(
-  pending: Promise<Measurement>,
-): Promise<Measurement | string> {
+/** Why a kernel has no time. If it is `wrong`, it ran and failed verification. */
+export interface Fault {
+  error: string;
+  wrong: boolean;
+}
+
+export function isFault(result: Measurement | Fault): result is Fault {
+  return "error" in result;
+}
+
+/** A lost device is no kernel's fault, and is thrown. */
+export async function measuredOrFault(pending: Promise<Measurement>): Promise<Measurement | Fault> {
   try {
     const measured = await pending;
     const { passed, failures, checked, worstIndex, worstValue, worstReference } =
       measured.verification;
     if (passed) return measured;
     const worst = `output ${worstIndex} is ${worstValue}, not ${worstReference}`;
-    return `${failures} of ${checked} outputs are past the error bound; ${worst}`;
+    const error = `${failures} of ${checked} outputs are past the error bound; ${worst}`;
+    return { error, wrong: true };
   } catch (error) {
-    if (error instanceof WgemmError && error.code !== "device-lost") return error.message;
-    throw error;
+    if (!(error instanceof WgemmError) || error.code === "device-lost") throw error;
+    return { error: error.message, wrong: false };
   }
 }

@@ -1,13 +1,16 @@
-// One call on host memory: compile, upload, run, wait and read back.
+// One call on host memory: upload, compile, run, wait and read back.
 import { bindStage, type SlotBuffers } from "./bound_op.js";
 import type { HostResult } from "./call_options.js";
 import type { Compiler } from "./compiler.js";
+import type { WgemmError } from "./error.js";
 import { Usage } from "./gpu.js";
-import type { Options } from "./plan.js";
+import type { Options, Sizes } from "./plan.js";
+import type { Planner } from "./planner.js";
 import { type Operands, operandSlots, type Problem } from "./problem.js";
-import { checkDense, elementCount, type HostTensor, type TensorData, viewAs } from "./tensor.js";
+import { elementCount, type HostTensor, type TensorData, viewAs } from "./tensor.js";
 import { Buffers, readBack, runAndStage } from "./transfer.js";
 
+/** All that it needs of `tensors` is read before it first waits. */
 export async function runOnHost(
   compiler: Compiler,
   problem: Problem,
@@ -16,31 +19,43 @@ export async function runOnHost(
 ): Promise<HostResult<TensorData>> {
   const { gpu } = compiler;
   const { device } = gpu;
-  // A plan holds only the shaders that these sizes dispatch.
-  const [{ run }, pipelines] = await compiler.compileSome(problem, options, (planner) =>
-    planner.plan(tensors),
-  );
-  const { kernel, outBytes, outDType, outShape } = run;
+  const like = tensors.a.data;
+  const sizes: Operands<Sizes> = {};
+  for (const slot of operandSlots)
+    sizes[slot] = tensors[slot] && { shape: [...tensors[slot].shape] };
+
   const buffers = new Buffers(device);
+  const slots: SlotBuffers = {};
+  const upload = () => {
+    for (const slot of operandSlots) {
+      if (tensors[slot]) slots[slot] = buffers.upload(slot, tensors[slot].data);
+    }
+  };
+  let uploadError: Promise<WgemmError | undefined> | undefined;
+  // The upload follows the first plan, which refuses what no buffer could hold.
+  const planAndUpload = (planner: Planner) => {
+    const plan = planner.plan(sizes);
+    uploadError ??= gpu.capture(upload).error;
+    return plan;
+  };
   try {
+    // A plan holds only the shaders that these sizes dispatch.
+    const { chosen, pipelines } = await compiler.compileSome(problem, options, planAndUpload);
+    const { kernel, outBytes, outDType, outShape } = chosen.run;
+    const error = await uploadError;
+    gpu.throwIfLost();
+    if (error) throw error;
     const staging = await gpu.checked(() => {
-      const out = buffers.create("out", outBytes, Usage.STORAGE | Usage.COPY_SRC);
-      const slots: SlotBuffers = { out };
-      for (const slot of operandSlots) {
-        const tensor = tensors[slot];
-        if (!tensor) continue;
-        checkDense(slot, tensor); // Again, as the array may have been transferred in the meantime.
-        slots[slot] = buffers.upload(slot, tensor.data);
-      }
-      const bound = buffers.keep(bindStage(device, run, pipelines, slots));
-      return runAndStage(device, bound, out, buffers);
+      slots.out = buffers.create("out", outBytes, Usage.STORAGE | Usage.COPY_SRC);
+      const bound = buffers.keep(bindStage(device, chosen.run, pipelines, slots));
+      return runAndStage(device, bound, slots.out, buffers);
     });
     const bytes = await readBack(
       gpu,
       staging,
       elementCount(outShape) * (outDType === "f32" ? 4 : 2),
     );
-    return { data: viewAs(outDType, bytes, tensors.a.data), shape: outShape, kernel };
+    return { data: viewAs(outDType, bytes, like), shape: outShape, kernel };
   } finally {
     buffers.destroy();
   }

@@ -107,17 +107,15 @@ export class Op {
   }
 
   /**
-   * The scratch that `bind` needs. Give it what you will give `bind`, as where the operands lie can
-   * change how the work is cut; or only their sizes, of which any left out is taken at its largest.
-   * What the largest need serves all others too, though some would be faster with more.
+   * The scratch that `bind` needs. Give it what you will give `bind`, or only the sizes. Whatever
+   * is left out, the answer is enough for, though some sizes would be faster with more.
    */
   scratchBytes(operands: Operands<Operand> | Operands<Sizes> = {}): number {
     const { out } = operands;
     const isPlaced = out && (isBuffer(out) || "buffer" in out);
-    const stage = isPlaced
-      ? this.planner.run(place(operands as Operands<Operand>).placements)
-      : this.planner.runAt(operands as Operands<Sizes>);
-    return stage.scratchBytes;
+    if (isPlaced)
+      return this.planner.run(place(operands as Operands<Operand>).placements).scratchBytes;
+    return this.planner.scratchBytes(operands as Operands<Sizes>);
   }
 
   /** Every kernel that was considered, and why it lost, does not apply or did not compile. */

@@ -60,7 +60,10 @@ export interface Resources {
   workgroupBytes: number;
 }
 
-/** A shader that did not compile. The planner passes over all kernels with the same needs. */
+/**
+ * A shader that did not compile. The planner passes over all kernels with the same needs. The cause
+ * may lie in the problem, so give it only to the next planner for that problem.
+ */
 export interface Failure {
   needs: string;
   message: string;
@@ -93,7 +96,7 @@ export interface Shader {
   source: string;
   /** Of group 0, by binding number. */
   bindings: ("uniform" | "read-only-storage" | "storage")[];
-  /** What to hold against the device if this does not compile: see {@link Failure}. */
+  /** The key under which a failure to compile it is reported: see {@link Failure}. */
   needs: string;
 }
 

@@ -1,5 +1,6 @@
 import { type Core, pushList, sharedCore } from "./core.js";
 import { checkFields, checkObject, refuse } from "./error.js";
+import { snapshot } from "./json.js";
 import type {
   DeviceCaps,
   Failure,
@@ -13,6 +14,31 @@ import type {
 } from "./plan.js";
 import { dtypes, type Operands, operandSlots, type Problem, slots } from "./problem.js";
 import { emptyTuning, type TuningTable } from "./tuning.js";
+import { warn } from "./warning.js";
+
+/** A host tensor or a view of a buffer may stand for its sizes, so their fields pass too. */
+const placementFields = new Set([
+  ...["shape", "strides", "buffer", "bufferBytes", "storageUsage", "offset", "packing"],
+  ...["data", "dtype", "kernel"],
+]);
+
+function warnOfUnread(slot: string, placement: Placement): void {
+  if (Array.isArray(placement)) {
+    warn(`${slot} is an array, which has no effect; expected { shape: [${placement.join(", ")}] }`);
+    return;
+  }
+  for (const name of Object.keys(placement)) {
+    if (placementFields.has(name)) continue;
+    warn(`${slot}.${name} has no effect; sizes are given as shape and strides`);
+  }
+}
+
+/** Of the settings that the problem spells out and does not read. It throws if it is malformed. */
+export function warnOfUnusedSettings(core: Core, problem: object): void {
+  for (const message of core.exchange<string[]>(problem, core.exports.plannerWarnings)) {
+    warn(message);
+  }
+}
 
 function flatten(operands: Operands<Placement>): number[] {
   checkFields("operands", operands, operandSlots);
@@ -22,6 +48,7 @@ function flatten(operands: Operands<Placement>): number[] {
     numbers.push(placement ? 1 : 0);
     if (!placement) continue;
     checkObject(slot, placement);
+    warnOfUnread(slot, placement);
     const { buffer = 0, bufferBytes = 0, storageUsage = true, offset = 0, packing } = placement;
     if (typeof offset !== "number") refuse(`${slot}.offset`, offset, "a number of bytes");
     numbers.push(buffer, bufferBytes, storageUsage ? 1 : 0, offset);
@@ -53,6 +80,8 @@ function readStage(core: Core): Stage {
   };
 }
 
+type Request = [Problem, DeviceCaps, Options, readonly Failure[], TuningTable];
+
 const dropped = new FinalizationRegistry<{ core: Core; address: number }>(({ core, address }) =>
   core.exports.plannerDestroy(address),
 );
@@ -70,10 +99,7 @@ export class Planner {
   readonly #address: number;
 
   /** @internal */
-  constructor(
-    core: Core,
-    request: [Problem, DeviceCaps, Options, readonly Failure[], TuningTable],
-  ) {
+  constructor(core: Core, request: Request) {
     core.sendJson(request);
     core.check(core.exports.plannerCreate());
     this.#core = core;
@@ -98,7 +124,7 @@ export class Planner {
 
   /**
    * The whole plan for operands in buffers of their own. A varying size that is not given is taken
-   * at its largest.
+   * at the largest that can be bound.
    */
   plan(sizes: Operands<Sizes> = {}): Plan {
     return JSON.parse(this.#call(this.#core.exports.plannerPlan, sizes).text());
@@ -109,9 +135,12 @@ export class Planner {
     return JSON.parse(this.#call(this.#core.exports.plannerExplain, sizes).text());
   }
 
-  /** @internal `plan(sizes).run`, at a fraction of the cost. */
-  runAt(sizes: Operands<Sizes>): Stage {
-    return readStage(this.#call(this.#core.exports.plannerRunAt, sizes));
+  /**
+   * The scratch with which `run` succeeds at these sizes, whatever those that are left out turn out
+   * to be and wherever the operands lie.
+   */
+  scratchBytes(sizes: Operands<Sizes> = {}): number {
+    return this.#call(this.#core.exports.plannerScratchBytes, sizes).numbers().number();
   }
 
   #call(method: (address: number) => number, operands: Operands<Placement>): Core {
@@ -129,5 +158,14 @@ export async function createPlanner(
   failures: readonly Failure[] = [],
   tuning: TuningTable = emptyTuning,
 ): Promise<Planner> {
-  return new Planner(await sharedCore(), [problem, caps, options, failures, tuning]);
+  const request: Request = [
+    snapshot("problem", problem),
+    snapshot("caps", caps),
+    snapshot("options", options),
+    snapshot("failures", failures),
+    snapshot("tuning", tuning),
+  ];
+  const core = await sharedCore();
+  warnOfUnusedSettings(core, request[0]);
+  return new Planner(core, request);
 }

@@ -1,5 +1,6 @@
 // One tuning table for each origin, kept in IndexedDB, which pages and workers share.
 import { refuse, WgemmError } from "./error.js";
+import { snapshot } from "./json.js";
 import { mergeTuning, parseTuning, type TuningTable } from "./tuning.js";
 
 const DATABASE = "wgemm";
@@ -66,10 +67,11 @@ export async function loadTuning(): Promise<TuningTable> {
  * await saveTuning(context.tuning);
  */
 export async function saveTuning(table: TuningTable): Promise<TuningTable> {
+  const copy = snapshot("table", table);
   // A transaction cannot wait for the merge. So it writes only if nobody else has since the read.
   for (;;) {
     const before = await readStored();
-    const merged = await mergeTuning(await parseStored(before), table);
+    const merged = await mergeTuning(await parseStored(before), copy);
     const isWritten = await transact("readwrite", async (store) => {
       if ((await settled(store.get(KEY))) !== before) return false;
       store.put(JSON.stringify(merged), KEY);

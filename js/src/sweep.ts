@@ -2,9 +2,11 @@
 import type { Compiler } from "./compiler.js";
 import { checkFields, WgemmError } from "./error.js";
 import { Usage } from "./gpu.js";
-import { type Measurement, measure, measuredOrFault } from "./measure.js";
+import { snapshot } from "./json.js";
+import { type Fault, isFault, type Measurement, measure, measuredOrFault } from "./measure.js";
 import type { Resources, Shader } from "./plan.js";
 import type { Problem } from "./problem.js";
+import { watchSignal } from "./signal.js";
 import { time } from "./timing.js";
 import { Buffers } from "./transfer.js";
 
@@ -24,6 +26,8 @@ export interface Rung {
   /** With each operand counted once. */
   shareOfBandwidth: number;
   resources: Resources;
+  /** True if it ran and failed verification, which no kernel should. */
+  wrong?: boolean;
 }
 
 /** What the device reaches when it does nothing else. 0 where a probe cannot run. */
@@ -89,10 +93,10 @@ async function rateOf(compiler: Compiler, probe: Probe, seconds: number): Promis
   }
 }
 
-function rungOf({ name, description, kernel }: Step, result: Measurement | string, earlier: Sweep) {
+function rungOf({ name, description, kernel }: Step, result: Measurement | Fault, earlier: Sweep) {
   const resources = { threads: 0, sumsPerThread: 0, workgroupBytes: 0 };
   const none = { kernel, seconds: 0, flops: 0, bytes: 0, resources };
-  const measured = typeof result === "string" ? none : result;
+  const measured = isFault(result) ? none : result;
   const { seconds, flops, bytes } = measured;
   const share = (work: number, peak: number) => (seconds && peak ? work / seconds / peak : 0);
   const { peaks } = earlier;
@@ -102,13 +106,14 @@ function rungOf({ name, description, kernel }: Step, result: Measurement | strin
     name,
     description,
     kernel: measured.kernel,
-    error: typeof result === "string" ? result : "",
+    error: isFault(result) ? result.error : "",
     seconds,
     gigaflopsPerSecond: share(flops, 1e9),
     speedUp: first.name === "naive" ? share(first.seconds, 1) : 0,
     shareOfPeak: share(flops, onMatrices ? peaks.matrixFlopsPerSecond : peaks.flopsPerSecond),
     shareOfBandwidth: share(bytes, peaks.bytesPerSecond),
     resources: measured.resources,
+    wrong: isFault(result) && result.wrong,
   } satisfies Rung;
 }
 
@@ -116,16 +121,17 @@ export async function sweep(compiler: Compiler, all: SweepOptions): Promise<Swee
   checkFields("options", all, ["size", "rungs", "seconds", "onRung", "signal"]);
   const { onRung, signal, seconds = 0.2, ...options } = all;
   const { core, caps } = compiler;
-  const request = [caps, { ...options, seconds }];
+  const isAborted = watchSignal(signal);
+  const request = [caps, snapshot("options", { ...options, seconds })];
   const { size, probes, steps } = core.exchange<Ladder>(request, core.exports.ladderDescribe);
 
   const peaks = { flopsPerSecond: 0, matrixFlopsPerSecond: 0, bytesPerSecond: 0 };
   for (const probe of probes) {
-    if (!signal?.aborted) peaks[probe.peak] = await rateOf(compiler, probe, seconds);
+    if (!isAborted()) peaks[probe.peak] = await rateOf(compiler, probe, seconds);
   }
   const swept: Sweep = { size, peaks, rungs: [], cancelled: false };
   for (const [index, step] of steps.entries()) {
-    if (signal?.aborted) return { ...swept, cancelled: true };
+    if (isAborted()) return { ...swept, cancelled: true };
     const pending = measure(compiler, step.problem, { kernel: step.kernel, seconds });
     const rung = rungOf(step, await measuredOrFault(pending), swept);
     swept.rungs.push(rung);

@@ -1,5 +1,6 @@
 // Tensors in host memory.
 import { checkObject, describe, refuse, WgemmError } from "./error.js";
+import { checkLayoutFields, checkTypeFields, isDense } from "./foreign_fields.js";
 import type { DType, Shape } from "./problem.js";
 
 /** `Float16Array` if your TypeScript `lib` has it, and otherwise nothing. */
@@ -41,14 +42,17 @@ export function elementCount(shape: Shape): number {
   return shape.reduce((count, size) => count * size, 1);
 }
 
+/** For a tensor that comes from the caller. */
+export function checkTensor(field: string, tensor: HostTensor): void {
+  checkTypeFields(field, tensor, dtypeOf(field, tensor));
+  checkLayoutFields(field, tensor);
+}
+
 export function checkDense(field: string, tensor: HostTensor): void {
-  dtypeOf(field, tensor);
-  const { data, shape } = tensor;
-  if ("strides" in tensor && tensor.strides) {
-    refuse(`${field}.strides`, tensor.strides, "none, as host tensors are dense");
-  }
-  if ("offset" in tensor && tensor.offset) {
-    refuse(`${field}.offset`, tensor.offset, "none; pass a subarray as the data");
+  checkTensor(field, tensor);
+  const { data, shape, strides } = tensor as HostTensor & { strides?: Shape };
+  if (strides && (strides.length !== shape.length || !isDense(strides, shape))) {
+    refuse(`${field}.strides`, strides, "none, as host tensors are dense");
   }
   if (data.length !== elementCount(shape)) {
     const expected = `${elementCount(shape)} for the shape [${shape.join(", ")}]`;

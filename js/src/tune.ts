@@ -1,10 +1,12 @@
 // Runs the core's search: compiles, verifies and times each kernel that it proposes.
 import { Compiler } from "./compiler.js";
 import { checkFields } from "./error.js";
-import { measuredOrFault } from "./measure.js";
-import type { Op } from "./op.js";
+import { snapshot } from "./json.js";
+import { isFault, measuredOrFault } from "./measure.js";
+import { Op } from "./op.js";
 import type { Sizes } from "./plan.js";
 import type { Operands, Problem } from "./problem.js";
+import { watchSignal } from "./signal.js";
 import { secondsSince } from "./timing.js";
 import type { TuningEntry } from "./tuning.js";
 import { Workbench, workloadOf } from "./workbench.js";
@@ -48,18 +50,25 @@ export interface Tuned {
 
 export async function tune(compiler: Compiler, problem: Problem, all: TuneOptions): Promise<Tuned> {
   checkFields("options", all, ["seconds", "sizes", "family", "onTrial", "signal"]);
-  const { onTrial, signal, ...options } = all;
+  const { onTrial, signal, ...rest } = all;
+  const options = snapshot("options", rest);
+  const isAborted = watchSignal(signal);
   const { gpu, core, caps } = compiler;
   const { exports } = core;
 
   const workload = workloadOf(compiler, problem, { sizes: options.sizes ?? {} });
   // This finds out which matrices and which syntax the device has.
-  const present = await compiler.compile(workload.problem, {});
-  core.sendJson([workload.problem, caps, options, compiler.failures, compiler.tuning]);
+  const { chosen, pipelines, failures } = await compiler.compileSome(
+    workload.problem,
+    {},
+    (planner) => planner,
+  );
+  const present = new Op(gpu, chosen, pipelines);
+  core.sendJson([workload.problem, caps, options, failures, compiler.tuning]);
   core.check(exports.searchCreate());
   const search = core.numbers().number();
   const start = performance.now();
-  const elapsed = () => (signal?.aborted ? Number.POSITIVE_INFINITY : secondsSince(start));
+  const elapsed = () => (isAborted() ? Number.POSITIVE_INFINITY : secondsSince(start));
   const propose = () => {
     core.check(exports.searchPropose(search, elapsed()));
     return core.text();
@@ -75,10 +84,9 @@ export async function tune(compiler: Compiler, problem: Problem, all: TuneOption
         bench.keepBusyUntil(new Compiler(gpu, core, caps).compile(workload.problem, { kernel }));
       const seconds = exports.searchTrialSeconds(search);
       const result = await measuredOrFault(op.then((ready) => bench.measure(ready, seconds)));
-      const trial =
-        typeof result === "string"
-          ? { kernel, seconds: 0, error: result }
-          : { kernel, seconds: result.seconds, error: "" };
+      const trial = isFault(result)
+        ? { kernel, seconds: 0, error: result.error }
+        : { kernel, seconds: result.seconds, error: "" };
       trials.push(trial);
       const leader: Trial = core.exchange(trial, () => exports.searchReport(search));
       // A rematch needs the leader, and its challenger.
@@ -93,7 +101,7 @@ export async function tune(compiler: Compiler, problem: Problem, all: TuneOption
     await Workbench.with(compiler, workload, present, runTrials);
     const entry: TuningEntry = core.exchange(null, () => exports.searchResult(search));
     compiler.addTuning({ version: 1, entries: [entry] });
-    return { entry, trials, flops: workload.flops, cancelled: signal?.aborted ?? false };
+    return { entry, trials, flops: workload.flops, cancelled: isAborted() };
   } finally {
     exports.searchDestroy(search);
   }

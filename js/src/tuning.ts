@@ -1,6 +1,7 @@
 // Tuning tables: the kernels that were measured to be fastest.
-import { type Core, sharedCore, stringify } from "./core.js";
+import { type Core, sharedCore } from "./core.js";
 import { refuse } from "./error.js";
+import { snapshot, stringify } from "./json.js";
 
 /** What tuning found for one bucket of problems on one device. The first five fields are its key. */
 export interface TuningEntry {
@@ -29,13 +30,14 @@ export interface TuningTable {
 export const emptyTuning: TuningTable = Object.freeze({ version: 1, entries: Object.freeze([]) });
 
 export function mergeIn(core: Core, tables: readonly TuningTable[]): TuningTable {
-  const texts = tables.map((table) => ["the tuning table", stringify(table ?? null)]);
+  const texts = tables.map((table) => ["the tuning table", stringify(table ?? null, "table")]);
   return core.exchange(texts, core.exports.tuningMerge);
 }
 
 /** Checks the tables and joins them. Of entries with the same key, the last one stays. */
 export async function mergeTuning(...tables: TuningTable[]): Promise<TuningTable> {
-  return mergeIn(await sharedCore(), tables);
+  const copies = tables.map((table) => snapshot("table", table));
+  return mergeIn(await sharedCore(), copies);
 }
 
 /** Reads and checks a table's JSON. Errors begin with `name`, for which a file's is best. */

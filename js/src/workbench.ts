@@ -5,7 +5,8 @@ import type { Compiler } from "./compiler.js";
 import type { Core } from "./core.js";
 import { WgemmError } from "./error.js";
 import { type Gpu, Usage } from "./gpu.js";
-import { type StridedTensor, verify } from "./host.js";
+import { type StridedTensor, verifyInPlace } from "./host.js";
+import { snapshot } from "./json.js";
 import type { Measurement } from "./measure.js";
 import type { BufferView, Op, Operand } from "./op.js";
 import type { Sizes, Verdict } from "./plan.js";
@@ -42,9 +43,8 @@ export function workloadOf(
     seconds = 0,
   }: { sizes?: Operands<Sizes>; copies?: number; seconds?: number },
 ): Workload {
-  return core.exchange([problem, sizes, caps], () =>
-    core.exports.workloadDescribe(copies, seconds),
-  );
+  const request = [snapshot("problem", problem), snapshot("sizes", sizes), caps];
+  return core.exchange(request, () => core.exports.workloadDescribe(copies, seconds));
 }
 
 function tensorOf({ dtype, shape, strides }: RandomOperand, bytes: ArrayBuffer): StridedTensor {
@@ -117,7 +117,7 @@ export class Workbench {
         return { bound, staging: runAndStage(this.#gpu.device, bound[0] as BoundOp, out, buffers) };
       });
       const out = tensorOf(operands.out, await readBack(this.#gpu, staging, operands.out.bytes));
-      const verification = await verify(problem, { ...this.#tensors, out }, samples);
+      const verification = await verifyInPlace(problem, { ...this.#tensors, out }, samples);
       let turn = 0;
       const timing = verification.passed
         ? await time(this.#gpu, (pass) => bound[turn++ % bound.length]?.encode(pass), seconds)

@@ -57,6 +57,19 @@ test("the next family runs if matrices do not compile, and explain tells why", a
   expect(sources).toEqual([expect.not.stringContaining("subgroupMatrixLoad")]);
 });
 
+test("a failure that is one problem's own rules nothing out for another", async () => {
+  // Only a problem with this N has the fault, on whichever kernel.
+  const { context } = await contextThatRefuses(/size_n\(\) -> u32 { return 264u/);
+  const spoilt = { ...problem, b: { ...f16, shape: [256, 264] } };
+  for (const kernel of ["subgroup_matrix", "gemv:subgroups=1", "naive:tile=8x8,split=0"]) {
+    await expect(context.compile(spoilt, { kernel })).rejects.toEqual(
+      wgemmError("compile-failed", /planted_fault/),
+    );
+    const verdicts = (await context.compile(problem, { kernel })).explain();
+    expect(verdicts.filter(({ reason }) => reason.includes("did not compile"))).toEqual([]);
+  }
+});
+
 test("one call falls back too, also when calls overlap", async () => {
   const { context } = await contextThatRefuses(/subgroupMatrixLoad/);
   const ones = { data: toF16(Array(256 * 256).fill(1)), shape: [256, 256] };

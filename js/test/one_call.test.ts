@@ -146,11 +146,14 @@ test.each<[string, unknown, object, RegExp]>([
   );
 });
 
-test("an array that is transferred during the call is refused", async () => {
+test("an array may be transferred once the call has returned, and not before", async () => {
   const a = f32([2, 2], 1, 2, 3, 4);
   const result = context.matmul(a, x);
   structuredClone(a.data, { transfer: [a.data.buffer] });
-  await expect(result).rejects.toEqual(wgemmError("invalid-argument", /a\.data has 0 elements/));
+  expect(await result).toEqual(await context.matmul(f32([2, 2], 1, 2, 3, 4), x));
+  await expect(context.matmul(a, x)).rejects.toEqual(
+    wgemmError("invalid-argument", /a\.data has 0 elements/),
+  );
 });
 
 test("a forced kernel that does not apply is an error", async () => {

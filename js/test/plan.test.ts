@@ -97,7 +97,7 @@ test.each([
   [{ a: { shape: [4n, 8] } }, /bigint/],
   [{ a: { shape: [{ upTo: 4, max: 4 }, 8] } }, /problem\.a\.shape\[0\] has no field "max"/],
   [{ a: { shape: [4, 8], dtype: "bf16" } }, /problem\.a\.dtype is "bf16"; expected one of f32/],
-  [{ a: integers(4, 8) }, /"data" is Float32Array/],
+  [{ a: integers(4, 8) }, /problem\.a\.data is Float32Array; expected no data/],
   [{ epilogue: { alpha: "2" } }, /problem\.epilogue\.alpha is "2"; expected a number/],
   [{ op: "conv2d", pads: [1, 1] }, /problem\.pads is an array of 2; expected an array of 4/],
 ])("a problem with %o is refused", async (change, message) => {

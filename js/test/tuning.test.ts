@@ -106,6 +106,23 @@ test("a sweep verifies the rungs that need features, and can be cancelled", asyn
   expect(shareOfPeak).toBeCloseTo((2 * 40 ** 3) / seconds / peaks.matrixFlopsPerSecond, 9);
 });
 
+test("a sweep tells a wrong rung from one that does not apply", async () => {
+  const context = await openContext(gpu, "default");
+  const create = context.device.createShaderModule.bind(context.device);
+  vi.spyOn(context.device, "createShaderModule").mockImplementation((module) =>
+    create({ ...module, code: module.code.replace("var sum = Sum();", "var sum = Sum(1);") }),
+  );
+  const { rungs } = await context.sweep({
+    size: 8,
+    seconds: 0,
+    rungs: ["naive", "subgroup-matrix"],
+  });
+  expect(rungs).toMatchObject([
+    { wrong: true, error: expect.stringMatching(/past the error bound/) },
+    { wrong: false, error: expect.stringMatching(/does not apply/) },
+  ]);
+});
+
 test("wrong options and damaged tables are refused by name", async () => {
   const context = await openContext(gpu);
   const refuses = (call: Promise<unknown>, message: RegExp) =>

@@ -2,7 +2,7 @@
 import type { Context, DeviceCaps, Op, Operand, Operands } from "wgemm";
 import { type Case, expand, familyOf, type Run, settingsOf } from "./case.ts";
 import { checkAgainstReference, checkSurroundings, checkValues } from "./check.ts";
-import { download, submitPass, upload, validated } from "./gpu.ts";
+import { allocate, download, submitPass, upload, validated } from "./gpu.ts";
 import { imagesOf, type Regions, regionsOf } from "./layout.ts";
 
 const MARGIN_BYTES = 4096;
@@ -38,6 +38,10 @@ async function runOnce(device: GPUDevice, op: Op, testCase: Case, run: Run, marg
       viewOf("b").buffer.destroy();
       buffers.set("packed weights", packed.buffer);
       operands.b = packed;
+    }
+    if (margin === 0) {
+      operands.scratch = allocate(device, op.scratchBytes());
+      buffers.set("scratch", operands.scratch);
     }
     const bound = op.bind(operands);
     submitPass(device, (pass) => bound.encode(pass));
