@@ -13,8 +13,6 @@ wgemm_configure(wgemm_cli)
 set_target_properties(wgemm_cli PROPERTIES
   OUTPUT_NAME wgemm RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
-# These only read options and print. Unoptimized, they compile in half the time.
-if(NOT MSVC)
-  file(GLOB commands CONFIGURE_DEPENDS commands/*.cpp options/*.cpp)
-  set_source_files_properties(${commands} planning.cpp PROPERTIES COMPILE_OPTIONS -O0)
-endif()
+# These only read options and print.
+target_compile_options(wgemm_cli PRIVATE ${wgemm_unoptimized})
+set_source_files_properties(options/command.cpp PROPERTIES COMPILE_OPTIONS ${wgemm_unoptimized})

@@ -68,9 +68,18 @@ need_node_modules() {
   exclusively npm install_node_modules "${1:-js}"
 }
 
+# Compressing the core takes seconds, so the package is left as it is unless a source has changed.
+bundle_js() {
+  local stamp=$root/js/dist/index.d.ts
+  local sources=(build/wasm/wgemm.wasm js/{src,scripts,package-lock.json,tsconfig.json} LICENSE
+    docs/javascript.md)
+  [[ -e $stamp && -z $(cd "$root" && find "${sources[@]}" -newer "$stamp" -print -quit) ]] ||
+    quietly npm_in_js run build
+}
+
 build_js() {
   need_environment native wasm binaryen
   need_node_modules
   with_js_tools exclusively wasm build wasm wgemm_wasm
-  quietly npm_in_js run build
+  exclusively bundle bundle_js
 }

@@ -30,12 +30,15 @@ expect_output() {
 
 use_install() {
   cp -R "$root/dist/cmake" wgemm
-  cp -R "$root/examples/quickstart" "$root/tests/package/planner" .
+  cp -R "$root/examples/quickstart" "$root"/tests/package/{planner,shared} .
   if grep -rlF --exclude='*.a' "$root/" wgemm; then die "those files name the checkout"; fi
   expect_output "Speed-up over naive" wgemm/bin/wgemm demo --size 32
 
   build_project quickstart -DCMAKE_PREFIX_PATH="$PWD/wgemm"
   expect_output $'\n58 64\n139 154$' quickstart/build/quickstart
+
+  build_project shared -DCMAKE_PREFIX_PATH="$PWD/wgemm"
+  expect_output ^144$ shared/build/host
 
   build_project planner -DCMAKE_PREFIX_PATH="$PWD/wgemm"
   rm wgemm/lib/libwgpu_native.so
@@ -58,6 +61,7 @@ use_git_url() {
     -Dfmt_ROOT="$envs/native" -Dnlohmann_json_ROOT="$envs/native"
   expect_output libengine_webgpu ldd engine/build/engine
   expect_output '^$' engine/build/engine
+  expect_output ^144$ engine/build/shared/host
 }
 
 use_tarball() {

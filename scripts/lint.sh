@@ -28,6 +28,17 @@ lint_js() {
   npm_in_js run lint
 }
 
+# What the compiler sees: each folder's unity file, and the sources that are in none of them.
+translation_units() {
+  local unity file
+  mapfile -t unity < <(sed -n 's/^ *"file": "\(.*\/unity_.*\)",\?$/\1/p' \
+    "$root/build/native/compile_commands.json")
+  printf '%s\0' "${unity[@]}"
+  sources '*.cpp' | while IFS= read -r -d '' file; do
+    grep -qF "\"$file\"" "${unity[@]}" || printf '%s\0' "$file"
+  done
+}
+
 lint_tidy() {
   local builtins
   need_environment lint
@@ -35,7 +46,8 @@ lint_tidy() {
   build_native src/fragments.inc src/shipped_tuning.inc
   # clang-tidy's package lacks a compiler's own headers, such as stddef.h.
   builtins=$("$envs/native/bin/x86_64-conda-linux-gnu-g++" -print-file-name=include)
-  sources '*.cpp' | xargs -0 -n 1 -P "$(nproc)" "$envs/lint/bin/clang-tidy" \
-    -p "$root/build/native" --quiet --extra-arg="-idirafter$builtins" \
+  translation_units | xargs -0 -n 1 -P "$(nproc)" "$envs/lint/bin/clang-tidy" \
+    -p "$root/build/native" --quiet --config-file="$root/.clang-tidy" \
+    --extra-arg="-idirafter$builtins" \
     --extra-arg="-idirafter$builtins-fixed" --extra-arg=-fno-caret-diagnostics
 }

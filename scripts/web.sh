@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# The page, and the tests in browsers. Sourced by ./run.
+# The page. Sourced by ./run.
 
 # shellcheck source=scripts/browsers.sh
 source "${root:?}/scripts/browsers.sh"
@@ -18,12 +18,6 @@ run_web() {
   build_web
   say "The page is in web/dist, which any static host can serve."
   [[ ${1:-} == --build ]] || npm_in_web run --silent preview -- "$@"
-}
-
-test_browser() {
-  need_browsers
-  build_web
-  npm_in_web test
 }
 
 lint_web() {

@@ -6,6 +6,7 @@ function(wgemm_add_tests target library)
   add_executable(${target} ${sources})
   target_link_libraries(${target} PRIVATE ${library} GTest::gmock GTest::gtest_main)
   target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  target_compile_options(${target} PRIVATE ${wgemm_unoptimized})
   wgemm_configure(${target})
 endfunction()
 

@@ -9,3 +9,5 @@ target_include_directories(resnet18 PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(resnet18 PRIVATE
   wgemm::wgemm CLI11::CLI11 nlohmann_json::nlohmann_json libjpeg-turbo::turbojpeg)
 set_target_properties(resnet18 PROPERTIES CXX_SCAN_FOR_MODULES OFF)
+# Its work is on the GPU.
+target_compile_options(resnet18 PRIVATE ${wgemm_unoptimized})

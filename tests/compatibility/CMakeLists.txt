@@ -7,16 +7,14 @@ list(FILTER sources EXCLUDE REGEX "no_exceptions\\.cpp$")
 # Unoptimized and in one translation unit, the client compiles in a fraction of the time.
 add_executable(wgemm_released_client ${sources})
 set_target_properties(wgemm_released_client PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-# This is never built. It gives clang-tidy a compile command for each of those files.
-add_library(wgemm_released_sources OBJECT EXCLUDE_FROM_ALL ${sources})
 
 add_executable(wgemm_released_no_exceptions ${release}/cpp/no_exceptions.cpp)
 target_compile_options(wgemm_released_no_exceptions PRIVATE
   $<IF:$<CXX_COMPILER_ID:MSVC>,/EHs-c-,-fno-exceptions>)
 
-foreach(target wgemm_released_client wgemm_released_sources wgemm_released_no_exceptions)
+foreach(target wgemm_released_client wgemm_released_no_exceptions)
   target_link_libraries(${target} PRIVATE wgemm::wgemm)
-  target_compile_options(${target} PRIVATE $<IF:$<CXX_COMPILER_ID:MSVC>,/Od,-O0>)
+  target_compile_options(${target} PRIVATE ${wgemm_unoptimized})
   set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF CXX_SCAN_FOR_MODULES OFF)
 endforeach()
 

@@ -11,6 +11,7 @@ add_custom_command(
 add_executable(wgemm_manual_tests cpp_examples.cpp)
 target_link_libraries(wgemm_manual_tests PRIVATE wgemm::wgemm GTest::gtest_main)
 target_include_directories(wgemm_manual_tests PRIVATE ..)
+target_compile_options(wgemm_manual_tests PRIVATE ${wgemm_unoptimized})
 wgemm_configure(wgemm_manual_tests)
 add_test(NAME manual COMMAND wgemm_manual_tests)
 set_tests_properties(manual PROPERTIES FAIL_REGULAR_EXPRESSION "Running 0 tests")

@@ -1,4 +1,8 @@
 wgemm_add_tests(wgemm_runtime_tests wgemm::wgemm *_test.cpp fill.cpp scene.cpp)
+# This one visits every element of every case.
+if(NOT MSVC)
+  set_source_files_properties(scene.cpp PROPERTIES COMPILE_OPTIONS -O1)
+endif()
 
 # A few processes and not one for each test, so that tests share their device and its pipelines.
 function(wgemm_add_runtime_test name filter)

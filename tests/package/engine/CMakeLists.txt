@@ -17,3 +17,5 @@ FetchContent_MakeAvailable(wgemm)
 
 add_executable(engine ${wgemm_SOURCE_DIR}/tests/runtime/no_exceptions.cpp)
 target_link_libraries(engine PRIVATE wgemm::wgemm)
+
+add_subdirectory(${wgemm_SOURCE_DIR}/tests/package/shared shared)
