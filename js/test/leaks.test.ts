@@ -3,8 +3,9 @@ import { type Problem, quantize, upTo, verify } from "wgemm";
 import { allocate } from "./corpus/gpu.ts";
 import { lavapipe, openContext } from "./node/dawn.ts";
 import { integers, watchCore } from "./node/suite.ts";
+import { isQuickTier } from "./node/tier.ts";
 
-const OPERATIONS = 10_000;
+const OPERATIONS = isQuickTier ? 1000 : 10_000;
 const core = watchCore();
 const context = await openContext(lavapipe());
 const { device } = context;

@@ -1,4 +1,6 @@
 wgemm_add_tests(wgemm_runtime_tests wgemm::wgemm *_test.cpp fill.cpp scene.cpp)
+# For the list of shader fragments.
+target_include_directories(wgemm_runtime_tests PRIVATE ${PROJECT_BINARY_DIR}/src)
 # This one visits every element of every case.
 if(NOT MSVC)
   set_source_files_properties(scene.cpp PROPERTIES COMPILE_OPTIONS -O1)
@@ -13,6 +15,8 @@ endfunction()
 wgemm_add_runtime_test(corpus_adapter Corpus.Passes/adapter_*)
 wgemm_add_runtime_test(corpus_default Corpus.Passes/default_*)
 wgemm_add_runtime_test(api -Corpus.*)
+# The longest tests start first, so that no core is idle at the end.
+set_tests_properties(runtime.corpus_adapter runtime.corpus_default runtime.api PROPERTIES COST 50)
 
 # lavapipe's subgroups have one lane for each 32 bits of its vectors. Other drivers ignore this.
 foreach(lanes 4 16)

@@ -21,6 +21,26 @@ struct Case {
   json form;
 };
 
+bool isQuickTier() {
+  const char* tier = std::getenv("WGEMM_TEST_TIER");
+  return tier != nullptr && std::string_view(tier) == "quick";
+}
+
+bool needsFeature(const std::string& kernel) {
+  return kernel.starts_with("subgroup_matrix") || kernel.find("subgroups=1") != std::string::npos;
+}
+
+/// The quick tier runs a kernel on one device: the default one, if the case and the kernel allow.
+json quickKernels(const json& form, const json& devices, const std::string& device) {
+  json kernels = json::array();
+  for (const std::string kernel : form.value("quick", form.at("kernels"))) {
+    if (devices.size() == 1 || needsFeature(kernel) == (device == "adapter")) {
+      kernels.push_back(kernel);
+    }
+  }
+  return kernels;
+}
+
 std::ostream& operator<<(std::ostream& stream, const Case& item) { return stream << item.name; }
 
 std::vector<Case> loadCorpus() {
@@ -31,11 +51,15 @@ std::vector<Case> loadCorpus() {
        std::filesystem::directory_iterator(variable ? variable : "tests/corpus", missing)) {
     if (file.path().extension() != ".json") continue;
     for (const json& form : json::parse(std::ifstream(file.path()))) {
-      for (const std::string device : form.value("devices", json::array({"adapter", "default"}))) {
+      const json devices = form.value("devices", json::array({"adapter", "default"}));
+      for (const std::string device : devices) {
+        json own = form;
+        if (isQuickTier()) own["kernels"] = quickKernels(form, devices, device);
+        if (own["kernels"].empty()) continue;
         std::string name = fmt::format("{}_{}_{}", device, file.path().stem().string(),
                                        form.at("name").get<std::string>());
         std::ranges::replace_if(name, [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
-        cases.push_back({name, device == "default", form});
+        cases.push_back({name, device == "default", own});
       }
     }
   }
@@ -61,7 +85,7 @@ std::vector<std::string> kernelsFor(const json& form, const DeviceCaps& caps) {
   }
   std::vector<std::string> kernels;
   for (const std::string kernel : form.at("kernels")) {
-    if (kernel.find("subgroups=1") != std::string::npos && !caps.subgroups) continue;
+    if (needsFeature(kernel) && !caps.subgroups) continue;
     if (kernel.starts_with("subgroup_matrix") && !caps.subgroupMatrix) continue;
     if (kernel == "subgroup_matrix" && shapes.size() > 1) {
       for (const auto& shape : shapes) kernels.push_back("subgroup_matrix:matrix=" + shape);
@@ -147,6 +171,39 @@ TEST(CorpusCoverage, EveryFamilyRuns) {
     EXPECT_EQ(forced.contains("subgroup_matrix"),
               caps.subgroupMatrix || (lavapipe && !defaultLimits));
   }
+}
+
+/// Every family, loader and epilogue that the device can run, by the name of its fragment.
+std::set<std::string> fragmentsToReach(const DeviceCaps& caps) {
+  const std::map<std::string, std::string_view> fragments{
+#include "fragments.inc"
+  };
+  std::set<std::string> names;
+  for (const auto& [name, source] : fragments) {
+    for (const char* folder : {"multiply/", "address/", "load/", "epilogue/", "activation/"}) {
+      if (name.starts_with(folder)) names.insert(name);
+    }
+  }
+  if (!caps.subgroupMatrix) names.erase("multiply/subgroup_matrix");
+  return names;
+}
+
+TEST(CorpusCoverage, EveryLoaderAndEpilogueRuns) {
+  std::set<std::string> missing = fragmentsToReach(sharedContext().caps());
+  ASSERT_FALSE(missing.empty());
+  for (const Case& item : loadCorpus()) {
+    const DeviceCaps& caps = sharedContext(item.defaultLimits).caps();
+    for (const std::string& kernel : kernelsFor(item.form, caps)) {
+      const Planner planner(problemFromJson(item.form.at("problem")), caps, {kernel});
+      for (const Shader& shader : planner.shaders()) {
+        std::erase_if(missing, [&](const std::string& name) {
+          return shader.source.find("// ---- " + name + "\n") != std::string::npos ||
+                 shader.source.find("// ---- " + name + ",") != std::string::npos;
+        });
+      }
+    }
+  }
+  EXPECT_THAT(missing, testing::IsEmpty());
 }
 
 }  // namespace

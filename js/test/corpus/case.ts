@@ -37,6 +37,8 @@ export interface Case {
   name: string;
   problem: Problem;
   kernels: string[];
+  quick?: string[];
+  smoke?: boolean;
   runs: Run[];
   devices?: DeviceKind[];
   check?: "exact" | "bound";

@@ -4,6 +4,7 @@ import { families, jobsOf } from "../corpus/case.ts";
 import { CASES_A_ROUND, propertyCases } from "../property/cases.ts";
 import { lavapipe, onRealGpu, openContext } from "./dawn.ts";
 import { testJobs } from "./suite.ts";
+import { isQuickTier, needsFeature } from "./tier.ts";
 
 /** lavapipe also offers its matrices at sizes where they give no result. */
 async function openWithoutMatrices(gpu: GPU): Promise<Context> {
@@ -28,6 +29,12 @@ export async function testProperties(subgroupSize: number): Promise<void> {
     });
   }
   const jobs = jobsOf(propertyCases(subgroupSize, CASES_A_ROUND));
+  if (isQuickTier && !matricesWork) {
+    // No other kernel can tell one size of subgroup from another.
+    const onSubgroups = jobs.filter(({ kernel }) => needsFeature(kernel));
+    testJobs(onSubgroups, contexts, ["direct", "gemv"]);
+    return;
+  }
   const expected = families.filter((family) => matricesWork || family !== "subgroup_matrix");
   testJobs(jobs, contexts, expected);
 }

@@ -5,8 +5,8 @@ import type { DeviceKind, Job } from "../corpus/case.ts";
 import { uniform } from "../corpus/fill.ts";
 import { isOffered, runCase } from "../corpus/runner.ts";
 
-/** One test for each job that the device offers, and one that each of `families` ran. */
-export function testJobs(jobs: Job[], contexts: Record<DeviceKind, Context>, families: string[]) {
+/** One test for each job that the device offers, and one that exactly these `families` ran. */
+export function testJobs(jobs: Job[], contexts: Record<DeviceKind, Context>, families?: string[]) {
   const ran = new Set<string>();
   for (const { name, testCase, kernel, device } of jobs) {
     if (!isOffered(kernel, contexts[device].caps)) continue;
@@ -14,7 +14,8 @@ export function testJobs(jobs: Job[], contexts: Record<DeviceKind, Context>, fam
       for (const family of await runCase(contexts[device], testCase, kernel)) ran.add(family);
     });
   }
-  test("every family ran", () => expect([...ran].sort()).toEqual(families.toSorted()));
+  if (families)
+    test("every family ran", () => expect([...ran].sort()).toEqual(families.toSorted()));
 }
 
 /** Matches a WgemmError. */

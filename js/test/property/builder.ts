@@ -121,7 +121,9 @@ export class CaseBuilder {
       return { activation: random.pick(curvedActivations) };
     }
     const activation = random.pick(exactActivations);
-    return { activation, slope: 0.25, clipMin: random.pick([-Infinity, -7]), clipMax: 11 };
+    const clipMin = random.pick([-Infinity, -7]);
+    if (activation === "clip") return { activation, clipMin, clipMax: 11 };
+    return activation === "leaky-relu" ? { activation, slope: 0.25 } : { activation };
   }
 
   /** Padded, and at times with the axes in another order or none of them contiguous. */

@@ -20,5 +20,5 @@ async function withContext<T>(kind: DeviceKind, body: (context: Context) => Prom
 Object.assign(window, {
   capsOf: (kind: DeviceKind) => withContext(kind, (context) => context.caps),
   runJob: ({ testCase, kernel, device }: Job) =>
-    withContext(device, async (context) => [...(await runCase(context, testCase, kernel))]),
+    withContext(device, async (context) => void (await runCase(context, testCase, kernel))),
 });

@@ -5,9 +5,10 @@ import { join } from "node:path";
 import { build } from "vite";
 import { afterAll, expect, test } from "vitest";
 import type { DeviceCaps } from "wgemm";
-import { expand, families, familyOf, type Job, jobsOf } from "../../../js/test/corpus/case.ts";
+import { expand, type Job, jobsOf } from "../../../js/test/corpus/case.ts";
 import { isOffered } from "../../../js/test/corpus/runner.ts";
 import { readCorpus } from "../../../js/test/node/corpus_files.ts";
+import { fragmentsMissedBy, isQuickTier, quickJobsOf } from "../../../js/test/node/tier.ts";
 import { CASES_A_ROUND, propertyCases } from "../../../js/test/property/cases.ts";
 import { launchers } from "../support/browsers.ts";
 import { serve } from "../support/server.ts";
@@ -26,9 +27,9 @@ function keepInfinities(_: string, value: unknown): unknown {
 const MOST_RUNS = 32;
 
 /**
- * A browser takes too long over the whole corpus, which WGEMM_TEST_CORPUS=all runs. By default each
- * case runs once, on the kernel and device that have had the fewest turns, unless it is large (it
- * has `samples`) or long.
+ * A browser takes too long over the whole corpus, which WGEMM_TEST_CORPUS=all runs. In the
+ * exhaustive tier each case runs once, on the kernel and device that have had the fewest turns,
+ * unless it is large (it has `samples`) or long.
  */
 function oneForEachCase(jobs: Job[]): Job[] {
   const chosen: Job[] = [];
@@ -66,15 +67,14 @@ export async function testCorpusIn(name: keyof typeof launchers): Promise<void> 
     adapter: await call<DeviceCaps>("capsOf", "adapter"),
     default: await call<DeviceCaps>("capsOf", "default"),
   };
-  const jobs = jobsOf(corpus).filter(({ kernel, device }) => isOffered(kernel, caps[device]));
-  const ran = new Set<string>();
-  for (const job of runsAll ? jobs : oneForEachCase(jobs)) {
-    test.concurrent(job.name, async () => {
-      for (const family of await call<string[]>("runJob", job)) ran.add(family);
-    });
+  const offered = ({ kernel, device }: Job) => isOffered(kernel, caps[device]);
+  const smoke = quickJobsOf(corpus.filter((item) => item.smoke)).filter(offered);
+  const all = jobsOf(corpus).filter(offered);
+  const more = runsAll ? all : isQuickTier ? [] : oneForEachCase(all);
+  for (const job of new Map([...smoke, ...more].map((one) => [one.name, one])).values()) {
+    test.concurrent(job.name, () => call("runJob", job));
   }
-  test("every family that the corpus forces ran", () => {
-    const forced = new Set(jobs.map(({ kernel }) => familyOf(kernel)));
-    expect([...ran]).toEqual(expect.arrayContaining(families.filter((one) => forced.has(one))));
+  test("the smoke cases reach every family, loader and epilogue", async () => {
+    expect(await fragmentsMissedBy(smoke, caps)).toEqual([]);
   });
 }
