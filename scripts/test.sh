@@ -6,7 +6,7 @@
 test_cpp() {
   build_native all
   "$envs/native/bin/ctest" --test-dir "$root/build/native" --parallel "$(nproc)" \
-    --output-on-failure --no-tests=error
+    --output-on-failure --no-tests=error ${fail_fast:+--stop-on-failure}
 }
 
 test_js() {
@@ -14,14 +14,14 @@ test_js() {
   # The tests of earlier releases run the command line from Node.
   build_native wgemm_cli
   build_js
-  npm_in_js test
+  npm_in_js test -- ${fail_fast:+--bail=1}
 }
 
 test_browser() {
   wait_for_head_start
   need_browsers
   build_web
-  npm_in_web test
+  npm_in_web test -- ${fail_fast:+--bail=1}
 }
 
 # Downloads and links leave a core idle, so the later parts are prepared beside the first. Whatever
@@ -45,10 +45,15 @@ wait_for_head_start() {
 
 run_test() {
   export WGEMM_TEST_TIER=quick
-  if [[ ${1:-} == --exhaustive ]]; then
-    WGEMM_TEST_TIER=exhaustive
+  local fail_fast=
+  while [[ ${1:-} == --* ]]; do
+    case $1 in
+      --exhaustive) WGEMM_TEST_TIER=exhaustive ;;
+      --fail-fast) fail_fast=1 && export GTEST_FAIL_FAST=1 ;;
+      *) die "test has no option \"$1\"; expected --exhaustive or --fail-fast" ;;
+    esac
     shift
-  fi
+  done
   need_environment native
   if [[ ${WGEMM_TEST_GPU:-0} == 0 ]]; then
     say "Testing on lavapipe, a driver that runs on the CPU. WGEMM_TEST_GPU=1 tests on the GPU."
