@@ -5,12 +5,12 @@ import type { DType, Shape } from "./problem.js";
 import { warn } from "./warning.js";
 
 /** "torch.bfloat16" gives "b16", "<f4" gives "f32", and what names no type gives nothing. */
-function typeNamed(name: unknown): string | undefined {
-  if (typeof name !== "string") return undefined;
-  const [, numpyKind, bytes] = /^[<>|=]([fiu])(\d)$/.exec(name) ?? [];
-  if (numpyKind) return `${numpyKind}${8 * Number(bytes)}`;
+function typeNamed(name: string): string | undefined {
+  const [, endian, numpyKind, bytes] = /^([<>|=])([fiu])(\d)$/.exec(name) ?? [];
+  if (numpyKind) return `${endian === ">" ? "big-endian " : ""}${numpyKind}${8 * Number(bytes)}`;
+  if (/bfloat|bf16/i.test(name)) return "b16";
   const [, kind, bits] =
-    /(?:^|\.)(bf|bfloat|f|fp|float|i|int|u|uint)(\d+)/.exec(name.toLowerCase()) ?? [];
+    /(?:^|[._])(f|fp|float|i|int|u|uint)(4|8|16|32|64)(?:$|_|e\d)/.exec(name.toLowerCase()) ?? [];
   return kind && `${kind[0]}${bits}`;
 }
 
@@ -19,16 +19,18 @@ const typesOfClass: Record<string, RegExp> = {
   Float32Array: /^f32$/,
   Float16Array: /^f16$/,
   Uint16Array: /^[fu]16$/,
-  Uint8Array: /^u[1-8]$/,
+  Uint8Array: /^u[48]$/,
 };
 
 export function checkTypeFields(field: string, tensor: { data: unknown }, dtype: DType): void {
   const arrayClass = describe(tensor.data);
   for (const name of ["dtype", "type", "dataType"]) {
-    const value = Reflect.get(tensor, name);
-    const type = typeNamed(value);
+    const given = Reflect.get(tensor, name);
+    const value: unknown = given?.name ?? given;
+    const type = typeof value === "string" && typeNamed(value);
     if (!type || typesOfClass[arrayClass]?.test(type)) continue;
-    if (arrayClass.startsWith("Uint")) {
+    // People call any 4-bit codes "int4", the unsigned ones too.
+    if (arrayClass.startsWith("Uint") && type !== "i4") {
       refuse(`${field}.${name}`, value, `${dtype}, which is how a ${arrayClass} is read`);
     }
     warn(`${field}.${name} is "${value}", which has no effect, as the data is a ${arrayClass}`);
@@ -45,17 +47,21 @@ export function isDense(strides: ArrayLike<unknown>, shape: Shape): boolean {
   return true;
 }
 
-export function checkLayoutFields(field: string, tensor: { shape: Shape }): void {
-  const { shape, stride, offset, order, fortranOrder } = tensor as { shape: Shape } & Record<
-    string,
-    unknown
-  >;
-  // A `stride` of another length is something else, such as a convolution's beside its filter.
-  const strides = stride as ArrayLike<unknown> | undefined;
-  if (strides?.length === shape.length && !isDense(strides, shape)) {
-    refuse(`${field}.stride`, String(strides), "dense and row-major data");
-  }
+interface LayoutFields extends Partial<Record<"offset" | "order" | "fortranOrder", unknown>> {
+  shape: Shape;
+  stride?: ArrayLike<unknown>;
+  strides?: Shape | undefined;
+}
+
+export function checkLayoutFields(field: string, tensor: LayoutFields): void {
+  const { shape, stride, strides, offset, order, fortranOrder } = tensor;
   if (offset) refuse(`${field}.offset`, offset, "none; pass a subarray as the data");
+  // wgemm's own field is read or refused elsewhere, and leaves the others nothing to say.
+  if (strides?.length) return;
+  // A `stride` of another length is something else, such as a convolution's beside its filter.
+  if (stride?.length === shape.length && !isDense(stride, shape)) {
+    refuse(`${field}.stride`, String(stride), "dense and row-major data");
+  }
   if (shape.filter((size) => size > 1).length < 2) return;
   if (fortranOrder === true) refuse(`${field}.fortranOrder`, fortranOrder, "row-major data");
   if (order === "F" || order === "column-major") refuse(`${field}.order`, order, "row-major data");

@@ -12,6 +12,9 @@ const squared = { data: toF16([7, 10, 15, 22]), shape: [2, 2] };
 test.each([
   [{ dtype: "bf16" }, /dtype is "bf16"; expected f16/],
   [{ dtype: "torch.bfloat16" }, /dtype/],
+  [{ dtype: "DT_BFLOAT16" }, /dtype/],
+  [{ dtype: { name: "bfloat" } }, /dtype is "bfloat"/],
+  [{ dtype: ">f2" }, /dtype/],
   [{ type: "int16" }, /type is "int16"/],
   [{ stride: [1, 2] }, /stride is "1,2"/],
   [{ offset: 1 }, /offset/],
@@ -34,8 +37,14 @@ test.each([
   { dtype: "float16", stride: [2, 1], offset: 0, order: "row-major" },
   { dtype: "uint16", strides: [2, 1], fortranOrder: false },
   { dtype: "<f2", stride: 2 },
+  { type: "u2net", dataType: "rnn.i2h" },
 ])("%j is harmless", async (fields) => {
   expect((await context.matmul({ ...x, ...fields }, x, naive)).data).toEqual(squared.data);
+});
+
+test("verify reads strides, whatever order they are said to be in", async () => {
+  const a = { data: toF16([1, 3, 2, 4]), shape: [2, 2], strides: [1, 2], order: "column-major" };
+  expect((await verify({ op: "matmul" }, { a, b: x, out: squared })).passed).toBe(true);
 });
 
 test("an array whose class leaves no doubt is read by it, with a warning", async () => {
@@ -51,6 +60,16 @@ test("signed codes are not taken for unsigned ones", async () => {
   await expect(
     context.matmul(x, { ...b, dtype: "int8" } as HostTensor, { quantization }),
   ).rejects.toEqual(wgemmError("invalid-argument", /b\.dtype is "int8"/));
+});
+
+test("4-bit codes may be called int4", async () => {
+  const warnings: string[] = [];
+  onWarning((message) => warnings.push(message));
+  const { b, quantization } = await quantize(x);
+  const options = { quantization, ...naive };
+  const labelled = await context.matmul(x, { ...b, dtype: "int4" } as HostTensor, options);
+  expect(labelled.data).toEqual((await context.matmul(x, b, options)).data);
+  expect(warnings).toEqual([expect.stringMatching(/^b\.dtype is "int4"/)]);
 });
 
 test("the conversions refuse what is no list of numbers, or of bits", () => {
