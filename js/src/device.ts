@@ -94,17 +94,39 @@ const requestFields = [
   ...["label", "defaultQueue", "requiredFeatures", "requiredLimits"],
 ];
 
-function descriptorFor(adapter: GPUAdapter, options: RequestDeviceOptions): GPUDeviceDescriptor {
-  const { requiredFeatures, requiredLimits }: ReturnType<typeof recommendedRequest> =
-    options.defaultLimits
-      ? { requiredFeatures: [], requiredLimits: {} }
-      : recommendedRequest(adapter);
-  for (const feature of options.requiredFeatures ?? []) {
+/** What the caller asks of the device, copied before anything is awaited. */
+interface Wishes extends Pick<GPUDeviceDescriptor, "label" | "defaultQueue"> {
+  features: GPUFeatureName[];
+  limits: [name: string, wanted: number][];
+}
+
+function readWishes(options: RequestDeviceOptions): Wishes {
+  const { label = "", defaultQueue, requiredFeatures, requiredLimits } = options;
+  const isList =
+    typeof requiredFeatures === "object" && Symbol.iterator in Object(requiredFeatures);
+  if (requiredFeatures && !isList) warn("requiredFeatures has no effect; expected an array");
+  const limits: Wishes["limits"] = [];
+  // Not by `Object.entries`, as `adapter.limits` has its fields on its prototype.
+  for (const name in requiredLimits) {
+    const wanted = requiredLimits[name];
+    if (wanted === undefined) continue;
+    if (Number.isInteger(wanted) && wanted >= 0) limits.push([name, wanted]);
+    else warn(`requiredLimits.${name} has no effect; expected a whole number`);
+  }
+  const features = isList ? [...requiredFeatures] : [];
+  return { label, defaultQueue: { ...defaultQueue }, features, limits };
+}
+
+function descriptorFor(adapter: GPUAdapter, wishes: Wishes, plain: boolean): GPUDeviceDescriptor {
+  const { features, limits, ...labels } = wishes;
+  const { requiredFeatures, requiredLimits }: ReturnType<typeof recommendedRequest> = plain
+    ? { requiredFeatures: [], requiredLimits: {} }
+    : recommendedRequest(adapter);
+  for (const feature of features) {
     if (adapter.features.has(feature)) requiredFeatures.push(feature);
     else warn(`requiredFeatures has "${feature}", which has no effect, as the adapter lacks it`);
   }
-  for (const [name, wanted] of Object.entries(options.requiredLimits ?? {})) {
-    if (wanted === undefined) continue;
+  for (const [name, wanted] of limits) {
     const best: unknown = Reflect.get(adapter.limits, name);
     if (typeof best !== "number") {
       warn(`requiredLimits.${name} has no effect, as the adapter has no such limit`);
@@ -115,8 +137,7 @@ function descriptorFor(adapter: GPUAdapter, options: RequestDeviceOptions): GPUD
       requiredLimits[name] ??= wanted;
     }
   }
-  const { label = "", defaultQueue = {} } = options;
-  return { label, defaultQueue, requiredFeatures: [...new Set(requiredFeatures)], requiredLimits };
+  return { ...labels, requiredFeatures: [...new Set(requiredFeatures)], requiredLimits };
 }
 
 /** Dawn for Node crashes if its `GPU` is collected while one of its devices is in use. */
@@ -127,7 +148,8 @@ export async function requestDevice(
   options: RequestDeviceOptions = {},
 ): Promise<{ device: GPUDevice; adapter: GPUAdapter }> {
   warnOfFields("options", options, requestFields);
-  const { gpu = globalThis.navigator?.gpu, ...request } = options;
+  const { gpu = globalThis.navigator?.gpu, defaultLimits = false, ...request } = options;
+  const wishes = readWishes(options);
   if (!gpu) {
     throw new WgemmError(
       "no-adapter",
@@ -139,7 +161,7 @@ export async function requestDevice(
   if (!adapter) {
     throw new WgemmError("no-adapter", "WebGPU found no adapter: check the GPU's driver");
   }
-  const descriptor = descriptorFor(adapter, request);
+  const descriptor = descriptorFor(adapter, wishes, defaultLimits);
   try {
     const device = await adapter.requestDevice(descriptor);
     gpuOfDevice.set(device, gpu);

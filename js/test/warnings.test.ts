@@ -93,3 +93,22 @@ test("requestDevice passes a device's options on, and names those that it cannot
   await createContext(device, { adapter: gpu.requestAdapter() as never });
   expect(take()).toEqual(naming("options.adapter is Promise"));
 });
+
+test("requestDevice reads its options at the call, and names those that are malformed", async () => {
+  const { limits } = (await gpu.requestAdapter()) as GPUAdapter;
+  const requiredFeatures = ["timestamp-query"];
+  const plain = { gpu, defaultLimits: true };
+  const pending = requestDevice({ ...plain, requiredFeatures, requiredLimits: limits } as never);
+  requiredFeatures.pop();
+  const { device } = await pending;
+  expect(device.features.has("timestamp-query")).toBe(true);
+  expect(device.limits.maxBufferSize).toBe(limits.maxBufferSize);
+  expect(take()).toEqual([]);
+
+  await requestDevice({
+    ...plain,
+    requiredFeatures: { "shader-f16": true },
+    requiredLimits: { maxBindGroups: null },
+  } as never);
+  expect(take()).toEqual(naming("requiredFeatures", "maxBindGroups"));
+});
