@@ -7,7 +7,7 @@ import type { Operands, Problem } from "./problem.js";
 import { Workbench, workloadOf } from "./workbench.js";
 
 export interface MeasureOptions extends Options {
-  /** Shapes and strides, where they vary. What is not given is taken at its largest. */
+  /** Shapes and strides, where they vary. What is not given is as large as can be bound. */
   sizes?: Operands<Sizes>;
   /** Of timing, after half as long a warm-up. Defaults to 0.5. */
   seconds?: number;

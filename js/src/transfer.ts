@@ -5,6 +5,21 @@ import { WgemmError } from "./error.js";
 import { type Gpu, MAP_MODE_READ, Usage } from "./gpu.js";
 import { bytesOf, type TensorData } from "./tensor.js";
 
+/**
+ * lavapipe reports success when the system refuses it memory, and crashes at the first use. So twice
+ * the amount, for the buffer and its staging, is asked for here first, where a refusal can be seen.
+ */
+function requireHostMemory(device: GPUDevice, bytes: number, name: string): void {
+  if (bytes < 1 << 20 || device.adapterInfo?.architecture !== "software") return;
+  // Only `transfer` gives the memory back at once. Node 20 lacks it.
+  if (!("transfer" in ArrayBuffer.prototype)) return;
+  try {
+    new ArrayBuffer(2 * bytes).transfer(0);
+  } catch (cause) {
+    throw new WgemmError("out-of-memory", `no memory for the ${bytes} bytes of ${name}`, { cause });
+  }
+}
+
 /** Buffers which are destroyed together. */
 export class Buffers {
   readonly #device: GPUDevice;
@@ -22,6 +37,7 @@ export class Buffers {
   create(name: string, bytes: number, usage: number, mappedAtCreation = false): GPUBuffer {
     const size = Math.max(4, Math.ceil(bytes / 4) * 4);
     const label = `wgemm ${name}`;
+    requireHostMemory(this.#device, size, name);
     return this.keep(this.#device.createBuffer({ label, size, usage, mappedAtCreation }));
   }
 
@@ -33,6 +49,7 @@ export class Buffers {
       buffer.unmap();
       return buffer;
     } catch (cause) {
+      if (cause instanceof WgemmError) throw cause;
       const message = `no memory for the ${data.byteLength} bytes of ${name}: ${cause}`;
       throw new WgemmError("out-of-memory", message, { cause });
     }

@@ -30,7 +30,7 @@ export interface TuneProgress {
 export interface TuneOptions {
   /** After this long no new kernel is begun. The present choice is always timed. Defaults to 10. */
   seconds?: number;
-  /** Shapes and strides, where they vary. What is not given is taken at its largest. */
+  /** Shapes and strides, where they vary. What is not given is as large as can be bound. */
   sizes?: Operands<Sizes>;
   /** The only family whose kernels may challenge the present choice. */
   family?: string;

@@ -1,7 +1,8 @@
+import { execFileSync } from "node:child_process";
 import { expect, test, vi } from "vitest";
 import { createContext, type Problem, requestDevice } from "wgemm";
 import { allocate, validated } from "./corpus/gpu.ts";
-import { lavapipe, openContext } from "./node/dawn.ts";
+import { lavapipe, onRealGpu, openContext } from "./node/dawn.ts";
 import { integers, wgemmError } from "./node/suite.ts";
 
 const gpu = lavapipe();
@@ -125,4 +126,10 @@ test("the caller's error scopes and handler see the caller's errors, and only th
   await expect(device.popErrorScope()).rejects.toThrow();
   expect(device.onuncapturederror).toBe(handler);
   expect(handler).not.toHaveBeenCalled();
+});
+
+// A GPU has memory of its own.
+test.skipIf(onRealGpu)("an upload that the host has no room for is refused", () => {
+  const program = `${import.meta.dirname}/node/short_of_memory.ts`;
+  expect(execFileSync(process.execPath, [program], { encoding: "utf8" })).toBe("out-of-memory\n");
 });

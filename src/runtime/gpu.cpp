@@ -40,11 +40,11 @@ std::optional<std::string> popScope(const Gpu& gpu) {
 /// lavapipe reports success when the system refuses it memory, and crashes at the first use. So
 /// the same amount is asked for here first, where a refusal can be seen.
 void requireHostMemory(const Gpu& gpu, std::size_t bytes, std::string_view what) {
-  // Small buffers are carved from blocks of up to this size, one of which may be due.
+  // The margin is for what follows: small buffers are carved from blocks of up to this size.
   constexpr std::size_t kLargestBlock = 512 << 20;
   constexpr std::size_t kWorthAsking = 1 << 20;
   if (!gpu.isSoftware || bytes < kWorthAsking) return;
-  void* memory = ::operator new(bytes + kLargestBlock, std::nothrow);
+  void* memory = ::operator new(bytes + std::min(bytes, kLargestBlock), std::nothrow);
   if (memory == nullptr) {
     fail(ErrorCode::outOfMemory, "cannot {} {} bytes: the host is out of memory", what, bytes);
   }

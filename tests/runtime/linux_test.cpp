@@ -2,6 +2,7 @@
 #ifdef __linux__
 
 #include <malloc.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -66,6 +67,21 @@ TEST(Memory, TenThousandOperationsLeakNothing) {
   EXPECT_LT(growth[growth.size() / 2], 20'000) << testing::PrintToString(growth);
   // A buffer for each would be 640 MB.
   EXPECT_LT(mappedBytes() - mapped, 300'000'000);
+}
+
+TEST(Memory, ASmallUploadNeedsLittleRoom) {
+  const gpu::Gpu gpu(sharedContext());
+  const std::vector<std::byte> data(2 << 20, std::byte{7});
+  const auto roundTrip = [&] { return gpu.read(gpu.upload(data), std::ssize(data)); };
+  roundTrip();  // The implementation takes its blocks.
+
+  rlimit before{};
+  getrlimit(RLIMIT_AS, &before);
+  const rlimit tight{static_cast<rlim_t>(mappedBytes()) + (400 << 20), before.rlim_max};
+  setrlimit(RLIMIT_AS, &tight);
+  const auto copy = attempt(roundTrip);
+  setrlimit(RLIMIT_AS, &before);
+  EXPECT_TRUE(copy.value() == data);
 }
 
 TEST(NoDriver, IsAnError) {
