@@ -1,11 +1,14 @@
 #include "options/sketch.h"
 
+#include <algorithm>
+#include <iterator>
 #include <map>
 #include <memory>
 
 #include "host/codes.h"
 #include "options/settings.h"
 #include "options/spelling.h"
+#include "problem/lower.h"
 
 namespace wgemm::cli {
 namespace {
@@ -129,6 +132,8 @@ struct MatmulSketch : CommonSketch {
 
     Case result{fmt::format("matmul {} {}", fmt::join(mnk, "x"), types()), settings, {}};
     if (batch) result.title += fmt::format(", batch {}", *batch);
+    if (sharedB && !batch && !largest.contains("batch"))
+      result.warnings.emplace_back("--shared-b has no effect, as there is no --batch");
     auto& matmul = std::get<Matmul>(result.problem);
     matmul.a =
         addOperand(result, Slot::a, dtype, batched(matmul.transA ? Sizes{k, m} : Sizes{m, k}));
@@ -173,9 +178,8 @@ struct ConvSketch : CommonSketch {
   }
 
   static Sizes outputSizes(const Case& sketched, const Conv2d& conv, const DeviceCaps& caps) {
-    const Planner planner(conv, caps);
-    const Shape atMost = planner.plan().run.outShape;
-    const Shape actual = planner.plan(sketched.sizes()).run.outShape;
+    const Shape actual = Planner(conv, caps).plan(sketched.sizes()).run.outShape;
+    const Shape atMost = valuesOf(lower(conv, {}, Missing::takeLargest).stored.out.shape);
     Sizes sizes;
     for (std::size_t axis = 0; axis < actual.size(); ++axis) {
       sizes.emplace_back(conv.a.shape[axis].varies ? upTo(atMost[axis]) : Dim(actual[axis]),
@@ -217,7 +221,8 @@ void addSketch(const Command& command, Sketch& sketch) {
   kind->addOptions(command);
   const auto describe = [kind](const DeviceCaps& caps) {
     Case sketched = kind->describe(caps);
-    sketched.warnings = unusedOptions(sketched.problem, kind->given);
+    std::ranges::move(unusedOptions(sketched.problem, kind->given),
+                      std::back_inserter(sketched.warnings));
     return sketched;
   };
   command.onRun([describe, &sketch] { sketch = describe; });

@@ -15,7 +15,7 @@ namespace wgemm {
 
 struct MeasureOptions {
   Options options{};
-  /// Shapes and strides, where they vary. What is not given is taken at its largest.
+  /// Shapes and strides, where they vary. What is not given is as large as can be bound.
   Operands<Placement> sizes{};
   double seconds = 0.5;         ///< Of timing, after half as long a warm-up.
   std::int64_t samples = 1024;  ///< Outputs to check, or 0 for all.

@@ -53,20 +53,37 @@ Result<Lowered> lowerCapped(const Problem& problem, Operands<Placement> sizes, c
 
 Lowered lowerAtLargestValid(const Problem& problem, const Operands<Placement>& sizes,
                             const Limits& limits) {
+  // If no size fits, one that is valid will do: an addend may lie in the output's own place.
+  const auto fits = [&](Result<Lowered> result) {
+    return result && layOutBuffers(result.value(), limits).out <= limits.maxBufferSize;
+  };
   const Operands<Placement> given = sizesOnly(sizes);
   Result<Lowered> best = lowerCapped(problem, given, limits, kSaturated);
-  if (best) return std::move(best).value();
+  if (fits(best)) return std::move(best).value();
 
   // Bisect on one cap for all omitted sizes. A cap that makes lowering throw is too low, as when an
   // image gets smaller than its filter.
   for (std::int64_t low = 0, high = kMaxStride; high - low > 1;) {
     const std::int64_t cap = std::midpoint(low, high);
     auto outcome = attempt([&] { return lowerCapped(problem, given, limits, cap); });
-    const bool isTooHigh = outcome && !outcome.value();
+    const bool isTooHigh = outcome && !fits(outcome.value());
     (isTooHigh ? high : low) = cap;
-    if (outcome && outcome.value()) best = std::move(outcome.value());
+    if (outcome && outcome.value() && (!isTooHigh || !best)) best = std::move(outcome.value());
   }
   return std::move(best).value();
+}
+
+Operands<std::int64_t> layOutBuffers(Lowered& lowered, const Limits& limits) {
+  Operands<std::int64_t> bytes = neededBytes(lowered, limits);
+  for (const Slot slot : kRoles) {
+    if (!lowered.product.has(slot) || !lowered.product[slot].sharesOutputBuffer) continue;
+    View& view = lowered.product[slot];
+    const std::int64_t offset = roundUp(bytes.out, lowered.stored[slot].alignment);
+    view.offset.value = offset * 8 / view.bits;
+    view.buffer = Slot::out;
+    bytes.out = offset + bytes[slot];
+  }
+  return bytes;
 }
 
 }  // namespace wgemm

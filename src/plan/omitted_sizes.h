@@ -11,4 +11,7 @@ namespace wgemm {
 Lowered lowerAtLargestValid(const Problem& problem, const Operands<Placement>& sizes,
                             const Limits& limits);
 
+/// The size of each operand's buffer. Inputs that share the output's are moved to after the output.
+Operands<std::int64_t> layOutBuffers(Lowered& lowered, const Limits& limits);
+
 }  // namespace wgemm

@@ -209,16 +209,8 @@ Stage Planner::State::pack(std::int64_t offset, std::int64_t bufferBytes) const 
 
 Planner::State::Nominal Planner::State::nominal(const Operands<Placement>& sizes) const {
   Lowered lowered = lowerAtLargestValid(problem, sizes, target.caps.limits);
-  Operands<std::int64_t> bytes = neededBytes(lowered, target.caps.limits);
+  Operands<std::int64_t> bytes = layOutBuffers(lowered, target.caps.limits);
   bytes.scratch = kSaturated;
-  for (const Slot slot : kRoles) {
-    if (!lowered.product.has(slot) || !lowered.product[slot].sharesOutputBuffer) continue;
-    View& view = lowered.product[slot];
-    const std::int64_t offset = roundUp(bytes.out, lowered.stored[slot].alignment);
-    view.offset.value = offset * 8 / view.bits;
-    view.buffer = Slot::out;
-    bytes.out = offset + bytes[slot];
-  }
   Stage stage = run(lowered, bytes);
   return {std::move(lowered), std::move(stage), bytes.out};
 }

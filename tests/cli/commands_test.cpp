@@ -135,6 +135,11 @@ TEST_F(Program, ChecksEveryKernelsNameBeforeItBenchesAny) {
       isRefused("bench matmul 8 --kernel naive --kernel tiled:blok=4x4 --seconds 86400", "blok"));
 }
 
+TEST_F(Program, ExplainsAConvolutionWhoseBoundsNoBufferHolds) {
+  EXPECT_TRUE(succeeds(
+      "explain conv2d 1x64x2000x10 8x7x7 --vary height=4096,width=4096 --default-limits --add"));
+}
+
 #ifdef __linux__
 TEST_F(Program, NamesALackOfMemory) {
   ASSERT_TRUE(succeeds("devices --json"));

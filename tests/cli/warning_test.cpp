@@ -21,6 +21,9 @@ TEST_F(Program, WarnsOfAnOptionThatHasNoEffect) {
     EXPECT_TRUE(contains(err, "--slope has no effect")) << command;
   }
   EXPECT_TRUE(contains(err, "warning: model.txt, line 2: --slope"));
+
+  ASSERT_TRUE(succeeds("explain matmul 2x2x3 --shared-b"));
+  EXPECT_TRUE(contains(err, "warning: --shared-b has no effect"));
 }
 
 TEST_F(Program, DoesNotWarnOfOptionsThatAreRead) {

@@ -44,6 +44,19 @@ TEST(OmittedSizes, ASizeShrinksToWhatABufferHolds) {
   EXPECT_EQ(planWithoutSizes(conv).run.outShape, (Shape{1, 8, 1018, 1018}));
 }
 
+TEST(OmittedSizes, ASizeShrinksToLeaveRoomForInputsInTheOutputsBuffer) {
+  DeviceCaps caps;
+  caps.limits.maxBufferSize = caps.limits.maxStorageBufferBindingSize = 1 << 30;
+  for (Matmul problem : {matmul(upTo(65000), 4096, 64), matmul(upTo(200000), 1024, 1024)}) {
+    problem.a.sharesOutputBuffer = true;
+    const Planner planner(problem, caps);
+    const Plan plan = planner.plan();
+    EXPECT_LE(plan.bufferBytes.out, 1 << 30);
+    EXPECT_GT(plan.bufferBytes.out, 1023 << 20);
+    EXPECT_GE(planner.scratchBytes(), plan.run.scratchBytes);
+  }
+}
+
 TEST(OmittedSizes, WhatIsGivenIsNeverChanged) {
   const Planner tall(matmul(upTo(1 << 20), 64, 4096), {});
   EXPECT_TRUE(failsWith(tall.tryPlan({.a = {.shape = {1 << 20, 4096}}}), ErrorCode::limitExceeded,
