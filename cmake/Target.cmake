@@ -1,14 +1,12 @@
-# With CMAKE_UNITY_BUILD, the sources of a folder are compiled as one file. Most of each file's time
-# goes to the same headers and templates, so that is several times as fast.
-function(wgemm_group_by_folder target)
+# With CMAKE_UNITY_BUILD, a target's sources are compiled as one file. Most of each file's time goes
+# to the same templates of fmt and JSON, so that is several times as fast. This function adds the
+# sources of some folders to a large target as a unit of their own, so that an edit rebuilds less.
+function(wgemm_add_unit target name)
   set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
-  get_target_property(sources ${target} SOURCES)
-  foreach(source IN LISTS sources)
-    cmake_path(ABSOLUTE_PATH source OUTPUT_VARIABLE path)
-    cmake_path(GET path PARENT_PATH folder)
-    cmake_path(GET folder FILENAME group)
-    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
-  endforeach()
+  list(TRANSFORM ARGN APPEND /*.cpp OUTPUT_VARIABLE patterns)
+  file(GLOB sources CONFIGURE_DEPENDS ${patterns})
+  target_sources(${target} PRIVATE ${sources})
+  set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${name})
 endfunction()
 
 # For code that is never hot. Unoptimized, it compiles in half the time.
@@ -21,12 +19,12 @@ function(wgemm_configure target)
   # Header-only, so that neither library reaches those who link wgemm.
   target_link_libraries(${target} PRIVATE
     $<BUILD_INTERFACE:fmt::fmt-header-only> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
-  set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF CXX_SCAN_FOR_MODULES OFF)
+  set_target_properties(${target} PROPERTIES
+    CXX_EXTENSIONS OFF CXX_SCAN_FOR_MODULES OFF UNITY_BUILD_BATCH_SIZE 0)
   # An engine may link the static libraries into a shared one.
   if(NOT EMSCRIPTEN)
     set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
   endif()
-  wgemm_group_by_folder(${target})
   if(MSVC)
     target_compile_options(${target} PRIVATE /W4 /EHsc /utf-8)
   else()

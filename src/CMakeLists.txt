@@ -15,9 +15,11 @@ add_custom_command(
   DEPENDS ${table} ${PROJECT_SOURCE_DIR}/cmake/EmbedText.cmake
   COMMENT "Embedding the tuning table")
 
-file(GLOB sources CONFIGURE_DEPENDS
-  support/*.cpp problem/*.cpp wgsl/*.cpp kernels/*.cpp plan/*.cpp tune/*.cpp json/*.cpp host/*.cpp)
-add_library(wgemm_core STATIC ${sources} fragments.inc shipped_tuning.inc)
+add_library(wgemm_core STATIC fragments.inc shipped_tuning.inc)
+wgemm_add_unit(wgemm_core tables json tune)
+wgemm_add_unit(wgemm_core planner plan problem)
+wgemm_add_unit(wgemm_core shaders kernels wgsl)
+wgemm_add_unit(wgemm_core host host support)
 add_library(wgemm::core ALIAS wgemm_core)
 wgemm_configure(wgemm_core)
 target_include_directories(wgemm_core
