@@ -105,8 +105,17 @@ std::optional<Box> cutFloor(const Product& largest, const Limits& limits, int sl
   if (largest.window && largest.window->channelsLast) least.back() = kLongestRun;
   if (largest.has(Slot::scales)) least.back() = largest[Slot::scales].kBlock;
   std::optional<Box> floor = pieceExtents(largest, limits, least, slices);
+  // Smaller images have more border, so as many pixels reach further and must be cut finer.
+  constexpr std::int64_t kFewPixels = 16;
+  const bool imagesVary = largest.window && !(largest.window->rows.input.fixed() &&
+                                              largest.window->columns.input.fixed());
   for (std::size_t axis = 0; floor && axis < floor->size(); ++axis) {
-    if ((*floor)[axis] >= largest.extents[axis].value) (*floor)[axis] = kNeverCut;
+    std::int64_t& extent = (*floor)[axis];
+    if (extent >= largest.extents[axis].value) {
+      extent = kNeverCut;
+    } else if (imagesVary && !largest.window->pixel.strides[axis].is(0)) {
+      extent = std::min(extent, kFewPixels);
+    }
   }
   return floor;
 }

@@ -46,6 +46,19 @@ TEST(Scratch, ServesAShorterKThatHasMoreSlices) {
   }
 }
 
+TEST(Scratch, ServesSmallerImagesWhoseBordersReachFurther) {
+  DeviceCaps caps;
+  caps.limits.maxStorageBufferBindingSize = 107 << 10;
+  const Conv2d problem{.a = {.shape = {3, upTo(24), 29, 60}},
+                       .b = {.shape = {42, 3, 3, 60}},
+                       .layout = Layout::nhwc};
+  const Planner planner(problem, caps);
+  for (std::int64_t height = 3; height <= 24; ++height) {
+    EXPECT_TRUE(bindsWithin(planner, placed({3, height, 29, 60}, {}, planner.scratchBytes())))
+        << height;
+  }
+}
+
 TEST(Scratch, ServesOperandsThatLieFarApartInTheOutputsBuffer) {
   Matmul problem = matmul(512, 512, 8);
   problem.a.sharesOutputBuffer = true;
@@ -83,7 +96,9 @@ class RandomSizes : public testing::TestWithParam<int> {
   /// `draw` gives the shapes of a and b. Sizes that no scratch would help are passed over.
   template <class Draw>
   int countBinds(const Problem& problem, const Draw& draw) {
-    const Result<Planner> planner = Planner::tryCreate(problem, caps(), options());
+    // One draw to a call, as compilers evaluate arguments in different orders.
+    const DeviceCaps device = caps();
+    const Result<Planner> planner = Planner::tryCreate(problem, device, options());
     if (!planner) return 0;
     const Result<std::int64_t> bytes = planner.value().tryScratchBytes();
     int count = 0;
@@ -133,8 +148,8 @@ TEST_P(RandomSizes, EveryConvolutionBindsWithinTheScratch) {
                          .layout = nhwc ? Layout::nhwc : Layout::nchw,
                          .filterLayout = FilterLayout::hwio};
     binds += countBinds(problem, [&] {
-      return std::pair(inLayout(actual(batch), inputs, actual(height, 3), actual(width, 3)),
-                       Shape{});
+      const std::int64_t rows = actual(height, 3), columns = actual(width, 3);
+      return std::pair(inLayout(actual(batch), inputs, rows, columns), Shape{});
     });
   }
   EXPECT_GT(binds, 50);
