@@ -18,6 +18,15 @@ Plan planWithinLimits(const Problem& problem, const DeviceCaps& caps, const Opti
   return plan;
 }
 
+TEST(Limits, OneWorkgroupTooManyTakesAnotherDispatch) {
+  const auto dispatches = [](std::int64_t tiles) {
+    const Options options{"naive:tile=16x16,split=0"};
+    return planWithinLimits(matmul(16 * tiles, 16, 1), {}, options).run.dispatches.size();
+  };
+  EXPECT_EQ(dispatches(65535), 1);
+  EXPECT_EQ(dispatches(65536), 2);
+}
+
 constexpr Limits kLargeBuffers{.maxBufferSize = std::int64_t{1} << 34};
 
 TEST(Limits, EachOperandIsCutAtTheBindingLimit) {
