@@ -18,16 +18,20 @@ Plan planWithinLimits(const Problem& problem, const DeviceCaps& caps, const Opti
   return plan;
 }
 
-TEST(Limits, OneWorkgroupTooManyTakesAnotherDispatch) {
-  const auto dispatches = [](std::int64_t tiles) {
-    const Options options{"naive:tile=16x16,split=0"};
-    return planWithinLimits(matmul(16 * tiles, 16, 1), {}, options).run.dispatches.size();
-  };
-  EXPECT_EQ(dispatches(65535), 1);
-  EXPECT_EQ(dispatches(65536), 2);
-}
-
 constexpr Limits kLargeBuffers{.maxBufferSize = std::int64_t{1} << 34};
+
+TEST(Limits, OneWorkgroupTooManyTakesAnotherDispatch) {
+  using Counts = std::vector<std::uint32_t>;
+  const auto workgroups = [](std::int64_t tiles) {
+    const Plan plan = planWithinLimits(matmul(16 * tiles, 16, 1), {}, {"naive:tile=16x16,split=0"});
+    Counts counts;
+    for (const Dispatch& dispatch : plan.run.dispatches) counts.push_back(dispatch.workgroups);
+    return counts;
+  };
+  EXPECT_EQ(workgroups(65535), Counts{65535});
+  EXPECT_EQ(workgroups(65536), (Counts{32768, 32768}));
+  EXPECT_EQ(workgroups(65537), (Counts{32769, 32768}));
+}
 
 TEST(Limits, EachOperandIsCutAtTheBindingLimit) {
   for (Matmul problem : {matmul(8192, 8, 8192), matmul(8, 8192, 8192), matmul(8192, 8192, 8),
