@@ -7,7 +7,7 @@ import { describeCliffs, withNeighbours } from "./cliffs.ts";
 import { messageOf } from "./engine.ts";
 import { failuresOf, sectionsOf } from "./report/tables.ts";
 import { load, type Results } from "./results.ts";
-import { roster, withRole } from "./roster.ts";
+import { currentName, roster, withRole } from "./roster.ts";
 import { type RunOptions, runSession } from "./run/session.ts";
 import { type Case, shrunk, suite, titleOf } from "./suite.ts";
 
@@ -46,7 +46,7 @@ function addRunOptions(command: Command, engines: string[], out: string): Comman
     .option(
       "--engine <names>",
       `some of ${engineNames.join(",")}`,
-      namesAmong(engineNames, Object.is),
+      namesAmong(engineNames, (name, word) => name === currentName(word)),
       engines,
     )
     .option(

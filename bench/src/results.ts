@@ -1,6 +1,7 @@
 // The JSON that a run writes, and that the tables and the chart are made from.
 import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
+import { currentName } from "./roster.ts";
 import { type Case, isQuantized, termsOf } from "./suite.ts";
 
 /** What an engine says of itself once it has a device. */
@@ -66,6 +67,10 @@ export function save(path: string, results: Results): void {
   renameSync(`${path}.part`, path);
 }
 
+function withCurrentNames<T>(byEngine: Record<string, T>): Record<string, T> {
+  return Object.fromEntries(Object.entries(byEngine).map(([name, it]) => [currentName(name), it]));
+}
+
 export function load(path: string): Results {
   const text = readFileSync(path, "utf8");
   let results: Partial<Results> | null;
@@ -77,5 +82,7 @@ export function load(path: string): Results {
   if (!Array.isArray(results?.cases) || !results.outcomes || !results.engines) {
     throw new Error(`${path} does not hold the results of a run of the suite`);
   }
-  return results as Results;
+  const { outcomes } = results;
+  for (const [id, byEngine] of Object.entries(outcomes)) outcomes[id] = withCurrentNames(byEngine);
+  return { ...results, engines: withCurrentNames(results.engines) } as Results;
 }

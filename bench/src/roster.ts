@@ -16,11 +16,14 @@ export const roster: readonly Entry[] = [
   { name: "tfjs", title: "TensorFlow.js", role: "peer", host: "node", share: 1 },
   { name: "jax", title: "jax-js", role: "peer", host: "node", share: 2 },
   { name: "cpp-wgpu", title: "C++, wgpu-native", role: "set-up", host: "program", share: 1 },
-  { name: "stock", title: "Stock browser", role: "set-up", host: "node", share: 2 },
+  { name: "default-limits", title: "Node, default limits", role: "set-up", host: "node", share: 2 },
   { name: "varying", title: "M or batch varies", role: "set-up", host: "node", share: 4 },
   { name: "cpp-dawn", title: "C++, Dawn", role: "set-up", host: "program", share: 1 },
   { name: "untuned", title: "No tuning table", role: "set-up", host: "node", share: 2 },
 ];
+
+/** Release 0.1 said `stock`, in `--engine` and in saved results. */
+export const currentName = (name: string) => (name === "stock" ? "default-limits" : name);
 
 export const withRole = (...roles: Entry["role"][]) =>
   roster.filter(({ role }) => roles.includes(role));

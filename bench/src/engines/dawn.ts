@@ -6,12 +6,12 @@ import { versionOf } from "../versions.ts";
 /** Dawn crashes if one of these is collected while its devices are in use. */
 const kept: GPU[] = [];
 
-/** Without `stock`, it also offers subgroup matrices, and f16 on NVIDIA. Bounds checks stay on. */
-export function createGpu({ stock = false } = {}): GPU {
+/** Unless `plain`, it also offers subgroup matrices, and f16 on NVIDIA. Bounds checks stay on. */
+export function createGpu({ plain = false } = {}): GPU {
   const unlocked = "enable-dawn-features=allow_unsafe_apis,vulkan_enable_f16_on_nvidia";
   const gpu = create([
     "disable-dawn-features=timestamp_quantization",
-    ...(stock ? [] : [unlocked]),
+    ...(plain ? [] : [unlocked]),
   ]);
   kept.push(gpu);
   return gpu;

@@ -6,7 +6,7 @@ import { type About, type Outcome, relativeError, SAMPLES } from "../results.ts"
 import { type Case, copiesOf } from "../suite.ts";
 import { createGpu, describe } from "./dawn.ts";
 
-export type SetUp = "wgemm" | "varying" | "stock" | "untuned";
+export type SetUp = "wgemm" | "varying" | "default-limits" | "untuned";
 
 /** A layer that decodes one row also serves prompts of this many. */
 const MIN_LARGEST_M = 512;
@@ -32,14 +32,14 @@ export class WgemmEngine implements Engine {
   constructor(readonly setUp: SetUp) {}
 
   async open(): Promise<About> {
-    const stock = this.setUp === "stock";
-    const adapter = await createGpu({ stock }).requestAdapter({
+    const plain = this.setUp === "default-limits";
+    const adapter = await createGpu({ plain }).requestAdapter({
       powerPreference: "high-performance",
     });
     if (!adapter) throw new Error("WebGPU found no adapter");
     const request = recommendedRequest(adapter);
     const clockOnly = request.requiredFeatures.filter((name) => name === "timestamp-query");
-    const device = await adapter.requestDevice(stock ? { requiredFeatures: clockOnly } : request);
+    const device = await adapter.requestDevice(plain ? { requiredFeatures: clockOnly } : request);
     this.#context = await createContext(device, { adapter });
     return describe("wgemm", device);
   }

@@ -114,7 +114,7 @@ export async function runSession(cases: Case[], scale: number, options: RunOptio
       finished(engine, item, outcome) {
         results.outcomes[item.id] = { ...results.outcomes[item.id], [engine]: outcome };
         save(options.out, results);
-        say(`${engine.padEnd(12)}${titleOf(item).padEnd(46)}${describeOutcome(item, outcome)}`);
+        say(`${engine.padEnd(16)}${titleOf(item).padEnd(46)}${describeOutcome(item, outcome)}`);
       },
     },
   );
