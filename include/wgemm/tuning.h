@@ -1,4 +1,5 @@
-// Tuning tables: the kernels that were measured to be fastest. docs/tuning.md has the format.
+// Tuning tables: what was measured of devices, and the kernels that were fastest on them.
+// docs/tuning.md has the format.
 #pragma once
 
 #include <array>
@@ -26,6 +27,23 @@ struct TuningEntry {
   double defaultSeconds = 0;    ///< 0 if that could not be timed.
 };
 
+/// What `Context::calibrate` measured of one device. A figure of 0 was not measured, or was too
+/// noisy to tell.
+struct Calibration {
+  bool operator==(const Calibration&) const = default;
+
+  std::string adapter{}, implementation{};  ///< The key.
+
+  int computeUnits = 0;
+  double flopsPerSecond = 0;        ///< In f32. A multiply-add counts as two.
+  double matrixFlopsPerSecond = 0;  ///< With subgroup matrices.
+  double bytesPerSecond = 0;        ///< Read from the device's memory, not from its caches.
+  double launchSeconds = 0;         ///< What one more tiny dispatch adds to a pass.
+  int workgroupBytesPerUnit = 0;    ///< The workgroup memory that a unit's workgroups share.
+  int registersPerThread = 0;       ///< Beyond these a thread spills.
+  double spread = 0;                ///< How far repeated measurements disagreed: a ratio from 1 up.
+};
+
 struct TuningTable {
   static constexpr int kVersion = 1;
 
@@ -36,10 +54,11 @@ struct TuningTable {
     return tryParse(json, name).value();
   }
 
-  /// The newer entries replace those with the same key.
+  /// The newer entries and calibrations replace those with the same key.
   void merge(const TuningTable& newer);
 
   std::vector<TuningEntry> entries{};
+  std::vector<Calibration> calibrations{};
 };
 
 /// The table in its versioned JSON form, which both runtimes read.

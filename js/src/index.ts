@@ -72,5 +72,11 @@ export { clearTuning, loadTuning, saveTuning } from "./storage.js";
 export type { Peaks, Rung, Sweep, SweepOptions } from "./sweep.js";
 export type { F16Array, FloatArray, HostTensor, TensorData } from "./tensor.js";
 export type { Trial, Tuned, TuneOptions, TuneProgress } from "./tune.js";
-export { mergeTuning, parseTuning, type TuningEntry, type TuningTable } from "./tuning.js";
+export {
+  type Calibration,
+  mergeTuning,
+  parseTuning,
+  type TuningEntry,
+  type TuningTable,
+} from "./tuning.js";
 export { onWarning, type WarningHandler } from "./warning.js";

@@ -21,10 +21,34 @@ export interface TuningEntry {
   defaultSeconds: number;
 }
 
+/** What `calibrate` measured of one device. A figure of 0 was not measured, or was too noisy to tell. */
+export interface Calibration {
+  /** With `implementation`, the key. */
+  adapter: string;
+  implementation: string;
+  computeUnits: number;
+  /** In f32. A multiply-add counts as two. */
+  flopsPerSecond: number;
+  /** With subgroup matrices. */
+  matrixFlopsPerSecond: number;
+  /** Read from the device's memory, not from its caches. */
+  bytesPerSecond: number;
+  /** What one more tiny dispatch adds to a pass. */
+  launchSeconds: number;
+  /** The workgroup memory that a unit's workgroups share. */
+  workgroupBytesPerUnit: number;
+  /** Beyond these a thread spills. */
+  registersPerThread: number;
+  /** How far repeated measurements disagreed: a ratio from 1 up. */
+  spread: number;
+}
+
 /** Plain data. `JSON.stringify` makes of it a file that the C++ library reads too. */
 export interface TuningTable {
   readonly version: 1;
   readonly entries: readonly TuningEntry[];
+  /** Left out if there are none. */
+  readonly calibrations?: readonly Calibration[];
 }
 
 export const emptyTuning: TuningTable = Object.freeze({ version: 1, entries: Object.freeze([]) });

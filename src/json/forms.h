@@ -48,6 +48,7 @@ void to_json(nlohmann::json& json, const Verdict& verdict);
 void to_json(nlohmann::json& json, const Verification& verification);
 void to_json(nlohmann::json& json, const Plan& plan);
 void to_json(nlohmann::json& json, const TuningEntry& entry);
+void to_json(nlohmann::json& json, const Calibration& calibration);
 void to_json(nlohmann::json& json, const Trial& trial);
 void to_json(nlohmann::json& json, const Workload& workload);
 void to_json(nlohmann::json& json, const Ladder& ladder);

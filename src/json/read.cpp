@@ -5,6 +5,7 @@
 #include "json/forms.h"
 #include "json/tuning_fields.h"
 #include "support/names.h"
+#include "tune/key.h"
 
 namespace wgemm {
 namespace {
@@ -205,6 +206,10 @@ TuningTable tuningFromJson(const Json& json, std::string_view name) {
   }
   TuningTable table;
   Reader(json, fmt::format("{}: table", name)).read(table, {"version"});
+  for (std::size_t i = 0; i < table.calibrations.size(); ++i) {
+    const std::string flaw = flawOf(table.calibrations[i]);
+    if (!flaw.empty()) failInvalid("{}: table.calibrations[{}].{}", name, i, flaw);
+  }
   return table;
 }
 

@@ -19,7 +19,23 @@ void forEachField(Is<TuningEntry> auto& self, auto&& visit) {
   WGEMM_FIELD(defaultSeconds);
 }
 
-void forEachField(Is<TuningTable> auto& self, auto&& visit) { WGEMM_FIELD(entries); }
+void forEachField(Is<Calibration> auto& self, auto&& visit) {
+  WGEMM_FIELD(adapter);
+  WGEMM_FIELD(implementation);
+  WGEMM_FIELD(computeUnits);
+  WGEMM_FIELD(flopsPerSecond);
+  WGEMM_FIELD(matrixFlopsPerSecond);
+  WGEMM_FIELD(bytesPerSecond);
+  WGEMM_FIELD(launchSeconds);
+  WGEMM_FIELD(workgroupBytesPerUnit);
+  WGEMM_FIELD(registersPerThread);
+  WGEMM_FIELD(spread);
+}
+
+void forEachField(Is<TuningTable> auto& self, auto&& visit) {
+  WGEMM_FIELD(entries);
+  WGEMM_FIELD(calibrations);
+}
 
 void forEachField(Is<Placement> auto& self, auto&& visit) {
   WGEMM_FIELD(shape);

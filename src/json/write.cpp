@@ -74,6 +74,7 @@ void to_json(Json& json, const Failure& failure) { json = Writer::write(failure)
 void to_json(Json& json, const Shader& shader) { json = Writer::write(shader); }
 void to_json(Json& json, const Verdict& verdict) { json = Writer::write(verdict); }
 void to_json(Json& json, const TuningEntry& entry) { json = Writer::write(entry); }
+void to_json(Json& json, const Calibration& calibration) { json = Writer::write(calibration); }
 void to_json(Json& json, const Trial& trial) { json = Writer::write(trial); }
 void to_json(Json& json, const Workload& workload) { json = Writer::write(workload); }
 void to_json(Json& json, const Ladder& ladder) { json = Writer::write(ladder); }

@@ -116,6 +116,45 @@ std::vector<const TuningEntry*> entriesFor(std::initializer_list<const TuningTab
   return found;
 }
 
+Calibration calibrationKeyOf(const DeviceCaps& caps) {
+  return {.adapter = adapterOf(caps), .implementation = caps.implementation};
+}
+
+std::string flawOf(const Calibration& calibration) {
+  struct Figure {
+    std::string_view name;
+    double value, least, most;
+  };
+  for (const auto& [name, value, least, most] : std::initializer_list<Figure>{
+           {"computeUnits", 1.0 * calibration.computeUnits, 1, 4096},
+           {"flopsPerSecond", calibration.flopsPerSecond, 1e6, 1e17},
+           {"matrixFlopsPerSecond", calibration.matrixFlopsPerSecond, 1e6, 1e18},
+           {"bytesPerSecond", calibration.bytesPerSecond, 1e6, 1e15},
+           {"launchSeconds", calibration.launchSeconds, 1e-8, 1},
+           {"workgroupBytesPerUnit", 1.0 * calibration.workgroupBytesPerUnit, 16 << 10, 1 << 20},
+           {"registersPerThread", 1.0 * calibration.registersPerThread, 16, 1024},
+           {"spread", calibration.spread, 1, 100}}) {
+    const bool plausible = value == 0 || (value >= least && value <= most);
+    if (!plausible)
+      return fmt::format("{} is {}; expected 0, or {} to {}", name, value, least, most);
+  }
+  return {};
+}
+
+const Calibration* calibrationFor(const TuningTable& table, const DeviceCaps& caps) {
+  if (table.calibrations.empty()) return nullptr;
+  const Calibration key = calibrationKeyOf(caps);
+  for (const Calibration& calibration : table.calibrations) {
+    if (calibration.adapter != key.adapter || calibration.implementation != key.implementation)
+      continue;
+    // A program may have filled the table in itself.
+    if (const std::string flaw = flawOf(calibration); !flaw.empty())
+      failInvalid("the tuning table's calibration of {}: {}", calibration.adapter, flaw);
+    return &calibration;
+  }
+  return nullptr;
+}
+
 const TuningTable& shippedTuning() {
   static const TuningTable kTable = TuningTable::parse(
 #include "shipped_tuning.inc"

@@ -18,6 +18,15 @@ TuningEntry keyOf(const Product& plain, const Extents& extents, const DeviceCaps
 std::vector<const TuningEntry*> entriesFor(std::initializer_list<const TuningTable*> tables,
                                            const Product& largest, const Target& target);
 
+/// A calibration with only its key filled in.
+Calibration calibrationKeyOf(const DeviceCaps& caps);
+
+/// The first figure that no GPU could have, as "spread is 0.5; expected ...". Empty if none.
+std::string flawOf(const Calibration& calibration);
+
+/// The table's calibration of this device, or null. Throws if it has a flaw.
+const Calibration* calibrationFor(const TuningTable& table, const DeviceCaps& caps);
+
 /// The table in the folder `tuning`.
 const TuningTable& shippedTuning();
 

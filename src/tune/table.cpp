@@ -14,6 +14,28 @@ auto keyFields(const TuningEntry& entry) {
   return std::tie(entry.adapter, entry.implementation, entry.features, entry.kind, entry.sizes);
 }
 
+auto keyFields(const Calibration& calibration) {
+  return std::tie(calibration.adapter, calibration.implementation);
+}
+
+template <class Item>
+void mergeByKey(std::vector<Item>& items, const std::vector<Item>& newer) {
+  for (const Item& item : newer) {
+    std::erase_if(items, [&](const Item& old) { return keyFields(old) == keyFields(item); });
+    items.push_back(item);
+  }
+}
+
+/// An item to a line, so that people can read it and version control can merge it.
+std::string memberOf(std::string_view name, const auto& items) {
+  std::string text = fmt::format(",\n  \"{}\": [", name);
+  for (const auto& item : items) {
+    text += &item == items.data() ? "\n    " : ",\n    ";
+    text += nlohmann::json(item).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+  }
+  return text + "\n  ]";
+}
+
 }  // namespace
 
 Result<TuningTable> TuningTable::tryParse(std::string_view json, std::string_view name) {
@@ -27,20 +49,15 @@ Result<TuningTable> TuningTable::tryParse(std::string_view json, std::string_vie
 
 void TuningTable::merge(const TuningTable& newer) {
   if (&newer == this) return;
-  for (const TuningEntry& entry : newer.entries) {
-    std::erase_if(entries, [&](const auto& old) { return keyFields(old) == keyFields(entry); });
-    entries.push_back(entry);
-  }
+  mergeByKey(entries, newer.entries);
+  mergeByKey(calibrations, newer.calibrations);
 }
 
-// An entry to a line, so that people can read it and version control can merge it.
 std::string toJson(const TuningTable& table) {
-  std::string text = fmt::format("{{\n  \"version\": {},\n  \"entries\": [", TuningTable::kVersion);
-  for (const TuningEntry& entry : table.entries) {
-    text += &entry == table.entries.data() ? "\n    " : ",\n    ";
-    text += nlohmann::json(entry).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
-  }
-  return text + "\n  ]\n}\n";
+  // wgemm 0.1 refuses a field that it does not know, so an empty list is left out.
+  return fmt::format(
+      "{{\n  \"version\": {}{}{}\n}}\n", TuningTable::kVersion, memberOf("entries", table.entries),
+      table.calibrations.empty() ? "" : memberOf("calibrations", table.calibrations));
 }
 
 }  // namespace wgemm

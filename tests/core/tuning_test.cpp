@@ -120,12 +120,34 @@ TEST(Tuning, MergingReplacesOnlyTheSameKey) {
   EXPECT_EQ(kernelWith(table, matmul(64, 64, 64), apple()), kSmallTile);
 }
 
+TEST(Tuning, CalibrationsAreMergedByKeyAndSurviveTheirJson) {
+  const auto calibrated = [](const DeviceCaps& caps, int units) {
+    Calibration calibration = calibrationKeyOf(caps);
+    calibration.computeUnits = units;
+    calibration.launchSeconds = 2.3e-6;
+    return TuningTable{.calibrations = {calibration}};
+  };
+  TuningTable table = calibrated(hopper(), 100);
+  EXPECT_EQ(calibrationFor(table, apple()), nullptr);
+  table.merge(calibrated(apple(), 8));
+  table.merge(calibrated(hopper(), 132));
+  ASSERT_EQ(table.calibrations.size(), 2U);
+  EXPECT_EQ(calibrationFor(table, hopper())->computeUnits, 132);
+  EXPECT_EQ(TuningTable::parse(toJson(table)).calibrations, table.calibrations);
+  EXPECT_FALSE(contains(toJson(shippedTuning()), "calibrations"));
+  EXPECT_THROW(calibrationFor(calibrated(apple(), -1), apple()), Error);
+}
+
 TEST(Tuning, ADamagedTableIsRefusedByName) {
   const std::vector<std::pair<std::string, std::string>> cases{
       {R"({"version": 1, "entries": [)", "t.json is not valid JSON"},
       {"[]", "t.json is no tuning table"},
       {R"({"version": 2, "entries": 7})", "t.json has version 2"},
       {R"({"version": 1, "entries": [{"sizes": [1]}]})", "t.json: table.entries[0].sizes"},
+      {R"({"version": 1, "entries": [], "calibrations": [{}, {"spread": 0.5}]})",
+       "t.json: table.calibrations[1].spread is 0.5; expected 0, or 1 to 100"},
+      {R"({"version": 1, "entries": [], "calibrations": [{"bytesPerSecond": "NaN"}]})",
+       "calibrations[0].bytesPerSecond is nan"},
       {std::string(100, '['), "t.json nests over 16"}};
   for (const auto& [text, message] : cases) {
     EXPECT_TRUE(
