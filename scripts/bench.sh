@@ -20,6 +20,13 @@ need_bench_modules() {
   exclusively bench install_bench_modules
 }
 
+# Chromium is a large download, so only a run of the suite that has engines in it looks for one.
+wants_chromium() {
+  [[ ${1:-suite} == suite || $1 == -* ]] &&
+    [[ $* != *--help* && $* != *--chromium* ]] &&
+    [[ $* != *--engine* || $* == *chromium* ]]
+}
+
 run_bench() {
   build_js
   need_bench_modules
@@ -32,6 +39,10 @@ run_bench() {
   if [[ $* == host ]]; then
     build_native host_cost
     set -- host "$root/build/native/bench/host/host_cost"
+  fi
+  if wants_chromium "$@"; then
+    # In a subshell first: where there is none, its engines are absent and the others run.
+    (need_chromium) && need_chromium
   fi
   offer_lavapipe
   exec "$envs/wasm/bin/node" "$root/bench/dist/main.js" "$@"

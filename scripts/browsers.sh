@@ -62,7 +62,11 @@ need_browser() {
   export "$1=$browsers/$2/launch"
 }
 
-need_browsers() {
+need_chromium() {
   need_browser WGEMM_CHROMIUM chromium chromium-browser google-chrome
+}
+
+need_browsers() {
+  need_chromium
   need_browser WGEMM_FIREFOX firefox-esr firefox
 }

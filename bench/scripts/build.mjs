@@ -37,6 +37,22 @@ await build({
   // Bundled CommonJS still asks for Node's own modules this way.
   banner: { js: 'const require = (await import("node:module")).createRequire(import.meta.url);' },
 });
+await build({
+  entryPoints: ["src/page.ts"],
+  outdir: `${outdir}/page`,
+  bundle: true,
+  splitting: true,
+  format: "esm",
+  alias: { wgemm: "../js/dist/wgemm.js" },
+  external: packages.filter((name) => !installed.includes(name)),
+  define: { VERSIONS: JSON.stringify(versions) },
+});
+cpSync("src/page.html", `${outdir}/page/index.html`);
+if (installed.includes("onnxruntime-web")) {
+  // It looks for this beside its script.
+  const wasm = "ort-wasm-simd-threaded.asyncify.wasm";
+  cpSync(`node_modules/onnxruntime-web/dist/${wasm}`, `${outdir}/page/${wasm}`);
+}
 cpSync("pytorch", `${outdir}/pytorch`, { recursive: true });
 cpSync("host/cases.json", `${outdir}/host_cases.json`);
 

@@ -1,7 +1,7 @@
 // Shapes near the suite's, to find those that are much slower.
 import { markdownTable } from "markdown-table";
 import { figure } from "./report/cells.ts";
-import { type Results, timedIn } from "./results.ts";
+import { type Figures, timedIn } from "./results.ts";
 import { type Case, flopsOf, titleOf } from "./suite.ts";
 
 /** A neighbour is a cliff if it takes this many times longer than its size accounts for. */
@@ -14,7 +14,7 @@ function axesOf(item: Case): string[] {
 
 /** The case, and then each of its neighbours: one size at a time, moved by each of the steps. */
 export function withNeighbours(item: Case, steps: readonly number[]): Case[] {
-  const { targets: _, ...plain } = item;
+  const { targets: _, browserTarget: __, ...plain } = item;
   const neighbours = axesOf(item).flatMap((axis) =>
     steps.flatMap((offset) => {
       const size = (item[axis as keyof Case] as number) + offset;
@@ -31,13 +31,13 @@ export function withNeighbours(item: Case, steps: readonly number[]): Case[] {
 }
 
 /** Less work need not take less time, and more work may take as much more. */
-function slowdownOf(results: Results, engine: string, base: Case, neighbour: Case) {
+function slowdownOf(results: Figures, engine: string, base: Case, neighbour: Case) {
   const [before, after] = [base, neighbour].map((item) => timedIn(results, item, engine));
   if (!before || !after) return undefined;
   return after.seconds / before.seconds / Math.max(1, flopsOf(neighbour) / flopsOf(base));
 }
 
-export function describeCliffs(results: Results): string {
+export function describeCliffs(results: Figures): string {
   const rows: string[][] = [];
   for (const [engine, about] of Object.entries(results.engines)) {
     if ("absent" in about) continue;

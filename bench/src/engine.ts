@@ -10,14 +10,23 @@ export interface Engine {
   time(item: Case, seconds: number): Promise<Outcome>;
 }
 
-/** One line of a worker's standard input. */
+/** To a worker or a page, as JSON. */
 export type Request =
   | { verb: "open" }
   | { verb: "prepare"; case: Case; copies: number }
   | { verb: "time"; case: Case; copies: number; seconds: number };
 
-/** One line of a worker's file descriptor 3: libraries print what they like on the others. */
 export type Reply = { value?: unknown } | { error: string };
 
 export const messageOf = (error: unknown) =>
   (error instanceof Error ? error.message : String(error)).trim().slice(0, 400);
+
+export async function answer(engine: Engine, request: Request): Promise<Reply> {
+  try {
+    if (request.verb === "open") return { value: await engine.open() };
+    if (request.verb === "prepare") return { value: await engine.prepare(request.case) };
+    return { value: await engine.time(request.case, request.seconds) };
+  } catch (error) {
+    return { error: messageOf(error) };
+  }
+}

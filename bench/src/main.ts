@@ -2,12 +2,13 @@
 import { readFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { fileURLToPath } from "node:url";
-import { Command, InvalidArgumentError } from "commander";
+import { Command, InvalidArgumentError, Option } from "commander";
 import { describeCliffs, withNeighbours } from "./cliffs.ts";
 import { messageOf } from "./engine.ts";
+import { combine, type Report } from "./report/combine.ts";
 import { failuresOf, sectionsOf } from "./report/tables.ts";
-import { load, type Results } from "./results.ts";
-import { currentName, roster, withRole } from "./roster.ts";
+import { load } from "./results_file.ts";
+import { currentName, roster } from "./roster.ts";
 import { type RunOptions, runSession } from "./run/session.ts";
 import { type Case, shrunk, suite, titleOf } from "./suite.ts";
 
@@ -45,8 +46,11 @@ function addRunOptions(command: Command, engines: string[], out: string): Comman
   return command
     .option(
       "--engine <names>",
-      `some of ${engineNames.join(",")}`,
-      namesAmong(engineNames, (name, word) => name === currentName(word)),
+      `some of ${engineNames.join(", ")}; a browser's name stands for all in it`,
+      namesAmong(
+        engineNames,
+        (name, word) => name === currentName(word) || name.startsWith(`${word}:`),
+      ),
       engines,
     )
     .option(
@@ -82,19 +86,27 @@ function addRunOptions(command: Command, engines: string[], out: string): Comman
     .option("--python <program>", "a Python that has PyTorch", "python3")
     .option("--pytorch-device <name>", "`cpu` tries the script out without CUDA", "cuda")
     .option("--cpp-wgpu <program>", "a `wgemm` that is built on wgpu-native")
-    .option("--cpp-dawn <program>", "a `wgemm` that is built on Dawn");
+    .option("--cpp-dawn <program>", "a `wgemm` that is built on Dawn")
+    .addOption(
+      new Option("--chromium <program>", "Chromium, Chrome, or its headless shell").env(
+        "WGEMM_CHROMIUM",
+      ),
+    );
 }
 
-function print(results: Results): void {
+function print(results: Report): void {
   const isStepped = results.cases.some(({ stepped }) => stepped);
-  const sections = sectionsOf(results);
-  const shown = isStepped ? [sections.machine, describeCliffs(results)] : Object.values(sections);
-  console.log([...shown, ...failuresOf(results).map(({ text }) => `Failed: ${text}`)].join("\n\n"));
+  const { headline: _, ...sections } = sectionsOf(results);
+  const shown = isStepped
+    ? [sections.machine, sections["browser-machine"], describeCliffs(results)]
+    : Object.values(sections);
+  const failures = failuresOf(results).map(({ text }) => `Failed: ${text}`);
+  console.log([...shown.filter(Boolean), ...failures].join("\n\n"));
 }
 
 async function run(options: RunOptions, expand = (item: Case) => [item]): Promise<void> {
-  const scale =
-    options.scale ?? ((await (await import("./engines/dawn.ts")).isOnCpu()) ? CPU_SCALE : 1);
+  const gpu = await (await import("./engines/dawn.ts")).nameOfGpu();
+  const scale = options.scale ?? (gpu === undefined ? CPU_SCALE : 1);
   const chosen = suite.filter(({ id }) => options.case?.includes(id) ?? true);
   // Small cases can shrink to the same size.
   const scaled = chosen.map((item) => shrunk(item, scale));
@@ -102,11 +114,14 @@ async function run(options: RunOptions, expand = (item: Case) => [item]): Promis
   const cases = scaled
     .filter((item, index) => titles.indexOf(titleOf(item)) === index)
     .flatMap(expand);
-  const results = await runSession(cases, scale, options);
-  print(results);
+  const results = await runSession(cases, { gpu, scale }, options);
+  print(combine([results]));
   // What becomes of a peer is a finding, and no failure of this command.
-  const ours = withRole("wgemm", "set-up").map(({ name }) => name);
-  const isMissing = "absent" in (results.engines.wgemm ?? {});
+  const ours = roster
+    .filter(({ role }) => role === "wgemm" || role === "set-up")
+    .map(({ name }) => name);
+  const main = roster.find(({ name, role }) => role === "wgemm" && name in results.engines);
+  const isMissing = main && "absent" in (results.engines[main.name] ?? {});
   if (isMissing || failuresOf(results).some(({ engine }) => ours.includes(engine)))
     process.exitCode = 1;
 }
@@ -144,11 +159,17 @@ program
   .action(() => console.log(suite.map((item) => item.id.padEnd(24) + titleOf(item)).join("\n")));
 
 program
-  .command("report <results> [page]")
-  .description("print saved results, or put their tables and chart into a Markdown page")
-  .action(async (path: string, page?: string) => {
-    if (page) (await import("./report/page.ts")).updatePage(page, load(path));
-    else print(load(path));
+  .command("report <files...>")
+  .description(
+    "print the results of one run or more, or put them into the pages (*.md) among the files",
+  )
+  .action(async (files: string[]) => {
+    const pages = files.filter((file) => file.endsWith(".md"));
+    const runs = files.filter((file) => !pages.includes(file)).map(load);
+    if (runs.length === 0) throw new Error("the files are all pages; expected results too");
+    const report = combine(runs);
+    if (pages.length === 0) print(report);
+    for (const page of pages) (await import("./report/page.ts")).updatePage(page, report);
   });
 
 program

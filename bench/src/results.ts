@@ -1,7 +1,5 @@
 // The JSON that a run writes, and that the tables and the chart are made from.
-import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
-import { dirname } from "node:path";
-import { currentName } from "./roster.ts";
+import type { Browser } from "./roster.ts";
 import { type Case, isQuantized, termsOf } from "./suite.ts";
 
 /** What an engine says of itself once it has a device. */
@@ -9,6 +7,12 @@ export interface About {
   version: string;
   adapter: string;
   driver?: string;
+  /** The adapter runs on the CPU, so its times are not a GPU's. */
+  isSoftware?: boolean;
+  adapterInfo?: Pick<GPUAdapterInfo, "vendor" | "architecture" | "device" | "description">;
+  /** Those of the device, which may be fewer than the adapter's. */
+  features?: string[];
+  workgroupBytes?: number;
 }
 
 export interface Timed {
@@ -26,16 +30,23 @@ export interface Timed {
 /** `unsupported` is an engine's own limit. `failed` is a wrong result, a crash or a hang. */
 export type Outcome = Timed | { unsupported: string } | { failed: string };
 
-export interface Results {
-  command: string;
-  date: string;
-  host: string;
+export interface Figures {
+  /** As Dawn in Node names it, since a browser does not. Left out if the machine has none. */
+  gpu?: string;
   /** How many times smaller than the suite's the sizes were. */
   scale: number;
   engines: Record<string, About | { absent: string }>;
   cases: Case[];
   /** By case, and then by engine. */
   outcomes: Record<string, Record<string, Outcome>>;
+}
+
+/** Of one run. */
+export interface Results extends Figures {
+  command: string;
+  date: string;
+  host: string;
+  browsers?: Partial<Record<Browser, { version: string; flags: string[] }>>;
 }
 
 /** How many outputs of each result are compared with float64. */
@@ -50,7 +61,7 @@ export function relativeError(item: Case, maxError: number): number {
   return maxError / ((weight * Math.sqrt(termsOf(item))) / 3);
 }
 
-export function timedIn(results: Results, item: Case, engine: string): Timed | undefined {
+export function timedIn(results: Figures, item: Case, engine: string): Timed | undefined {
   const outcome = results.outcomes[item.id]?.[engine];
   return outcome && "seconds" in outcome ? outcome : undefined;
 }
@@ -58,31 +69,4 @@ export function timedIn(results: Results, item: Case, engine: string): Timed | u
 /** Such a time tells of the engine's cost on the CPU, and little of its kernel. */
 export function isCpuBound({ seconds, callSeconds = 0 }: Timed): boolean {
   return seconds < 1.5 * callSeconds;
-}
-
-/** A run that is killed leaves the last whole file. */
-export function save(path: string, results: Results): void {
-  mkdirSync(dirname(path), { recursive: true });
-  writeFileSync(`${path}.part`, `${JSON.stringify(results, null, 1)}\n`);
-  renameSync(`${path}.part`, path);
-}
-
-function withCurrentNames<T>(byEngine: Record<string, T>): Record<string, T> {
-  return Object.fromEntries(Object.entries(byEngine).map(([name, it]) => [currentName(name), it]));
-}
-
-export function load(path: string): Results {
-  const text = readFileSync(path, "utf8");
-  let results: Partial<Results> | null;
-  try {
-    results = JSON.parse(text);
-  } catch (cause) {
-    throw new Error(`${path} is not JSON: ${(cause as Error).message}`);
-  }
-  if (!Array.isArray(results?.cases) || !results.outcomes || !results.engines) {
-    throw new Error(`${path} does not hold the results of a run of the suite`);
-  }
-  const { outcomes } = results;
-  for (const [id, byEngine] of Object.entries(outcomes)) outcomes[id] = withCurrentNames(byEngine);
-  return { ...results, engines: withCurrentNames(results.engines) } as Results;
 }

@@ -1,12 +1,29 @@
 // Every engine that the suite can time, in the order of their turns.
 
+/** One program, with two sets of features. */
+export const browsers = {
+  chromium: "Chromium",
+  "chromium-experimental": "Chromium, experimental",
+} as const;
+
+export type Browser = keyof typeof browsers;
+
 export interface Entry {
+  /** In a browser it is BROWSER:ENGINE. */
   name: string;
   title: string;
   role: "wgemm" | "set-up" | "vendor" | "peer";
-  host: "node" | "python" | "program";
+  host: "node" | "python" | "program" | Browser;
   /** Its part of the processes that prepare side by side. */
   share: number;
+}
+
+function inChromium(host: Browser): Entry[] {
+  return [
+    { name: `${host}:wgemm`, title: "wgemm", role: "wgemm", host, share: 3 },
+    { name: `${host}:onnxruntime`, title: "ONNX Runtime Web", role: "peer", host, share: 2 },
+    { name: `${host}:tfjs`, title: "TensorFlow.js", role: "peer", host, share: 1 },
+  ];
 }
 
 export const roster: readonly Entry[] = [
@@ -20,10 +37,18 @@ export const roster: readonly Entry[] = [
   { name: "varying", title: "M or batch varies", role: "set-up", host: "node", share: 4 },
   { name: "cpp-dawn", title: "C++, Dawn", role: "set-up", host: "program", share: 1 },
   { name: "untuned", title: "No tuning table", role: "set-up", host: "node", share: 2 },
+  ...inChromium("chromium"),
+  ...inChromium("chromium-experimental"),
 ];
 
 /** Release 0.1 said `stock`, in `--engine` and in saved results. */
 export const currentName = (name: string) => (name === "stock" ? "default-limits" : name);
 
+export const isBrowser = (host: string): host is Browser => Object.hasOwn(browsers, host);
+
+/** Of those outside a browser. */
 export const withRole = (...roles: Entry["role"][]) =>
-  roster.filter(({ role }) => roles.includes(role));
+  roster.filter(({ role, host }) => roles.includes(role) && !isBrowser(host));
+
+export const inBrowser = (browser: Browser, ...roles: Entry["role"][]) =>
+  roster.filter(({ role, host }) => roles.includes(role) && host === browser);

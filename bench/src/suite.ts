@@ -2,7 +2,7 @@
 import type { FloatType } from "wgemm";
 import rows from "../suite.json" with { type: "json" };
 
-/** Our speed over cuBLAS's or cuDNN's, on an H100 or H200. */
+/** On an H100 or H200. */
 export interface Target {
   floor: number;
   aim: number;
@@ -11,8 +11,10 @@ export interface Target {
 interface Common {
   id: string;
   dtype: FloatType;
-  /** By engine. */
+  /** By engine: its speed over cuBLAS's or cuDNN's. */
   targets?: Record<string, Target>;
+  /** TFLOP/s in Chromium with its stock features, with neither tuning nor calibration. */
+  browserTarget?: Target;
   /** The C++ programs start afresh for each case, so unless asked they run only these. */
   native?: boolean;
   /** In a search for cliffs: the case that this one was stepped from, and how. */

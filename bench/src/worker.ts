@@ -1,31 +1,56 @@
-// The process of one JavaScript engine. Usage: node worker.js ENGINE
+// The process of one engine in Node. Usage: node worker.js ENGINE
 import { writeSync } from "node:fs";
 import { createInterface } from "node:readline";
-import { type Engine, messageOf, type Reply, type Request } from "./engine.ts";
+import { recommendedRequest, requestDevice } from "wgemm";
+import { answer, type Engine } from "./engine.ts";
+import { createGpu, describe, installNavigator } from "./engines/dawn.ts";
 import { type Peer, PeerEngine } from "./engines/peer.ts";
 import { type SetUp, WgemmEngine } from "./engines/wgemm.ts";
+import { versionOf } from "./versions.ts";
+
+async function openWgemm(plain: boolean) {
+  const adapter = await createGpu({ plain }).requestAdapter({
+    powerPreference: "high-performance",
+  });
+  if (!adapter) throw new Error("WebGPU found no adapter");
+  const request = recommendedRequest(adapter);
+  const clockOnly = request.requiredFeatures.filter((name) => name === "timestamp-query");
+  const device = await adapter.requestDevice(plain ? { requiredFeatures: clockOnly } : request);
+  return { device, adapter, about: describe("wgemm", device) };
+}
+
+/** On the Dawn that is built into it. */
+async function openOnnxRuntime() {
+  const { default: ort } = await import("onnxruntime-node");
+  const { open } = await import("./engines/onnxruntime.ts");
+  return open(ort, async () => ({
+    version: versionOf("onnxruntime-node"),
+    adapter: "its own choice, which it does not name",
+  }));
+}
+
+async function openTfjs() {
+  const { open } = await import("./engines/tfjs.ts");
+  const gpu = createGpu();
+  installNavigator(gpu);
+  // Its own request for a device has a nested list of features, which Dawn for Node refuses.
+  const given = await requestDevice({ gpu });
+  return open((device) => describe("@tensorflow/tfjs-backend-webgpu", device), given);
+}
 
 /** Imported late, so that one that is not installed is only absent. */
 const peers: Record<string, () => Promise<Peer>> = {
-  onnxruntime: async () => (await import("./engines/onnxruntime.ts")).open(),
-  tfjs: async () => (await import("./engines/tfjs.ts")).open(),
+  onnxruntime: openOnnxRuntime,
+  tfjs: openTfjs,
   jax: async () => (await import("./engines/jax.ts")).open(),
 };
 
 const name = process.argv[2] ?? "";
-const engine: Engine = peers[name] ? new PeerEngine(peers[name]) : new WgemmEngine(name as SetUp);
-
-function answer(request: Request): Promise<unknown> {
-  if (request.verb === "open") return engine.open();
-  if (request.verb === "prepare") return engine.prepare(request.case);
-  return engine.time(request.case, request.seconds);
-}
+const engine: Engine = peers[name]
+  ? new PeerEngine(peers[name])
+  : new WgemmEngine(name as SetUp, () => openWgemm(name === "default-limits"));
 
 for await (const line of createInterface({ input: process.stdin })) {
-  const reply: Reply = await answer(JSON.parse(line)).then(
-    (value) => ({ value }),
-    (error) => ({ error: messageOf(error) }),
-  );
-  writeSync(3, `${JSON.stringify(reply)}\n`);
+  writeSync(3, `${JSON.stringify(await answer(engine, JSON.parse(line)))}\n`);
 }
 process.exit();

@@ -2,6 +2,7 @@
 import { create, globals } from "webgpu";
 import type { About } from "../results.ts";
 import { versionOf } from "../versions.ts";
+import { describeDevice, isSoftware } from "./device.ts";
 
 /** Dawn crashes if one of these is collected while its devices are in use. */
 const kept: GPU[] = [];
@@ -24,14 +25,12 @@ export function installNavigator(gpu: GPU): void {
   Object.defineProperty(globalThis, "navigator", { value: navigator, configurable: true });
 }
 
-export function describe(library: string, { adapterInfo }: GPUDevice): About {
-  const version = versionOf(library, "webgpu");
-  return { version, adapter: adapterInfo.device, driver: adapterInfo.description };
+export function describe(library: string, device: GPUDevice): About {
+  return describeDevice(versionOf(library, "webgpu"), device);
 }
 
-export async function isOnCpu(): Promise<boolean> {
+/** Nothing if WebGPU would run on the CPU. */
+export async function nameOfGpu(): Promise<string | undefined> {
   const adapter = await createGpu().requestAdapter({ powerPreference: "high-performance" });
-  return (
-    !adapter || adapter.info.isFallbackAdapter || /llvmpipe|swiftshader/i.test(adapter.info.device)
-  );
+  return adapter && !isSoftware(adapter.info) ? adapter.info.device : undefined;
 }

@@ -1,5 +1,4 @@
 // Random operands for the peers, made at the speed of a copy.
-import { randomFillSync, randomInt } from "node:crypto";
 import { type DType, type Shape, toF16 } from "wgemm";
 import type { Shapes } from "../problem.ts";
 import { SCALE_MAGNITUDE } from "../results.ts";
@@ -25,8 +24,10 @@ const PERIOD = 262_147;
 const arrayTypes = { f32: Float32Array, f16: Uint16Array, u8: Uint8Array };
 const periods = new Map<string, Data>();
 
+const randomInt = (end: number) => Math.floor(Math.random() * end);
+
 function makePeriod(dtype: DType, magnitude: number): Data {
-  if (dtype === "u8") return randomFillSync(new Uint8Array(PERIOD));
+  if (dtype === "u8") return new Uint8Array(PERIOD).map(() => randomInt(256));
   const values = new Float32Array(PERIOD).map(() => (2 * Math.random() - 1) * magnitude);
   return dtype === "f16" ? toF16(values) : values;
 }

@@ -25,7 +25,7 @@ function value(name: string, dtype: DType, shape?: Shape): onnx.IValueInfoProto 
 }
 
 function constant(name: string, dtype: DType, { data, shape }: Tensor): onnx.ITensorProto {
-  const rawData = Buffer.from(data.buffer);
+  const rawData = new Uint8Array(data.buffer);
   return { name, dataType: elementTypes[dtype], dims: [...shape], rawData };
 }
 

@@ -1,12 +1,19 @@
-// ONNX Runtime's WebGPU provider, on the Dawn that is built into it.
-import ort, { type InferenceSession, type Tensor as OrtTensor } from "onnxruntime-node";
+// ONNX Runtime's WebGPU provider.
+import type * as OnnxRuntime from "onnxruntime-node";
+import type { InferenceSession, Tensor as OrtTensor } from "onnxruntime-node";
 import type { FloatType } from "wgemm";
 import { type Arrangement, shapesOf } from "../problem.ts";
+import type { About } from "../results.ts";
 import { type Case, flopsOf, isConstant, isQuantized } from "../suite.ts";
-import { versionOf } from "../versions.ts";
 import { type Data, type Inputs, inTurn, type Tensor } from "./inputs.ts";
 import { caseModel, copyModel } from "./onnx_model.ts";
 import type { Loaded, Peer } from "./peer.ts";
+
+/** What onnxruntime-node and onnxruntime-web have in common. */
+type Package = Pick<typeof OnnxRuntime, "InferenceSession" | "Tensor">;
+
+/** A process or a page has one engine. */
+let ort: Package;
 
 function createSession(model: Uint8Array, outputs: "cpu" | "gpu-buffer", channelsFirst = false) {
   const preferredLayout = channelsFirst ? "NCHW" : "NHWC";
@@ -73,15 +80,17 @@ async function load(item: Case, arrangement: Arrangement, inputs: Inputs, marker
   } satisfies Loaded;
 }
 
-export async function open(): Promise<Peer> {
+/** `describe` is called once there is a device. */
+export async function open(given: Package, describe: () => Promise<About>): Promise<Peer> {
+  ort = given;
   // Reading this back waits for all that was submitted before it.
   const marker = await upload({ data: new Float32Array(4), shape: [4] }, "f32");
+  const about = await describe();
+  const hasF16 = about.features?.includes("shader-f16") ?? true;
   return {
-    about: {
-      version: versionOf("onnxruntime-node"),
-      adapter: "its own choice, which it does not name",
-    },
+    about,
     arrangements(item) {
+      if (item.dtype === "f16" && !hasF16) return { unsupported: "no f16" };
       if (item.op === "conv2d") return ["nhwc oihw", "nchw oihw"];
       if (isQuantized(item)) return ["nk"];
       return item.batch ? ["kn"] : ["kn", "nk"];

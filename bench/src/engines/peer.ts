@@ -38,7 +38,11 @@ export class PeerEngine implements Engine {
   #callSeconds?: number;
   readonly #prepared = new Map<string, Candidate[]>();
 
-  constructor(readonly openPeer: () => Promise<Peer>) {}
+  /** @param sampleSeconds How long a batch is. */
+  constructor(
+    readonly openPeer: () => Promise<Peer>,
+    readonly sampleSeconds = 0.02,
+  ) {}
 
   async open(): Promise<About> {
     this.#peer = await this.openPeer();
@@ -73,8 +77,8 @@ export class PeerEngine implements Engine {
     const candidates = this.#prepared.get(item.id) ?? [];
     this.#prepared.delete(item.id);
     try {
-      this.#callSeconds ??= (await timeFastest([this.#tiny], seconds)).seconds;
-      return { ...(await timeFastest(candidates, seconds)), callSeconds: this.#callSeconds };
+      this.#callSeconds ??= (await this.#timeFastest([this.#tiny], seconds)).seconds;
+      return { ...(await this.#timeFastest(candidates, seconds)), callSeconds: this.#callSeconds };
     } finally {
       for (const { loaded } of candidates) await loaded.dispose();
     }
@@ -99,15 +103,15 @@ export class PeerEngine implements Engine {
       throw error;
     }
   }
-}
 
-async function timeFastest(candidates: Candidate[], seconds: number) {
-  const trials = [];
-  for (const candidate of candidates) {
-    const clock = await WallClock.of(candidate.loaded);
-    trials.push({ ...candidate, clock, estimate: await clock.warmUp() });
+  async #timeFastest(candidates: Candidate[], seconds: number) {
+    const trials = [];
+    for (const candidate of candidates) {
+      const clock = await WallClock.of(candidate.loaded, this.sampleSeconds);
+      trials.push({ ...candidate, clock, estimate: await clock.warmUp() });
+    }
+    const best = trials.reduce((left, right) => (right.estimate < left.estimate ? right : left));
+    const { error, arrangement: variant } = best;
+    return { seconds: await best.clock.median(seconds), error, variant, clock: "wall" as const };
   }
-  const best = trials.reduce((left, right) => (right.estimate < left.estimate ? right : left));
-  const { error, arrangement: variant } = best;
-  return { seconds: await best.clock.median(seconds), error, variant, clock: "wall" as const };
 }

@@ -1,10 +1,9 @@
-// TensorFlow.js's WebGPU backend, on Dawn.
+// TensorFlow.js's WebGPU backend.
 import { WebGPUBackend } from "@tensorflow/tfjs-backend-webgpu";
 import * as tf from "@tensorflow/tfjs-core";
-import { requestDevice } from "wgemm";
 import type { Arrangement } from "../problem.ts";
+import type { About } from "../results.ts";
 import { type Case, padOf } from "../suite.ts";
-import { createGpu, describe, installNavigator } from "./dawn.ts";
 import { type Data, type Inputs, inTurn, type Tensor } from "./inputs.ts";
 import type { Loaded, Peer } from "./peer.ts";
 
@@ -46,17 +45,18 @@ function load(item: Case, arrangement: Arrangement, inputs: Inputs): Loaded {
   };
 }
 
-export async function open(): Promise<Peer> {
-  const gpu = createGpu();
-  installNavigator(gpu);
-  // Its own request for a device has a nested list of features, which Dawn for Node refuses.
-  const { device, adapter } = await requestDevice({ gpu });
-  tf.registerBackend("webgpu", () => new WebGPUBackend(device, adapter.info));
-  await tf.setBackend("webgpu");
+/** Unless it is given a device, it requests its own. */
+export async function open(
+  describe: (device: GPUDevice) => About,
+  given?: { device: GPUDevice; adapter: GPUAdapter },
+): Promise<Peer> {
+  if (given)
+    tf.registerBackend("webgpu", () => new WebGPUBackend(given.device, given.adapter.info));
+  if (!(await tf.setBackend("webgpu"))) throw new Error("TensorFlow.js found no adapter");
   tf.enableProdMode();
   tf.env().set("WEBGPU_CPU_FORWARD", false);
   return {
-    about: describe("@tensorflow/tfjs-backend-webgpu", device),
+    about: describe((tf.backend() as WebGPUBackend).device),
     arrangements(item) {
       if (item.dtype === "f16") return { unsupported: "no f16" };
       if (item.op === "conv2d" && item.depthwise) return { unsupported: "not compared" };

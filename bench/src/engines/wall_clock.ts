@@ -10,7 +10,6 @@ export interface Workload {
   finish(): Promise<void>;
 }
 
-const SAMPLE_SECONDS = 0.02;
 const MIN_SAMPLES = 3;
 
 const now = () => performance.now() / 1000;
@@ -24,24 +23,25 @@ export class WallClock {
 
   private constructor(
     readonly workload: Workload,
+    readonly sampleSeconds: number,
     readonly idleSeconds: number,
   ) {}
 
-  static async of(workload: Workload): Promise<WallClock> {
+  static async of(workload: Workload, sampleSeconds: number): Promise<WallClock> {
     const waits: number[] = [];
     while (waits.length < MIN_SAMPLES) {
       const start = now();
       await workload.finish();
       waits.push(now() - start);
     }
-    return new WallClock(workload, Math.min(...waits));
+    return new WallClock(workload, sampleSeconds, Math.min(...waits));
   }
 
   /** Lengthens the batch until it fills a sample, and returns the last time for one product. */
   async warmUp(): Promise<number> {
     for (;;) {
       const { seconds, count } = await this.#batch();
-      const wanted = Math.ceil(SAMPLE_SECONDS / seconds);
+      const wanted = Math.ceil(this.sampleSeconds / seconds);
       this.#count = Math.min(wanted, 16 * count);
       if (2 * count >= wanted) return seconds;
     }

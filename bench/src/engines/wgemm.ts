@@ -1,10 +1,9 @@
-// wgemm's JavaScript package on Dawn, timed by its own `measure`.
-import { type Context, createContext, recommendedRequest, upTo } from "wgemm";
+// wgemm's JavaScript package, timed by its own `measure`.
+import { type Context, createContext, upTo } from "wgemm";
 import type { Engine } from "../engine.ts";
 import { problemOf, shapesOf, statedArrangement } from "../problem.ts";
 import { type About, type Outcome, relativeError, SAMPLES } from "../results.ts";
 import { type Case, copiesOf } from "../suite.ts";
-import { createGpu, describe } from "./dawn.ts";
 
 export type SetUp = "wgemm" | "varying" | "default-limits" | "untuned";
 
@@ -29,19 +28,15 @@ function varying(item: Case) {
 export class WgemmEngine implements Engine {
   #context!: Context;
 
-  constructor(readonly setUp: SetUp) {}
+  constructor(
+    readonly setUp: SetUp,
+    readonly openDevice: () => Promise<{ device: GPUDevice; adapter: GPUAdapter; about: About }>,
+  ) {}
 
   async open(): Promise<About> {
-    const plain = this.setUp === "default-limits";
-    const adapter = await createGpu({ plain }).requestAdapter({
-      powerPreference: "high-performance",
-    });
-    if (!adapter) throw new Error("WebGPU found no adapter");
-    const request = recommendedRequest(adapter);
-    const clockOnly = request.requiredFeatures.filter((name) => name === "timestamp-query");
-    const device = await adapter.requestDevice(plain ? { requiredFeatures: clockOnly } : request);
+    const { device, adapter, about } = await this.openDevice();
     this.#context = await createContext(device, { adapter });
-    return describe("wgemm", device);
+    return about;
   }
 
   async prepare(item: Case): Promise<void> {

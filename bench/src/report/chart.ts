@@ -1,6 +1,6 @@
 // The results as an SVG bar chart.
 import { init } from "echarts";
-import { type Results, timedIn } from "../results.ts";
+import { type Figures, timedIn } from "../results.ts";
 import { withRole } from "../roster.ts";
 import { type Case, titleOf } from "../suite.ts";
 import { cpuMark, figure, teraflops } from "./cells.ts";
@@ -15,7 +15,7 @@ const colours: Record<string, string> = {
 };
 
 /** The cases that have a floor. Speeds span three orders, so each case has a scale of its own. */
-export function chartOf(results: Results): string {
+export function chartOf(results: Figures): string {
   const withTargets = results.cases.filter(({ targets }) => targets);
   const cases = withTargets.length > 0 ? withTargets : results.cases;
   const entries = withRole("wgemm", "vendor", "peer").filter(({ name }) =>

@@ -1,18 +1,19 @@
 // Puts the tables and the chart into a Markdown page, between its marker comments.
 import { readFileSync, writeFileSync } from "node:fs";
 import { basename } from "node:path";
-import type { Results } from "../results.ts";
 import { chartOf } from "./chart.ts";
+import type { Report } from "./combine.ts";
 import { sectionsOf } from "./tables.ts";
 
 const SECTION = /(<!-- bench:([\w-]+) -->)((?:(?!<!-- bench:).)*?)(<!-- \/bench -->)/gs;
 
-/** The chart goes beside the page, under the page's name. */
-export function updatePage(path: string, results: Results): void {
+/** The chart goes beside the page, under its name. A part that has no figures is left as it is. */
+export function updatePage(path: string, report: Report): void {
   const chartPath = `${path.replace(/\.md$/, "")}.svg`;
-  const sections: Record<string, string> = {
-    ...sectionsOf(results),
-    chart: `![The speed of each library on each case](${basename(chartPath)})`,
+  const tables = sectionsOf(report);
+  const sections: Record<string, string | undefined> = {
+    ...tables,
+    chart: tables.speed && `![The speed of each library on each case](${basename(chartPath)})`,
   };
   const page = readFileSync(path, "utf8");
   const names = [...page.matchAll(SECTION)].map((match) => match[2] as string);
@@ -27,9 +28,11 @@ export function updatePage(path: string, results: Results): void {
         `where NAME is one of ${Object.keys(sections).join(", ")}`,
     );
   }
-  if (names.includes("chart")) writeFileSync(chartPath, chartOf(results));
+  if (names.includes("chart") && sections.chart) writeFileSync(chartPath, chartOf(report));
   writeFileSync(
     path,
-    page.replace(SECTION, (_, start, name, _old, end) => `${start}\n\n${sections[name]}\n\n${end}`),
+    page.replace(SECTION, (whole, start, name, _old, end) =>
+      sections[name] ? `${start}\n\n${sections[name]}\n\n${end}` : whole,
+    ),
   );
 }

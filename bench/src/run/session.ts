@@ -3,13 +3,16 @@ import { appendFileSync, writeFileSync } from "node:fs";
 import { availableParallelism, cpus } from "node:os";
 import { basename } from "node:path";
 import { fileURLToPath } from "node:url";
-import { describeOutcome } from "../report/cells.ts";
-import { type Results, save } from "../results.ts";
-import { type Entry, roster } from "../roster.ts";
+import { describeEngine, describeOutcome } from "../report/cells.ts";
+import type { Results } from "../results.ts";
+import { save } from "../results_file.ts";
+import { type Entry, isBrowser, roster } from "../roster.ts";
 import { type Case, titleOf } from "../suite.ts";
+import { flagsOf, startChromium, versionOfChromium } from "./chromium.ts";
+import { startWorker } from "./process.ts";
 import { Program } from "./program.ts";
 import { type Entrant, type Lane, runAll } from "./schedule.ts";
-import { WorkerProcess } from "./worker_process.ts";
+import { Worker } from "./worker.ts";
 
 export interface RunOptions {
   engine: string[];
@@ -25,28 +28,55 @@ export interface RunOptions {
   pytorchDevice: string;
   cppWgpu?: string;
   cppDawn?: string;
+  chromium?: string;
 }
+
+/** Where the run is, and at what size. */
+type Setting = Pick<Results, "gpu" | "scale">;
 
 const beside = (name: string) => fileURLToPath(new URL(name, import.meta.url));
 const elapsed = () => performance.now() / 1000;
 const say = (text: string) => console.error(`${elapsed().toFixed(1).padStart(6)} s  ${text}`);
 
-function createLane(entry: Entry, options: RunOptions, timeout: () => number): Lane | undefined {
-  if (entry.host === "program") {
-    const path = entry.name === "cpp-dawn" ? options.cppDawn : options.cppWgpu;
+/** At full size the figures would pass for a GPU's, so there a browser must find one. */
+const isOnCpu = ({ gpu, scale }: Setting) => gpu === undefined && scale > 1;
+
+/** Nothing if the options name no program for it. */
+function createLane(
+  { name, host }: Entry,
+  options: RunOptions,
+  setting: Setting,
+  timeout: () => number,
+): Lane | undefined {
+  if (host === "program") {
+    const path = name === "cpp-dawn" ? options.cppDawn : options.cppWgpu;
     return path ? new Program(path, timeout) : undefined;
   }
-  const log = (line: string) => appendFileSync(`${options.out}.log`, `${entry.name}: ${line}\n`);
-  return new WorkerProcess(
-    entry.host === "python"
-      ? [options.python, beside("pytorch/worker.py"), options.pytorchDevice]
-      : [process.execPath, beside("worker.js"), entry.name],
-    timeout,
-    log,
+  const log = (line: string) => appendFileSync(`${options.out}.log`, `${name}: ${line}\n`);
+  if (isBrowser(host)) {
+    const { chromium } = options;
+    if (!chromium) return undefined;
+    const onCpu = isOnCpu(setting);
+    const query = { engine: name.slice(host.length + 1), adapter: onCpu ? "software" : "gpu" };
+    return new Worker(() => startChromium(chromium, flagsOf(host, onCpu), query, log), timeout);
+  }
+  const command =
+    host === "python"
+      ? ([options.python, beside("pytorch/worker.py"), options.pytorchDevice] as const)
+      : ([process.execPath, beside("worker.js"), name] as const);
+  return new Worker(() => startWorker(command, log), timeout);
+}
+
+function describeBrowsers(entries: Entry[], { chromium }: RunOptions, setting: Setting) {
+  const used = [...new Set(entries.map(({ host }) => host))].filter(isBrowser);
+  if (!chromium || used.length === 0) return undefined;
+  const version = versionOfChromium(chromium);
+  return Object.fromEntries(
+    used.map((browser) => [browser, { version, flags: flagsOf(browser, isOnCpu(setting)) }]),
   );
 }
 
-function emptyResults(cases: Case[], scale: number): Results {
+function emptyResults(cases: Case[], setting: Setting): Results {
   // Without folders, which would only tell of the machine that it ran on.
   const words = process.argv
     .slice(2)
@@ -55,28 +85,30 @@ function emptyResults(cases: Case[], scale: number): Results {
     command: ["./run bench", ...words].join(" "),
     date: new Date().toISOString().slice(0, 10),
     host: `${cpus()[0]?.model.trim()}, ${availableParallelism()} cores, Node ${process.versions.node}`,
-    scale,
+    ...setting,
     engines: {},
     cases,
     outcomes: Object.fromEntries(cases.map(({ id }) => [id, {}])),
   };
 }
 
-export async function runSession(cases: Case[], scale: number, options: RunOptions) {
-  const results = emptyResults(cases, scale);
+export async function runSession(cases: Case[], setting: Setting, options: RunOptions) {
+  const results = emptyResults(cases, setting);
   save(options.out, results);
   writeFileSync(`${options.out}.log`, "");
 
   const secondsLeft = () => (options.limit ?? Infinity) - elapsed();
   const entries = roster.filter(({ name }) => options.engine.includes(name));
+  results.browsers = describeBrowsers(entries, options, setting);
   const shares = entries.reduce((sum, { share }) => sum + share, 0) || 1;
   const entrants = entries.flatMap((entry): Entrant[] => {
     // CUDA's libraries are gigabytes, which load slowly from a cold disk.
     const patience = options.timeout * (entry.host === "python" ? 3 : 1);
     const timeout = () => Math.max(0.1, Math.min(patience, secondsLeft()));
-    const first = createLane(entry, options, timeout);
+    const first = createLane(entry, options, setting, timeout);
     if (!first) {
-      results.engines[entry.name] = { absent: `--${entry.name} names no program` };
+      const option = isBrowser(entry.host) ? "chromium" : entry.name;
+      results.engines[entry.name] = { absent: `--${option} names no program` };
       return [];
     }
     const count = Math.min(
@@ -86,7 +118,7 @@ export async function runSession(cases: Case[], scale: number, options: RunOptio
     );
     const others = Array.from(
       { length: count - 1 },
-      () => createLane(entry, options, timeout) as Lane,
+      () => createLane(entry, options, setting, timeout) as Lane,
     );
     const takesAll = entry.host !== "program" || options.case !== undefined;
     return [
@@ -99,6 +131,8 @@ export async function runSession(cases: Case[], scale: number, options: RunOptio
     ];
   });
 
+  const width = Math.max(...entries.map(({ name }) => name.length)) + 2;
+
   await runAll(
     entrants,
     cases,
@@ -106,15 +140,13 @@ export async function runSession(cases: Case[], scale: number, options: RunOptio
     {
       opened(engine, about) {
         results.engines[engine] = about;
-        say(
-          `${engine}: ${"absent" in about ? `absent: ${about.absent}` : Object.values(about).join("; ")}`,
-        );
+        say(`${engine}: ${describeEngine(about)}`);
       },
       prepared: (engine, count) => say(`${engine}: prepared ${count}`),
       finished(engine, item, outcome) {
         results.outcomes[item.id] = { ...results.outcomes[item.id], [engine]: outcome };
         save(options.out, results);
-        say(`${engine.padEnd(16)}${titleOf(item).padEnd(46)}${describeOutcome(item, outcome)}`);
+        say(`${engine.padEnd(width)}${titleOf(item).padEnd(46)}${describeOutcome(item, outcome)}`);
       },
     },
   );
