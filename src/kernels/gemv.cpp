@@ -133,7 +133,7 @@ Kernels gemvCandidates(const Product& /*lowered*/, const Target& target) {
     for (const int rows : {1, 2, 4, 8}) {
       for (const auto& lanes : kLanes) {
         for (const int depth : {1, 2}) {
-          if (rows * depth > 8 || (depth > 1 && !target.profile->unrollsK)) continue;
+          if (rows * depth > 8 || (depth > 1 && !target.profile.unrollsK)) continue;
           kernels.push_back(std::make_unique<Gemv>(rows, lanes, depth, subgroups, transposed));
         }
       }

@@ -13,6 +13,11 @@ Extents extentsOf(const Product& product) {
   return {product.batch().value, product.m().value, product.n().value, product.k().value};
 }
 
+std::int64_t flopsOf(const Extents& extents) {
+  return saturatingProduct(
+      saturatingProduct(saturatingProduct(extents.batch, extents.m), extents.n), 2 * extents.k);
+}
+
 std::int64_t workgroupCount(const Geometry& geometry, const Extents& extents) {
   const std::int64_t tiles = saturatingProduct(
       extents.batch,

@@ -18,13 +18,13 @@ class Assembly;
 /// The device that is planned for.
 struct Target {
   explicit Target(DeviceCaps deviceCaps, std::vector<Failure> known = {})
-      : caps(std::move(deviceCaps)), profile(&profileOf(caps)), failures(std::move(known)) {}
+      : caps(std::move(deviceCaps)), profile(profileOf(caps)), failures(std::move(known)) {}
 
   /// Null unless a shader with these needs has failed to compile.
   [[nodiscard]] const Failure* failure(std::string_view needs) const;
 
   DeviceCaps caps;
-  const Profile* profile;
+  Profile profile;
   std::vector<Failure> failures;
 };
 
@@ -113,6 +113,7 @@ struct Extents {
   std::int64_t batch = 1, m = 1, n = 1, k = 1;
 };
 Extents extentsOf(const Product& product);
+std::int64_t flopsOf(const Extents& extents);
 
 /// For one slice of k.
 std::int64_t workgroupCount(const Geometry& geometry, const Extents& extents);

@@ -7,59 +7,93 @@
 namespace wgemm {
 namespace {
 
+// Only Hopper is measured. The others follow their makers' published figures.
+// clang-format off
+
+// Under Vulkan, all the workgroups on a unit share 48 KiB, and not the 228 that it has.
+constexpr ComputeUnit kHopper{.matrixMultiplies = 1280, .workgroupBytes = 128, .cacheBytes = 64,
+    .threads = 2048, .registers = 65536, .workgroupStorage = 48 << 10, .threadRegisters = 255};
+constexpr ComputeUnit kGeForce{.matrixMultiplies = 256, .workgroupBytes = 128,
+    .threads = 1536, .registers = 65536, .workgroupStorage = 64 << 10, .threadRegisters = 255};
+constexpr ComputeUnit kRdna{.matrixMultiplies = 512, .workgroupBytes = 128, .cacheBytes = 64,
+    .threads = 2048, .registers = 131072, .workgroupStorage = 128 << 10, .threadRegisters = 160};
+constexpr ComputeUnit kAppleCore{.matrixMultiplies = 160, .registers = 53248,
+    .threadRegisters = 112};
+constexpr ComputeUnit kXeCore{.matrixMultiplies = 1024, .workgroupBytes = 128, .registers = 65536,
+    .workgroupStorage = 128 << 10};
+constexpr ComputeUnit kPhoneCore{.workgroupStorage = 32 << 10, .threadRegisters = 64};
+constexpr ComputeUnit kCpuCore{.lanes = 4, .matrixMultiplies = 4, .workgroupBytes = 4,
+    .cacheBytes = 4, .threads = 256, .threadRegisters = 44, .latencyCycles = 20};
+
+//                          unit       units  cycles/s bytes/s  launch
+constexpr GpuModel kH100   {kHopper,    132,  1.75e9,  2900e9,  2.3e-6};
+constexpr GpuModel kRtx3050{kGeForce,    16,  1.5e9,    170e9,  3e-6};
+constexpr GpuModel kRtx4070{kGeForce,    46,  2.5e9,    450e9,  3e-6};
+constexpr GpuModel kRtx5090{kGeForce,   170,  2.4e9,   1600e9,  3e-6};
+constexpr GpuModel kRadeon680M{kRdna,     6,  2.2e9,     70e9,  4e-6};
+constexpr GpuModel kRx6700 {kRdna,       20,  2.4e9,    350e9,  4e-6};
+constexpr GpuModel kRx7900 {kRdna,       48,  2.5e9,    860e9,  4e-6};
+constexpr GpuModel kA15    {kAppleCore,   5,  1.3e9,     30e9,  8e-6};
+constexpr GpuModel kM1Pro  {kAppleCore,  16,  1.3e9,    180e9,  8e-6};
+constexpr GpuModel kM2Ultra{kAppleCore,  76,  1.4e9,    720e9,  8e-6};
+constexpr GpuModel kIrisXe {kXeCore,      6,  1.3e9,     55e9,  8e-6};
+constexpr GpuModel kArcA770{kXeCore,     32,  2.1e9,    500e9,  8e-6};
+constexpr GpuModel kPhone  {kPhoneCore,   3,  0.8e9,     25e9,  20e-6};
+constexpr GpuModel kTablet {kPhoneCore,  12,  1.2e9,    110e9,  20e-6};
+constexpr GpuModel kCpu    {kCpuCore,     4,  3e9,       20e9,  50e-6};
+// clang-format on
+
 constexpr std::int64_t kDesktopFlops = std::int64_t{1} << 38;
 
-// Only the first is measured. The others follow the makers' published figures for a middling
-// model, and what other WebGPU libraries have found to suit them. The first match counts.
-// clang-format off
-constexpr std::array kProfiles{
-    // Under Vulkan, all the workgroups on a unit share 48 KiB, and not the 228 that it has.
-    Profile{.keywords = "HOPPER H100 H200", .sharesTuning = true, .units = 132,
-            .cyclesPerSecond = 1.75e9,
-            .memoryBytesPerSecond = 2900e9, .launchSeconds = 2.3e-6, .matrixMultiplies = 1280,
-            .workgroupBytes = 128, .cacheBytes = 64, .threads = 2048, .registers = 65536,
-            .workgroupStorage = 48 << 10, .threadRegisters = 255, .unrollsK = true,
-            .dispatchFlops = kDesktopFlops * 4},
-    // On a CPU, a large kernel takes longer to compile than it will ever save.
-    Profile{.keywords = "SOFTWARE LLVMPIPE LAVAPIPE SWIFTSHADER WARP", .units = 4,
-            .cyclesPerSecond = 3e9,
-            .memoryBytesPerSecond = 20e9, .launchSeconds = 50e-6, .lanes = 4, .matrixMultiplies = 4,
-            .workgroupBytes = 4, .cacheBytes = 4, .threads = 256, .threadRegisters = 44,
-            .latencyCycles = 20, .matrixSubgroupSize = 8},
-    Profile{.keywords = "NVIDIA", .units = 40, .cyclesPerSecond = 1.9e9,
-            .memoryBytesPerSecond = 450e9, .launchSeconds = 3e-6, .matrixMultiplies = 256,
-            .workgroupBytes = 128, .threads = 1536, .registers = 65536,
-            .workgroupStorage = 96 << 10, .threadRegisters = 255, .unrollsK = true,
-            .dispatchFlops = kDesktopFlops},
-    Profile{.keywords = "AMD RADEON RADV", .units = 24, .cyclesPerSecond = 2.2e9,
-            .memoryBytesPerSecond = 400e9, .launchSeconds = 4e-6, .matrixMultiplies = 512,
-            .workgroupBytes = 128, .cacheBytes = 64, .threads = 2048, .registers = 131072,
-            .workgroupStorage = 128 << 10, .threadRegisters = 160, .unrollsK = true,
-            .dispatchFlops = kDesktopFlops / 2},
-    Profile{.keywords = "APPLE", .units = 16, .cyclesPerSecond = 1.4e9,
-            .memoryBytesPerSecond = 150e9, .matrixMultiplies = 160, .registers = 53248,
-            .threadRegisters = 112, .dispatchFlops = kDesktopFlops / 2},
-    Profile{.keywords = "INTEL", .units = 8, .cyclesPerSecond = 1.9e9,
-            .memoryBytesPerSecond = 100e9, .matrixMultiplies = 1024, .workgroupBytes = 128,
-            .registers = 65536, .workgroupStorage = 128 << 10},
-    Profile{.keywords = "QUALCOMM ADRENO MALI ARM IMG-TEC POWERVR", .units = 6,
-            .cyclesPerSecond = 0.8e9, .memoryBytesPerSecond = 50e9, .launchSeconds = 20e-6,
-            .workgroupStorage = 32 << 10, .threadRegisters = 64,
-            .dispatchFlops = std::int64_t{1} << 34},
+struct Match {
+  /// Words of which one must occur in the device's vendor, architecture or description.
+  std::string_view keywords;
+  Profile profile;
 };
-// clang-format on
+
+/// The first match counts.
+const auto& matches() {
+  static const std::array kMatches{
+      Match{"HOPPER H100 H200",
+            {.name = "Hopper",
+             .gpus = {kH100},
+             .sharesTuning = true,
+             .unrollsK = true,
+             .dispatchFlops = kDesktopFlops * 4}},
+      // On a CPU, a large kernel takes longer to compile than it will ever save.
+      Match{"SOFTWARE LLVMPIPE LAVAPIPE SWIFTSHADER WARP",
+            {.name = "CPU", .gpus = {kCpu}, .matrixSubgroupSize = 8}},
+      Match{"NVIDIA",
+            {.name = "NVIDIA",
+             .gpus = {kRtx3050, kRtx4070, kH100, kRtx5090},
+             .unrollsK = true,
+             .dispatchFlops = kDesktopFlops}},
+      Match{"AMD RADEON RADV",
+            {.name = "AMD",
+             .gpus = {kRadeon680M, kRx6700, kRx7900},
+             .unrollsK = true,
+             .dispatchFlops = kDesktopFlops / 2}},
+      Match{"APPLE",
+            {.name = "Apple", .gpus = {kA15, kM1Pro, kM2Ultra}, .dispatchFlops = kDesktopFlops / 2}},
+      Match{"INTEL", {.name = "Intel", .gpus = {kIrisXe, kArcA770}}},
+      Match{"QUALCOMM ADRENO MALI ARM IMG-TEC POWERVR",
+            {.name = "mobile", .gpus = {kPhone, kTablet}, .dispatchFlops = std::int64_t{1} << 34}},
+  };
+  return kMatches;
+}
 
 }  // namespace
 
 const Profile& profileOf(const DeviceCaps& caps) {
   const std::string name =
       upperCase(caps.vendor + " " + caps.architecture + " " + caps.description);
-  for (const Profile& profile : kProfiles) {
-    for (std::string_view rest = profile.keywords; !rest.empty();) {
+  for (const auto& [keywords, profile] : matches()) {
+    for (std::string_view rest = keywords; !rest.empty();) {
       if (name.find(takeUntil(rest, ' ')) != std::string::npos) return profile;
     }
   }
-  static constexpr Profile kUnknown;
+  static const Profile kUnknown{.name = "unknown",
+                                .gpus = {kPhone, kIrisXe, kM1Pro, kRx6700, kH100}};
   return kUnknown;
 }
 

@@ -1,41 +1,35 @@
-// Rough figures for a vendor's GPUs. They steer the cost model; no result depends on them.
+// What a device's name tells of it. docs/selection.md says how the planner uses that.
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <string_view>
+#include <vector>
 
+#include "kernels/gpu_model.h"
 #include "wgemm/device.h"
 
 namespace wgemm {
 
-/// The defaults describe a modest integrated GPU, which is what an unknown device is taken for.
 struct Profile {
-  [[nodiscard]] double flopsPerSecond() const { return 2 * units * lanes * cyclesPerSecond; }
+  /// The longest range.
+  static constexpr std::size_t kMaxGpus = 5;
 
-  /// Words of which one must occur in the device's vendor, architecture or description.
-  std::string_view keywords = "";
+  /// The middle of the range, for work that needs only a rough size.
+  [[nodiscard]] const GpuModel& typicalGpu() const { return gpus[(gpus.size() - 1) / 2]; }
+
+  std::string_view name;
+  /// The range of GPUs that the device may be, from the slowest to the fastest.
+  std::vector<GpuModel> gpus;
   /// Its GPUs are so alike that a kernel tuned on one suits the others.
   bool sharesTuning = false;
-
-  int units = 12;  ///< Multiprocessors, compute units or cores.
-  double cyclesPerSecond = 1.2e9;
-  double memoryBytesPerSecond = 80e9;
-  double launchSeconds = 8e-6;
-
-  // For one unit and one cycle.
-  double lanes = 128;
-  double matrixMultiplies = 128;
-  double workgroupBytes = 64;
-  double cacheBytes = 48;
-
-  // What one unit can hold.
-  int threads = 1024;
-  int registers = 32768;
-  int workgroupStorage = 65536;
-
-  int threadRegisters = 96;  ///< Beyond these a thread spills.
-  int latencyCycles = 700;
   bool unrollsK = false;  ///< Long straight code helps more than it hurts.
+
+  // A kernel past these is taken only if it is forced or tuned, or if no other applies.
+  int registerBudget = std::numeric_limits<int>::max();  ///< As `Effort::registers` counts them.
+  int workgroupBytesBudget = std::numeric_limits<int>::max();
+
+  /// The work in one dispatch, which must end well before the slowest GPU's watchdog bites.
   std::int64_t dispatchFlops = std::int64_t{1} << 35;
   /// If not 0, the only subgroup size at which the matrices that the driver offers do work.
   int matrixSubgroupSize = 0;

@@ -204,7 +204,7 @@ std::string matrixRefusal(const Product& lowered, const Target& target) {
   if (!caps.subgroupMatrix)
     return "the device lacks the feature chromium-experimental-subgroup-matrix";
   if (!caps.subgroups) return "the device lacks the feature subgroups";
-  const int onlySize = target.profile->matrixSubgroupSize;
+  const int onlySize = target.profile.matrixSubgroupSize;
   if (onlySize != 0 && caps.subgroupMaxSize != onlySize) {
     return fmt::format(
         "this driver's matrices work only with subgroups of {}, and its subgroups are of {}",
@@ -257,7 +257,7 @@ bool isOutdone(const MatrixConfig& config, const Target& target) {
 }
 
 Kernels matrixCandidates(const Product& lowered, const Target& target) {
-  const int unroll = target.profile->unrollsK ? kUnrollK : kUnrollBlock;
+  const int unroll = target.profile.unrollsK ? kUnrollK : kUnrollBlock;
   const Product plain = arrange(lowered, Form::plain);
   const bool misaligned = isMisaligned(plain, Slot::a) || isMisaligned(plain, Slot::b);
   Kernels kernels;

@@ -129,9 +129,11 @@ constexpr std::array<BlockedTile, 18> kBlockedTiles{{
     {16, 128, 4, 4},
     {16, 32, 2, 4},
 }};
+constexpr std::array<BlockedTile, 5> kDeepTiles{
+    {{32, 64, 4, 4}, {32, 32, 2, 4}, {16, 64, 2, 4}, {16, 32, 2, 4}, {16, 16, 2, 2}}};
 
 Kernels tiledCandidates(const Product& /*lowered*/, const Target& target) {
-  const Loop loop{.unroll = target.profile->unrollsK ? kUnrollK : kUnrollBlock};
+  const Loop loop{.unroll = target.profile.unrollsK ? kUnrollK : kUnrollBlock};
   Kernels kernels;
   for (const auto& [tileM, tileN, blockM, blockN] : kBlockedTiles) {
     for (const int tileK : {8, 16, 32}) {
@@ -141,6 +143,11 @@ Kernels tiledCandidates(const Product& /*lowered*/, const Target& target) {
       kernels.push_back(std::make_unique<Tiled>(std::array{tileM, tileN, tileK},
                                                 std::array{blockM, blockN}, tight ? 0 : 1, loop));
     }
+  }
+  // A small product is bound by latency, so it wants many workgroups that each take few steps.
+  for (const auto& [tileM, tileN, blockM, blockN] : kDeepTiles) {
+    kernels.push_back(std::make_unique<Tiled>(std::array{tileM, tileN, 64},
+                                              std::array{blockM, blockN}, 1, loop));
   }
   return kernels;
 }

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "plan/kernel_name.h"
+#include "plan/pieces.h"
 #include "support/fail.h"
 #include "tune/key.h"
 
@@ -27,7 +28,34 @@ std::string limitRefusal(const Geometry& geometry, const Limits& limits) {
   return {};
 }
 
-std::string assess(Candidate& candidate, const Product& product, const Target& target) {
+/// The most that one dispatch covers, where the operands must be cut to fit their bindings.
+Extents pieceOfLargest(const Product& product, const Limits& limits) {
+  const std::optional<Box> floor = cutFloor(product, limits, 0);
+  if (!floor) return {kNeverCut, kNeverCut, kNeverCut, kNeverCut};
+  const auto along = [&](std::size_t axis) {
+    return std::clamp<std::int64_t>(product.extents[axis].value, 1, (*floor)[axis]);
+  };
+  Extents piece{1, along(product.mAxis()), along(product.nAxis()), along(product.kAxis())};
+  for (std::size_t axis = 0; axis < product.batchRank(); ++axis) {
+    piece.batch = saturatingProduct(piece.batch, along(axis));
+  }
+  return piece;
+}
+
+std::string budgetExcess(const Geometry& geometry, const Effort& effort, const Profile& profile) {
+  if (effort.registers > profile.registerBudget) {
+    return fmt::format("it needs about {} registers a thread, and may spill past {} on {} GPUs",
+                       effort.registers, profile.registerBudget, profile.name);
+  }
+  if (geometry.workgroupBytes > profile.workgroupBytesBudget) {
+    return fmt::format("its {} bytes of workgroup memory leave too few threads running on {} GPUs",
+                       geometry.workgroupBytes, profile.name);
+  }
+  return {};
+}
+
+std::string assess(Candidate& candidate, const Product& product, const Extents& piece,
+                   const Target& target) {
   const Kernel& kernel = *candidate.kernel;
   if (std::string why = kernel.refusal(product, target); !why.empty()) return why;
   if (candidate.slices.value_or(0) > 0 && !kernel.splitsK()) return "it does not split k";
@@ -38,7 +66,9 @@ std::string assess(Candidate& candidate, const Product& product, const Target& t
       return "its shader did not compile: " + failure->message;
     }
   }
-  candidate.cost = CostModel(geometry, kernel.effort(product, target), product, *target.profile);
+  const Effort effort = kernel.effort(product, target);
+  candidate.cost = CostModel(geometry, effort, product, piece, target.profile);
+  candidate.overBudget = budgetExcess(geometry, effort, target.profile);
   return {};
 }
 
@@ -70,6 +100,7 @@ std::vector<Candidate> enumerate(const Forms& forms, const Target& target,
   std::vector<Candidate> candidates;
   candidates.reserve(256);
   std::set<std::string> seen;
+  std::array<std::optional<Extents>, kForms.size()> pieces;
   for (const Family* family : kFamilies) {
     if (wanted.family != nullptr && wanted.family != family) continue;
     if (std::string why = family->refusal(forms.lowered(), target); !why.empty()) {
@@ -81,11 +112,22 @@ std::vector<Candidate> enumerate(const Forms& forms, const Target& target,
       Candidate candidate{nullptr, nameOf(*kernel), {}, {}, wanted.slices};
       if (!wanted.settings.empty() && !seen.insert(candidate.baseName).second) continue;
       candidate.kernel = std::move(kernel);
-      candidate.refusal = assess(candidate, forms[candidate.kernel->form()], target);
+      const Form form = candidate.kernel->form();
+      std::optional<Extents>& piece = pieces[static_cast<std::size_t>(form)];
+      if (!piece) piece = pieceOfLargest(forms[form], target.caps.limits);
+      candidate.refusal = assess(candidate, forms[form], *piece, target);
       candidates.push_back(std::move(candidate));
     }
   }
   return candidates;
+}
+
+void keepToBudget(std::vector<Candidate>& candidates) {
+  const auto isWithin = [](const Candidate& c) { return c.refusal.empty() && c.overBudget.empty(); };
+  if (std::ranges::none_of(candidates, isWithin)) return;
+  for (Candidate& candidate : candidates) {
+    if (candidate.refusal.empty()) candidate.refusal = candidate.overBudget;
+  }
 }
 
 Candidate candidateNamed(const Forms& forms, const Target& target, const std::string& name) {

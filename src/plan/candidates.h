@@ -39,10 +39,15 @@ struct Candidate {
   std::optional<int> slices;
   /// The bucket, of the plain form's extents, for which a tuning table names it.
   std::optional<Extents> tunedFor{};
+  /// Why the profile advises against it, or empty.
+  std::string overBudget{};
 };
 
 /// With `forced`, as in `Options::kernel`, just that family, with those settings.
 std::vector<Candidate> enumerate(const Forms& forms, const Target& target, std::string_view forced);
+
+/// Refuses those that are over the profile's budget, unless no other applies.
+void keepToBudget(std::vector<Candidate>& candidates);
 
 /// The one kernel with this full name. Whatever is wrong with the name becomes its refusal.
 Candidate candidateNamed(const Forms& forms, const Target& target, const std::string& name);

@@ -38,9 +38,10 @@ double overlapped(double x, double y) { return std::sqrt(x * x + y * y); }
 }  // namespace
 
 CostModel::CostModel(const Geometry& kernelGeometry, const Effort& effort, const Product& product,
-                     const Profile& profile)
+                     const Extents& piece, const Profile& profile)
     : geometry(kernelGeometry),
       profile_(&profile),
+      piece_(piece),
       aBytes_(bytesOfElement(product, Slot::a)),
       bBytes_(bytesOfElement(product, Slot::b) * effort.scatter),
       outBytes_(bytesOfElement(product, Slot::out)),
@@ -48,40 +49,56 @@ CostModel::CostModel(const Geometry& kernelGeometry, const Effort& effort, const
       bCopied_(isRealigned(product, Slot::b)),
       aBatched_(dependsOnBatch(product, Slot::a)),
       bBatched_(dependsOnBatch(product, Slot::b)) {
-  const double wanted = effort.registers * kRegistersKept;
-  const double registers = std::min<double>(
-      wanted, std::min(profile.threadRegisters, profile.registers / geometry.threads));
-  resident_ =
-      std::max(1, std::min({profile.threads / geometry.threads,
-                            static_cast<int>(profile.registers / (geometry.threads * registers)),
-                            profile.workgroupStorage / std::max(geometry.workgroupBytes, 1)}));
-  const double spilling = 1 + kSpillCost * (wanted - registers) / registers;
-  const double transit = effort.storageTraffic / profile.cacheBytes;
-  const double arithmetic = overlapped(effort.instructions / profile.lanes,
-                                       effort.matrixMultiplies / profile.matrixMultiplies);
-  const double traffic = overlapped(effort.workgroupTraffic / profile.workgroupBytes, transit);
-  busy_ = {spilling * overlapped(arithmetic, traffic), effort.finishInstructions / profile.lanes};
-  waiting_ = {
-      profile.latencyCycles + spilling * kLoopStall * effort.instructions / geometry.threads,
-      kFinishStall * effort.finishInstructions / geometry.threads};
-  exposedCycles_ = kExposedTransit * transit;
+  std::ranges::transform(profile.gpus, onUnits_.begin(),
+                         [&](const GpuModel& gpu) { return onUnit(effort, gpu.unit); });
 }
 
-double CostModel::seconds(const Extents& extents, int slices) const {
-  const Profile& profile = *profile_;
-  const std::int64_t allSteps = std::max<std::int64_t>(ceilDiv(extents.k, geometry.k), 1);
+CostModel::OnUnit CostModel::onUnit(const Effort& effort, const ComputeUnit& unit) const {
+  const double wanted = effort.registers * kRegistersKept;
+  const double registers =
+      std::min<double>(wanted, std::min(unit.threadRegisters, unit.registers / geometry.threads));
+  const int resident = std::min({unit.threads / geometry.threads,
+                                 static_cast<int>(unit.registers / (geometry.threads * registers)),
+                                 unit.workgroupStorage / std::max(geometry.workgroupBytes, 1)});
+  const double spilling = 1 + kSpillCost * (wanted - registers) / registers;
+  const double transit = effort.storageTraffic / unit.cacheBytes;
+  const double arithmetic =
+      overlapped(effort.instructions / unit.lanes, effort.matrixMultiplies / unit.matrixMultiplies);
+  const double traffic = overlapped(effort.workgroupTraffic / unit.workgroupBytes, transit);
+  return {
+      .resident = std::max<double>(resident, 1),
+      .busy = {spilling * overlapped(arithmetic, traffic), effort.finishInstructions / unit.lanes},
+      .waiting = {unit.latencyCycles +
+                      spilling * kLoopStall * effort.instructions / geometry.threads,
+                  kFinishStall * effort.finishInstructions / geometry.threads},
+      .exposedCycles = kExposedTransit * transit};
+}
+
+CostModel::Launches CostModel::launchesOf(const Extents& extents) const {
+  Extents each = extents;
+  double pieces = 1;
+  for (const auto axis : {&Extents::batch, &Extents::m, &Extents::n, &Extents::k}) {
+    if (extents.*axis <= piece_.*axis) continue;
+    const std::int64_t count = ceilDiv(extents.*axis, piece_.*axis);
+    each.*axis = ceilDiv(extents.*axis, count);
+    pieces *= static_cast<double>(count);
+  }
+  const std::int64_t workgroups = workgroupCount(geometry, each);
+  const std::int64_t flops = flopsOf(each);
+  if (flops <= profile_->dispatchFlops) return {pieces, workgroups, each.k};
+  const std::int64_t dispatches = ceilDiv(flops, profile_->dispatchFlops);
+  return {pieces * static_cast<double>(dispatches), ceilDiv(workgroups, dispatches), each.k};
+}
+
+std::int64_t CostModel::workgroupsAtOnce(const Extents& extents) const {
+  return launchesOf(extents).workgroups;
+}
+
+ByGpu CostModel::seconds(const Extents& extents, int slices) const {
+  const Launches launches = launchesOf(extents);
+  const std::int64_t allSteps = std::max<std::int64_t>(ceilDiv(launches.k, geometry.k), 1);
   const std::int64_t steps = ceilDiv(allSteps, std::max(slices, 1));
   const auto parts = static_cast<double>(ceilDiv(allSteps, steps));
-  const double perUnit =
-      std::ceil(static_cast<double>(workgroupCount(geometry, extents)) * parts / profile.units);
-
-  // Workgroups that share a unit hide each other's waiting.
-  const auto waveCycles = [&, count = static_cast<double>(steps)](double together) {
-    return overlapped(together * busy_.over(count) + count * exposedCycles_, waiting_.over(count));
-  };
-  const double fullWaves = std::floor(perUnit / resident_);
-  const double rest = perUnit - fullWaves * resident_;
-  const double cycles = fullWaves * waveCycles(resident_) + (rest > 0 ? waveCycles(rest) : 0);
 
   const auto batch = static_cast<double>(extents.batch);
   const auto m = static_cast<double>(extents.m);
@@ -90,34 +107,33 @@ double CostModel::seconds(const Extents& extents, int slices) const {
   const double ofA = (aBatched_ ? batch : 1) * m * k * aBytes_;
   const double ofB = (bBatched_ ? batch : 1) * n * k * bBytes_;
   const double bytes = ofA + ofB + batch * m * n * outBytes_;
-  const auto copy = [&](bool copied, double size) {
-    return copied ? profile.launchSeconds + 3 * size / profile.memoryBytesPerSecond : 0;
-  };
-  const double multiply =
-      copy(aCopied_, ofA) + copy(bCopied_, ofB) + profile.launchSeconds +
-      overlapped(cycles / profile.cyclesPerSecond, bytes / profile.memoryBytesPerSecond);
-  if (slices == 0) return multiply;
-  // Partial sums mostly stay in the cache, and are read four slices at a time.
-  const double partialBytes = 2 * parts * batch * m * n * 4;
-  return multiply + profile.launchSeconds + partialBytes / (2.5 * profile.memoryBytesPerSecond) +
-         parts * profile.latencyCycles / 4 / profile.cyclesPerSecond;
-}
 
-CostModel::Split CostModel::bestSplit(const Extents& extents) const {
-  const std::int64_t workgroups = std::max<std::int64_t>(workgroupCount(geometry, extents), 1);
-  const std::int64_t most = std::clamp<std::int64_t>(extents.k / geometry.k, 1, kMostSlices);
-  Split best{0, 0};
-  // Only counts that just fill the units, once or a few times over, are worth a look.
-  int tried = 0;
-  for (const std::int64_t perUnit : {1, 2, 4, 8}) {
-    const auto slices =
-        static_cast<int>(std::clamp<std::int64_t>(profile_->units * perUnit / workgroups, 1, most));
-    if (slices == tried) continue;
-    tried = slices;
-    const double time = seconds(extents, slices);
-    if (best.slices == 0 || time < best.seconds) best = {slices, time};
+  ByGpu seconds{};
+  for (std::size_t index = 0; index < profile_->gpus.size(); ++index) {
+    const GpuModel& gpu = profile_->gpus[index];
+    const OnUnit& unit = onUnits_[index];
+    const double perUnit = std::ceil(static_cast<double>(launches.workgroups) * parts / gpu.units);
+    // Workgroups that share a unit hide each other's waiting.
+    const auto waveCycles = [&, count = static_cast<double>(steps)](double together) {
+      return overlapped(together * unit.busy.over(count) + count * unit.exposedCycles,
+                        unit.waiting.over(count));
+    };
+    const double fullWaves = std::floor(perUnit / unit.resident);
+    const double rest = perUnit - fullWaves * unit.resident;
+    const double cycles = launches.count * (fullWaves * waveCycles(unit.resident) +
+                                            (rest > 0 ? waveCycles(rest) : 0));
+    const auto copy = [&](bool copied, double size) {
+      return copied ? gpu.launchSeconds + 3 * size / gpu.memoryBytesPerSecond : 0;
+    };
+    seconds[index] = copy(aCopied_, ofA) + copy(bCopied_, ofB) + launches.count * gpu.launchSeconds +
+                     overlapped(cycles / gpu.cyclesPerSecond, bytes / gpu.memoryBytesPerSecond);
+    if (slices == 0) continue;
+    // Partial sums mostly stay in the cache, and are read four slices at a time.
+    const double partialBytes = 2 * parts * batch * m * n * 4;
+    seconds[index] += gpu.launchSeconds + partialBytes / (2.5 * gpu.memoryBytesPerSecond) +
+                      parts * gpu.unit.latencyCycles / 4 / gpu.cyclesPerSecond;
   }
-  return best;
+  return seconds;
 }
 
 }  // namespace wgemm

@@ -3,7 +3,6 @@
 #include <set>
 
 #include "plan/planner_state.h"
-#include "plan/select.h"
 #include "support/fail.h"
 
 namespace wgemm {
@@ -27,6 +26,17 @@ std::string reasonFor(const Verdict& verdict, const Verdict& winner, const std::
   return "it cannot bind operands this large, or gains too little to be worth another shader";
 }
 
+/// A run weighs only its own few routes, so it may split k otherwise than a ranking of all kernels.
+std::optional<Rank> rankOfRun(const Ranking& ranking, std::size_t variant,
+                              const Candidate& candidate, const std::string& kernel) {
+  if (!kernel.starts_with(candidate.baseName)) return std::nullopt;
+  for (const Estimate& estimate : ranking.estimates()) {
+    if (estimate.variant == variant && candidate.name(estimate.slices) == kernel)
+      return ranking.rankOf(estimate);
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 Result<std::vector<Verdict>> Planner::tryExplain(const Operands<Placement>& sizes) const {
@@ -36,11 +46,21 @@ Result<std::vector<Verdict>> Planner::tryExplain(const Operands<Placement>& size
     std::vector<Verdict> verdicts;
     std::set<std::string> seen;
     std::string tuned;
-    for (const Variant& variant : variantsOf(state_->candidates)) {
-      const Candidate& candidate = *variant.candidate;
-      const auto [slices, seconds] = variant.at(extentsOf(forms[candidate.kernel->form()]));
+    const Profile& profile = state_->target.profile;
+    const std::vector<Variant> variants = variantsOf(state_->candidates);
+    Ranking ranking(profile);
+    for (const Variant& variant : variants) {
+      ranking.add(variant, extentsOf(forms[variant.candidate->kernel->form()]));
+    }
+    const std::vector<Rank> ranks = ranking.ranks();
+    double worstLoss = 1;
+    for (std::size_t index = 0; index < variants.size(); ++index) {
+      const Candidate& candidate = *variants[index].candidate;
+      const Rank rank = rankOfRun(ranking, index, candidate, nominal.run.kernel).value_or(ranks[index]);
+      const auto [slices, seconds, loss] = rank;
       const std::string name = candidate.name(slices);
       const bool chosen = name == nominal.run.kernel;
+      if (chosen) worstLoss = loss;
       if (candidate.isTunedFor(extentsOf(forms[Form::plain]))) tuned = name;
       // A single slice is no split, and is only ever taken for want of anything else.
       if ((slices == 1 && !chosen) || !seen.insert(name).second) continue;
@@ -55,6 +75,12 @@ Result<std::vector<Verdict>> Planner::tryExplain(const Operands<Placement>& size
     std::ranges::stable_sort(
         verdicts, {}, [](const Verdict& v) { return std::pair(!v.chosen, v.estimatedSeconds); });
     for (Verdict& verdict : verdicts) verdict.reason = reasonFor(verdict, verdicts.front(), tuned);
+    if (profile.gpus.size() > 1 && verdicts.front().kernel != tuned) {
+      verdicts.front().reason = fmt::format(
+          "over a range of {} GPUs, estimated to take at worst {:.2f} times as long as the fastest "
+          "kernel for each",
+          profile.name, worstLoss);
+    }
 
     for (const Failure& failure : state_->target.failures) {
       verdicts.push_back(

@@ -81,10 +81,13 @@ Planner::State::State(Problem declared, const DeviceCaps& caps, const Options& o
                       const std::vector<Failure>& failures, const TuningTable& tuning)
     : problem(std::move(declared)),
       target(caps, failures),
-      dispatchFlops(options.maxDispatchFlops != 0 ? std::min(options.maxDispatchFlops, kSaturated)
-                                                  : target.profile->dispatchFlops),
       largest(checkAndLower(problem, caps)) {
-  if (dispatchFlops < 0) failInvalid("maxDispatchFlops is {}; expected 0 or more", dispatchFlops);
+  if (options.maxDispatchFlops < 0) {
+    failInvalid("maxDispatchFlops is {}; expected 0 or more", options.maxDispatchFlops);
+  }
+  if (options.maxDispatchFlops != 0) {
+    target.profile.dispatchFlops = std::min(options.maxDispatchFlops, kSaturated);
+  }
   if (largest.packing) {
     packing = fingerprint(largest.stored.b, *largest.packing);
     Product copy = packingCopy(largest.stored.b, *largest.packing, 0);
@@ -95,6 +98,7 @@ Planner::State::State(Problem declared, const DeviceCaps& caps, const Options& o
   }
   const Forms forms(largest.product);
   candidates = enumerate(forms, target, options.kernel);
+  keepToBudget(candidates);
   if (options.kernel.empty()) {
     const TuningTable* shipped = options.shippedTuning ? &shippedTuning() : nullptr;
     addTuned(entriesFor({&tuning, shipped}, forms[Form::plain], target), forms, target, candidates);
@@ -106,7 +110,7 @@ Stage Planner::State::run(const Lowered& lowered, const Operands<std::int64_t>& 
                           Scratch scratch) const {
   struct Attempt {
     const Route* route;
-    CostModel::Split split;
+    Rank rank;
     bool tuned;
   };
   std::array<std::optional<Product>, kForms.size()> forms;
@@ -115,21 +119,24 @@ Stage Planner::State::run(const Lowered& lowered, const Operands<std::int64_t>& 
     if (!product) product = arrange(lowered.product, form);
     return *product;
   };
+  Ranking ranking(target.profile);
+  for (const Route& route : routes) ranking.add(route.variant(), extentsOf(productIn(route.form())));
   std::vector<Attempt> attempts;
   attempts.reserve(routes.size());
-  for (const Route& route : routes) {
+  for (const Rank& rank : ranking.ranks()) {
+    const Route& route = routes[attempts.size()];
     const Candidate& candidate = *route.variant().candidate;
     attempts.push_back(
-        {&route, route.variant().at(extentsOf(productIn(route.form()))),
+        {&route, rank,
          candidate.tunedFor && candidate.isTunedFor(extentsOf(productIn(Form::plain)))});
   }
   std::ranges::sort(attempts, {}, [](const Attempt& attempt) {
-    return std::tuple(!attempt.tuned, attempt.split.seconds, attempt.route);
+    return std::tuple(!attempt.tuned, attempt.rank.seconds, attempt.route);
   });
 
   const Stored& out = lowered.stored.out;
   const auto layOut = [&](const Route& route, int slices, Scratch room) -> std::optional<Stage> {
-    StageBuilder builder(target.caps.limits, dispatchFlops, bufferBytes);
+    StageBuilder builder(target.caps.limits, target.profile.dispatchFlops, bufferBytes);
     const Product* plain = route.form() == Form::realigned ? &productIn(Form::plain) : nullptr;
     if (out.bytes() > 0 &&
         !route.layOut(productIn(route.form()), plain, slices, room, target, builder))
@@ -142,8 +149,8 @@ Stage Planner::State::run(const Lowered& lowered, const Operands<std::int64_t>& 
     return std::move(stage);
   };
   std::optional<Stage> needsMore;
-  for (const auto& [route, split, tuned] : attempts) {
-    for (int slices = split.slices;; slices /= 2) {
+  for (const auto& [route, rank, tuned] : attempts) {
+    for (int slices = rank.slices;; slices /= 2) {
       std::optional<Stage> stage = layOut(*route, slices, {.offset = scratch.offset});
       if (!stage) break;
       if (stage->scratchBytes <= scratch.bytes) return std::move(*stage);
@@ -155,10 +162,10 @@ Stage Planner::State::run(const Lowered& lowered, const Operands<std::int64_t>& 
 
   // A size that fits its bindings whole can have more partial sums than a piece of a larger one.
   // So the last resort is to cut it further, into pieces that take turns with the scratch.
-  for (const auto& [route, split, tuned] : attempts) {
+  for (const auto& [route, rank, tuned] : attempts) {
     if (!route->variant().split) continue;
     std::optional<Stage> stage =
-        layOut(*route, route->hasFixedSlices() ? split.slices : 1, scratch);
+        layOut(*route, route->hasFixedSlices() ? rank.slices : 1, scratch);
     if (stage) return std::move(*stage);
   }
   return std::move(*needsMore);
@@ -188,7 +195,7 @@ Stage Planner::State::pack(std::int64_t offset, std::int64_t bufferBytes) const 
          packedBytes, limits.maxBufferSize);
   }
 
-  StageBuilder builder(limits, dispatchFlops, {.b = bufferBytes, .out = packedBytes});
+  StageBuilder builder(limits, target.profile.dispatchFlops, {.b = bufferBytes, .out = packedBytes});
   if (b.bytes() > 0) {
     Product copy = packingCopy(b, *largest.packing, offset);
     const Box extents = pieceExtents(copy, limits, packFloor, 0).value();

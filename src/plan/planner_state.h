@@ -30,7 +30,6 @@ struct Planner::State {
 
   Problem problem;
   Target target;
-  std::int64_t dispatchFlops;
   Lowered largest;
   std::vector<Candidate> candidates;
   ShaderSet shaders;

@@ -6,28 +6,22 @@
 
 namespace wgemm {
 
-CostModel::Split Variant::at(const Extents& extents) const {
-  if (split && !candidate->slices) return candidate->cost.bestSplit(extents);
-  const int slices = split ? std::max(candidate->slices.value_or(1), 1) : 0;
-  return {slices, candidate->cost.seconds(extents, slices)};
-}
-
 bool mayLieApart(const Product& product, const Limits& limits, std::span<const Slot> roles) {
   return limits.maxBufferSize > bindingLimit(limits) && std::ranges::any_of(roles, [&](Slot role) {
            return product.has(role) && product[role].sharesOutputBuffer;
          });
 }
 
-std::optional<Route> Route::create(const Variant& variant, const Forms& forms, const Target& target,
-                                   ShaderSet& shaders) {
+std::optional<Route> Route::create(const Variant& variant, int slices, const Forms& forms,
+                                   const Target& target, ShaderSet& shaders) {
   const Candidate& candidate = *variant.candidate;
   const Product& largest = forms[candidate.kernel->form()];
   const Limits& limits = target.caps.limits;
   Route route;
   route.variant_ = variant;
-  route.slicesFixed_ = candidate.slices || std::ranges::all_of(largest.extents, &Size::fixed);
-  int slices = variant.at(extentsOf(largest)).slices;
-  if (variant.split && !route.slicesFixed_) slices = CostModel::kMostSlices;
+  route.sizesFixed_ = std::ranges::all_of(largest.extents, &Size::fixed);
+  if (route.sizesFixed_) route.variant_.slices = slices;
+  slices = route.variant_.slices.value_or(CostModel::kMostSlices);
 
   std::optional<Box> floor = cutFloor(largest, limits, slices);
   if (!floor) return std::nullopt;
@@ -85,8 +79,7 @@ bool Route::layOut(Product product, const Product* plain, int slices, Scratch sc
 
 std::optional<std::int64_t> Route::leastScratch(const Forms& forms, const Limits& limits) const {
   const Product& product = forms[form()];
-  const int slices =
-      variant_.split ? (slicesFixed_ ? variant_.at(extentsOf(product)).slices : 1) : 0;
+  const int slices = variant_.slices.value_or(1);
   if (!pieceExtents(product, limits, floor_, slices)) return std::nullopt;
   if (!variant_.split) return copies_.scratchBytes(forms[Form::plain], product, limits);
   Box smallest = valuesOf(product.extents);

@@ -2,22 +2,13 @@
 // shaders that this takes.
 #pragma once
 
-#include "plan/candidates.h"
 #include "plan/copies.h"
 #include "plan/pieces.h"
+#include "plan/ranking.h"
 #include "plan/shader_set.h"
 #include "plan/stage_builder.h"
 
 namespace wgemm {
-
-/// A candidate, and whether its sums go through scratch.
-struct Variant {
-  /// The slices, 0 for none, and their cost.
-  [[nodiscard]] CostModel::Split at(const Extents& extents) const;
-
-  const Candidate* candidate = nullptr;
-  bool split = false;
-};
 
 /// The part of the scratch buffer that a stage may use.
 struct Scratch {
@@ -28,12 +19,12 @@ struct Scratch {
 class Route {
  public:
   /// Writes the shaders that serve every size up to that of `forms`. Empty if that cannot be cut to
-  /// fit.
-  static std::optional<Route> create(const Variant& variant, const Forms& forms,
+  /// fit. `slices` suits that largest size, and is compiled in if there is no other.
+  static std::optional<Route> create(const Variant& variant, int slices, const Forms& forms,
                                      const Target& target, ShaderSet& shaders);
 
   [[nodiscard]] const Variant& variant() const { return variant_; }
-  [[nodiscard]] bool hasFixedSlices() const { return slicesFixed_; }
+  [[nodiscard]] bool hasFixedSlices() const { return variant_.slices.has_value(); }
   [[nodiscard]] Form form() const { return variant_.candidate->kernel->form(); }
 
   /// Adds the dispatches for `product`, at its actual sizes and offsets, in pieces whose partial
@@ -49,7 +40,7 @@ class Route {
 
  private:
   [[nodiscard]] Size sliceCount(int slices) const {
-    return slicesFixed_ ? Size(slices) : Size::varying(slices);
+    return sizesFixed_ ? Size(slices) : Size::varying(slices);
   }
   [[nodiscard]] bool layOutSplit(const Product& product, Box start, const Box& extents, int slices,
                                  std::int64_t scratchOffset, const Target& target,
@@ -58,7 +49,7 @@ class Route {
   Variant variant_;
   Copies copies_;
   Box floor_;
-  bool slicesFixed_ = false;
+  bool sizesFixed_ = false;
   std::size_t multiply_ = 0, combine_ = 0;
   /// The shaders of `finishInPlace` and `storeFinished`.
   std::optional<std::pair<std::size_t, std::size_t>> inTwoSteps_;

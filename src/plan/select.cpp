@@ -76,12 +76,17 @@ class Selector {
     std::vector<Extents> samples = samplesOf(largest[Form::plain]);
     addTunedSamples(samples);
     best_.assign(samples.size(), kNever);
-    for (const Variant& variant : variants_) {
-      std::vector<double>& costs = costs_.emplace_back();
-      for (const Extents& sample : samples) {
-        costs.push_back(
-            variant.at(inForm(sample, variant.candidate->kernel->form(), largest)).seconds);
+    costs_.resize(variants_.size());
+    for (const Extents& sample : samples) {
+      Ranking ranking(target.profile);
+      for (const Variant& variant : variants_) {
+        ranking.add(variant, inForm(sample, variant.candidate->kernel->form(), largest));
       }
+      const std::vector<Rank> ranks = ranking.ranks();
+      for (std::size_t index = 0; index < ranks.size(); ++index) {
+        costs_[index].push_back(ranks[index].seconds);
+      }
+      if (atLargest_.empty()) atLargest_ = ranks;
     }
     preferTuned(samples);
   }
@@ -101,8 +106,8 @@ class Selector {
 
     const std::vector<double> costs = std::exchange(costs_[best], {});
     const std::size_t before = shaders_->shaders.size();
-    const Variant& variant = variants_[best];
-    std::optional<Route> route = Route::create(variant, *largest_, *target_, *shaders_);
+    std::optional<Route> route =
+        Route::create(variants_[best], atLargest_[best].slices, *largest_, *target_, *shaders_);
     if (shaders_->shaders.size() > Planner::kMaxShaders) {
       shaders_->shaders.resize(before);
       return false;
@@ -156,23 +161,13 @@ class Selector {
   const Forms* largest_;
   const Target* target_;
   ShaderSet* shaders_;
-  std::vector<std::vector<double>>
-      costs_;                 ///< By variant and sample; empty once a variant is used.
+  std::vector<Rank> atLargest_;
+  /// By variant and sample; empty once a variant is used.
+  std::vector<std::vector<double>> costs_;
   std::vector<double> best_;  ///< By sample, over the routes so far.
 };
 
 }  // namespace
-
-std::vector<Variant> variantsOf(const std::vector<Candidate>& candidates) {
-  std::vector<Variant> variants;
-  for (const Candidate& candidate : candidates) {
-    if (!candidate.refusal.empty()) continue;
-    if (candidate.slices.value_or(0) == 0) variants.push_back({&candidate, false});
-    if (candidate.slices != 0 && candidate.kernel->splitsK())
-      variants.push_back({&candidate, true});
-  }
-  return variants;
-}
 
 std::vector<Route> selectRoutes(const std::vector<Candidate>& candidates, const Forms& largest,
                                 const Target& target, ShaderSet& shaders) {

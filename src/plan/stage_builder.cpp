@@ -55,8 +55,7 @@ bool StageBuilder::add(Product piece, const Geometry& geometry, std::size_t shad
   }
 
   Extents extents = extentsOf(piece);
-  const std::int64_t flops =
-      saturatingProduct(saturatingProduct(extents.batch * extents.m, extents.n), 2 * extents.k);
+  const std::int64_t flops = flopsOf(extents);
   extents.batch *= piece.slices.value;
   const std::int64_t workgroups = workgroupCount(geometry, extents);
   const std::int64_t dispatches =

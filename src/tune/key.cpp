@@ -97,8 +97,8 @@ std::vector<const TuningEntry*> entriesFor(std::initializer_list<const TuningTab
                                            const Product& largest, const Target& target) {
   const TuningEntry key = keyOf(largest, {}, target.caps);
   const auto isRelative = [&](const TuningEntry& entry) {
-    return entry.adapter != key.adapter && target.profile->sharesTuning &&
-           &profileOf({.description = entry.adapter}) == target.profile;
+    return entry.adapter != key.adapter && target.profile.sharesTuning &&
+           profileOf({.description = entry.adapter}).name == target.profile.name;
   };
   std::vector<const TuningEntry*> found;
   for (const TuningTable* table : tables) {

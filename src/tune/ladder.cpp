@@ -41,7 +41,7 @@ constexpr std::array<Row, 14> kRows{{
 
 /// So that the naive kernel takes a fraction of a second.
 std::int64_t suitableSize(const Profile& profile) {
-  const double flops = profile.flopsPerSecond();
+  const double flops = profile.typicalGpu().flopsPerSecond();
   if (flops < 1e12) return 256;
   return flops < 1e13 ? 1024 : 2048;
 }

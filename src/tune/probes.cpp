@@ -54,10 +54,11 @@ std::optional<Probe> matrixProbe(const DeviceCaps& caps, const Profile& profile)
   shader.constant("K", best->k);
   const int subgroups = kThreads / lanes;
   shader.constant("SUBGROUPS", subgroups);
-  const double speedUp = std::max(profile.matrixMultiplies / profile.lanes, 1.0);
+  const GpuModel& gpu = profile.typicalGpu();
+  const double speedUp = std::max(gpu.unit.matrixMultiplies / gpu.unit.lanes, 1.0);
   return multiplying("matrixFlopsPerSecond", finish(shader, "probe/matrix"),
                      2.0 * volume(*best) * kRounds * kChains / 2 * subgroups,
-                     profile.flopsPerSecond() * speedUp, 4);
+                     gpu.flopsPerSecond() * speedUp, 4);
 }
 
 }  // namespace
@@ -67,11 +68,11 @@ std::vector<Probe> probesFor(const DeviceCaps& caps) {
   ShaderWriter multiply;
   std::vector<Probe> probes{multiplying("flopsPerSecond", finish(multiply, "probe/multiply"),
                                         2.0 * kThreads * kRounds * kChains * 4,
-                                        profile.flopsPerSecond(), 4)};
+                                        profile.typicalGpu().flopsPerSecond(), 4)};
   if (std::optional<Probe> probe = matrixProbe(caps, profile)) probes.push_back(std::move(*probe));
 
   // Several times any cache.
-  const std::int64_t wanted = profile.memoryBytesPerSecond > 300e9 ? 1 << 30 : 128 << 20;
+  const std::int64_t wanted = profile.typicalGpu().memoryBytesPerSecond > 300e9 ? 1 << 30 : 128 << 20;
   const std::int64_t bytesEach = std::int64_t{kThreads} * kChains * 16;
   const std::int64_t workgroups =
       std::min({wanted, caps.limits.maxStorageBufferBindingSize, caps.limits.maxBufferSize}) /

@@ -5,7 +5,6 @@
 
 #include "plan/kernel_name.h"
 #include "plan/omitted_sizes.h"
-#include "plan/select.h"
 #include "support/fail.h"
 #include "tune/key.h"
 #include "tune/neighbours.h"
@@ -57,27 +56,40 @@ Search::Search(const Problem& problem, const DeviceCaps& caps, const TuneOptions
   listGuesses();
 }
 
-Search::Guess Search::guessFor(const Candidate& candidate, bool split) const {
-  const auto [slices, seconds] =
-      Variant{&candidate, split}.at(extentsOf(actual_[candidate.kernel->form()]));
-  return {fmt::format("{},split={}", candidate.baseName, slices), seconds};
+Extents Search::extentsFor(const Candidate& candidate) const {
+  return extentsOf(actual_[candidate.kernel->form()]);
+}
+
+double Search::leastLoss(const ByGpu& seconds) const {
+  double least = seconds[0] / fastest_[0];
+  for (std::size_t gpu = 1; gpu < target_.profile.gpus.size(); ++gpu) {
+    least = std::min(least, seconds[gpu] / fastest_[gpu]);
+  }
+  return least;
 }
 
 void Search::listGuesses() {
   const std::vector<Candidate> candidates = enumerate(largest_, target_, family_);
+  const std::vector<Variant> variants = variantsOf(candidates);
+  Ranking ranking(target_.profile);
+  for (const Variant& variant : variants) ranking.add(variant, extentsFor(*variant.candidate));
+  fastest_ = ranking.fastest();
+
   std::vector<std::pair<Guess, const Candidate*>> ranked;
-  for (const Variant& variant : variantsOf(candidates)) {
-    Guess guess = guessFor(*variant.candidate, variant.split);
-    if (!guess.kernel.ends_with("split=1"))
-      ranked.emplace_back(std::move(guess), variant.candidate);
+  for (const Estimate& estimate : ranking.estimates()) {
+    if (estimate.slices == 1) continue;
+    const Candidate* candidate = variants[estimate.variant].candidate;
+    ranked.emplace_back(Guess{fmt::format("{},split={}", candidate->baseName, estimate.slices),
+                              leastLoss(estimate.seconds)},
+                        candidate);
   }
   if (ranked.empty()) {
     fail(ErrorCode::notApplicable, "the family {} does not apply: {}", family_,
          candidates.back().refusal);
   }
-  std::ranges::sort(ranked, {},
-                    [](const auto& item) { return std::tie(item.first.rank, item.second); });
-  hopeless_ = ranked.front().first.rank * kHopelessRatio;
+  std::ranges::sort(ranked, {}, [](const auto& item) {
+    return std::tie(item.first.rank, item.second, item.first.kernel);
+  });
 
   std::map<std::string, double> penalties;
   const auto penalize = [&](const std::string& group, double factor) {
@@ -85,7 +97,7 @@ void Search::listGuesses() {
     return penalty *= factor;
   };
   for (auto& [guess, candidate] : ranked) {
-    if (guess.rank > hopeless_) break;
+    if (guess.rank > kHopelessRatio) break;
     const std::string family(candidate->kernel->family());
     const Geometry& tile = candidate->cost.geometry;
     guess.rank *= penalize(family, kSameFamily) *
@@ -147,8 +159,10 @@ void Search::listNeighbours(const std::string& kernel) {
   for (const std::string& name : neighboursOf(kernel)) {
     const Candidate candidate = candidateNamed(largest_, target_, name);
     if (!candidate.refusal.empty()) continue;
-    Guess guess = guessFor(candidate, candidate.slices != 0);
-    if (guess.rank <= hopeless_) neighbours_.push_back(std::move(guess));
+    const int slices = candidate.slices.value_or(0);
+    const double rank = leastLoss(candidate.cost.seconds(extentsFor(candidate), slices));
+    if (rank > kHopelessRatio) continue;
+    neighbours_.push_back({fmt::format("{},split={}", candidate.baseName, slices), rank});
   }
 }
 

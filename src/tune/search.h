@@ -10,7 +10,7 @@
 #include <limits>
 #include <set>
 
-#include "plan/candidates.h"
+#include "plan/ranking.h"
 #include "wgemm/measure.h"
 
 namespace wgemm {
@@ -48,7 +48,9 @@ class Search {
     double rank;  ///< The lower the sooner.
   };
 
-  [[nodiscard]] Guess guessFor(const Candidate& candidate, bool split) const;
+  [[nodiscard]] Extents extentsFor(const Candidate& candidate) const;
+  /// The device is one GPU of the range, so a kernel is as promising as it is on its best.
+  [[nodiscard]] double leastLoss(const ByGpu& seconds) const;
   void listGuesses();
   void lead(const Trial& trial);
   void listNeighbours(const std::string& kernel);
@@ -63,7 +65,7 @@ class Search {
   std::deque<std::string> owed_;  ///< To be run whatever the time.
   std::vector<Guess> guesses_, neighbours_;
   std::set<std::string> tried_;
-  double hopeless_ = 0;  ///< Kernels of a higher rank are not worth their time.
+  ByGpu fastest_{};  ///< By the estimates.
 
   Trial leader_;
   /// In a search of one family, neighbours are of its fastest kernel, which need not lead.

@@ -1,0 +1,90 @@
+#include "plan/ranking.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace wgemm {
+namespace {
+
+/// More workgroups than this on each unit gain nothing from a finer split.
+constexpr std::int64_t kMostWorkgroupsPerUnit = 8;
+
+}  // namespace
+
+std::vector<Variant> variantsOf(const std::vector<Candidate>& candidates) {
+  std::vector<Variant> variants;
+  for (const Candidate& candidate : candidates) {
+    if (!candidate.refusal.empty()) continue;
+    if (candidate.slices.value_or(0) == 0) variants.push_back({&candidate, false, 0});
+    if (candidate.slices != 0 && candidate.kernel->splitsK())
+      variants.push_back({&candidate, true, candidate.slices});
+  }
+  return variants;
+}
+
+void Ranking::add(const Variant& variant, const Extents& extents) {
+  const CostModel& cost = variant.candidate->cost;
+  if (variant.slices) {
+    addEstimate(cost, extents, *variant.slices);
+  } else {
+    const std::int64_t workgroups = std::max<std::int64_t>(cost.workgroupsAtOnce(extents), 1);
+    const std::int64_t most =
+        std::clamp<std::int64_t>(extents.k / cost.geometry.k, 1, CostModel::kMostSlices);
+    const auto filling = [&](const GpuModel& gpu, std::int64_t perUnit) {
+      return static_cast<int>(std::clamp<std::int64_t>(gpu.units * perUnit / workgroups, 1, most));
+    };
+    const GpuModel& largest = *std::ranges::max_element(profile_->gpus, {}, &GpuModel::units);
+    if (profile_->gpus.size() == 1) {
+      // Only counts that just fill the units, once or a few times over, are worth a look.
+      int tried = 0;
+      for (const std::int64_t perUnit : {1, 2, 3, 4, 6, 8}) {
+        const int slices = filling(largest, perUnit);
+        if (std::exchange(tried, slices) != slices) addEstimate(cost, extents, slices);
+      }
+    } else {
+      const int finest = filling(largest, kMostWorkgroupsPerUnit);
+      for (int slices = 1; slices <= finest; slices *= 2) addEstimate(cost, extents, slices);
+    }
+  }
+  ++variants_;
+}
+
+void Ranking::addEstimate(const CostModel& cost, const Extents& extents, int slices) {
+  const ByGpu seconds = cost.seconds(extents, slices);
+  for (std::size_t gpu = 0; gpu < profile_->gpus.size(); ++gpu) {
+    fastest_[gpu] = estimates_.empty() ? seconds[gpu] : std::min(fastest_[gpu], seconds[gpu]);
+  }
+  estimates_.push_back({variants_, slices, seconds});
+}
+
+double Ranking::typical() const {
+  const std::size_t gpus = profile_->gpus.size();
+  double product = 1;
+  for (std::size_t gpu = 0; gpu < gpus; ++gpu) product *= fastest_[gpu];
+  return std::pow(product, 1.0 / static_cast<double>(gpus));
+}
+
+Rank Ranking::rankOf(const Estimate& estimate, double typicalSeconds) const {
+  double worst = 1;
+  for (std::size_t gpu = 0; gpu < profile_->gpus.size(); ++gpu) {
+    worst = std::max(worst, estimate.seconds[gpu] / fastest_[gpu]);
+  }
+  return {estimate.slices, worst * typicalSeconds, worst};
+}
+
+std::vector<Rank> Ranking::ranks() const {
+  const double typicalSeconds = typical();
+  std::vector<Rank> ranks;
+  ranks.reserve(variants_);
+  for (const Estimate& estimate : estimates_) {
+    const Rank rank = rankOf(estimate, typicalSeconds);
+    if (estimate.variant == ranks.size()) {
+      ranks.push_back(rank);
+    } else if (rank.seconds < ranks.back().seconds) {
+      ranks.back() = rank;
+    }
+  }
+  return ranks;
+}
+
+}  // namespace wgemm
