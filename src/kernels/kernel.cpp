@@ -2,7 +2,14 @@
 
 #include <algorithm>
 
+#include "kernels/calibrated.h"
+
 namespace wgemm {
+
+Target::Target(DeviceCaps deviceCaps, std::vector<Failure> known, const Calibration* calibration)
+    : caps(std::move(deviceCaps)), profile(profileOf(caps)), failures(std::move(known)) {
+  if (calibration != nullptr) profile = calibrated(std::move(profile), *calibration);
+}
 
 const Failure* Target::failure(std::string_view needs) const {
   const auto found = std::ranges::find(failures, needs, &Failure::needs);

@@ -17,8 +17,8 @@ class Assembly;
 
 /// The device that is planned for.
 struct Target {
-  explicit Target(DeviceCaps deviceCaps, std::vector<Failure> known = {})
-      : caps(std::move(deviceCaps)), profile(profileOf(caps)), failures(std::move(known)) {}
+  explicit Target(DeviceCaps deviceCaps, std::vector<Failure> known = {},
+                  const Calibration* calibration = nullptr);
 
   /// Null unless a shader with these needs has failed to compile.
   [[nodiscard]] const Failure* failure(std::string_view needs) const;

@@ -46,7 +46,7 @@ constexpr GpuModel kCpu    {kCpuCore,     4,  3e9,       20e9,  50e-6};
 constexpr std::int64_t kDesktopFlops = std::int64_t{1} << 38;
 
 struct Match {
-  /// Words of which one must occur in the device's vendor, architecture or description.
+  /// One of these must be a word of the device's vendor, architecture or description.
   std::string_view keywords;
   Profile profile;
 };
@@ -54,12 +54,16 @@ struct Match {
 /// The first match counts.
 const auto& matches() {
   static const std::array kMatches{
-      Match{"HOPPER H100 H200",
+      Match{"HOPPER H100 H200 GH200",
             {.name = "Hopper",
              .gpus = {kH100},
              .sharesTuning = true,
              .unrollsK = true,
              .dispatchFlops = kDesktopFlops * 4}},
+      // Before the CPUs, as Dawn calls Asahi's driver "software".
+      Match{
+          "APPLE",
+          {.name = "Apple", .gpus = {kA15, kM1Pro, kM2Ultra}, .dispatchFlops = kDesktopFlops / 2}},
       // On a CPU, a large kernel takes longer to compile than it will ever save.
       Match{"SOFTWARE LLVMPIPE LAVAPIPE SWIFTSHADER WARP",
             {.name = "CPU", .gpus = {kCpu}, .matrixSubgroupSize = 8}},
@@ -73,10 +77,11 @@ const auto& matches() {
              .gpus = {kRadeon680M, kRx6700, kRx7900},
              .unrollsK = true,
              .dispatchFlops = kDesktopFlops / 2}},
-      Match{"APPLE",
-            {.name = "Apple", .gpus = {kA15, kM1Pro, kM2Ultra}, .dispatchFlops = kDesktopFlops / 2}},
-      Match{"INTEL", {.name = "Intel", .gpus = {kIrisXe, kArcA770}}},
-      Match{"QUALCOMM ADRENO MALI ARM IMG-TEC POWERVR",
+      Match{"INTEL INTELR", {.name = "Intel", .gpus = {kIrisXe, kArcA770}}},
+      // Snapdragon X, which has the architecture of the phones.
+      Match{"X1 X2", {.name = "Snapdragon X", .gpus = {kTablet}}},
+      Match{"QUALCOMM ADRENO ARM MALI IMG POWERVR SAMSUNG XCLIPSE HUAWEI MALEOON BROADCOM V3D "
+            "VERISILICON",
             {.name = "mobile", .gpus = {kPhone, kTablet}, .dispatchFlops = std::int64_t{1} << 34}},
   };
   return kMatches;
@@ -85,11 +90,13 @@ const auto& matches() {
 }  // namespace
 
 const Profile& profileOf(const DeviceCaps& caps) {
-  const std::string name =
-      upperCase(caps.vendor + " " + caps.architecture + " " + caps.description);
+  std::string words =
+      upperCase(" " + caps.vendor + " " + caps.architecture + " " + caps.description + " ");
+  std::ranges::replace_if(words, [](char c) { return !isIdentifierCharacter(c) || c == '_'; }, ' ');
   for (const auto& [keywords, profile] : matches()) {
     for (std::string_view rest = keywords; !rest.empty();) {
-      if (name.find(takeUntil(rest, ' ')) != std::string::npos) return profile;
+      const std::string word = " " + std::string(takeUntil(rest, ' ')) + " ";
+      if (words.find(word) != std::string::npos) return profile;
     }
   }
   static const Profile kUnknown{.name = "unknown",

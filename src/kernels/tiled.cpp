@@ -146,8 +146,8 @@ Kernels tiledCandidates(const Product& /*lowered*/, const Target& target) {
   }
   // A small product is bound by latency, so it wants many workgroups that each take few steps.
   for (const auto& [tileM, tileN, blockM, blockN] : kDeepTiles) {
-    kernels.push_back(std::make_unique<Tiled>(std::array{tileM, tileN, 64},
-                                              std::array{blockM, blockN}, 1, loop));
+    kernels.push_back(
+        std::make_unique<Tiled>(std::array{tileM, tileN, 64}, std::array{blockM, blockN}, 1, loop));
   }
   return kernels;
 }

@@ -123,7 +123,9 @@ std::vector<Candidate> enumerate(const Forms& forms, const Target& target,
 }
 
 void keepToBudget(std::vector<Candidate>& candidates) {
-  const auto isWithin = [](const Candidate& c) { return c.refusal.empty() && c.overBudget.empty(); };
+  const auto isWithin = [](const Candidate& c) {
+    return c.refusal.empty() && c.overBudget.empty();
+  };
   if (std::ranges::none_of(candidates, isWithin)) return;
   for (Candidate& candidate : candidates) {
     if (candidate.refusal.empty()) candidate.refusal = candidate.overBudget;

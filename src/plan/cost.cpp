@@ -125,7 +125,8 @@ ByGpu CostModel::seconds(const Extents& extents, int slices) const {
     const auto copy = [&](bool copied, double size) {
       return copied ? gpu.launchSeconds + 3 * size / gpu.memoryBytesPerSecond : 0;
     };
-    seconds[index] = copy(aCopied_, ofA) + copy(bCopied_, ofB) + launches.count * gpu.launchSeconds +
+    seconds[index] = copy(aCopied_, ofA) + copy(bCopied_, ofB) +
+                     launches.count * gpu.launchSeconds +
                      overlapped(cycles / gpu.cyclesPerSecond, bytes / gpu.memoryBytesPerSecond);
     if (slices == 0) continue;
     // Partial sums mostly stay in the cache, and are read four slices at a time.

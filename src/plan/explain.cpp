@@ -56,7 +56,8 @@ Result<std::vector<Verdict>> Planner::tryExplain(const Operands<Placement>& size
     double worstLoss = 1;
     for (std::size_t index = 0; index < variants.size(); ++index) {
       const Candidate& candidate = *variants[index].candidate;
-      const Rank rank = rankOfRun(ranking, index, candidate, nominal.run.kernel).value_or(ranks[index]);
+      const Rank rank =
+          rankOfRun(ranking, index, candidate, nominal.run.kernel).value_or(ranks[index]);
       const auto [slices, seconds, loss] = rank;
       const std::string name = candidate.name(slices);
       const bool chosen = name == nominal.run.kernel;

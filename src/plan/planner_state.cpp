@@ -80,7 +80,7 @@ std::int64_t fingerprint(const Stored& b, const Packing& packing) {
 Planner::State::State(Problem declared, const DeviceCaps& caps, const Options& options,
                       const std::vector<Failure>& failures, const TuningTable& tuning)
     : problem(std::move(declared)),
-      target(caps, failures),
+      target(caps, failures, calibrationFor(tuning, caps)),
       largest(checkAndLower(problem, caps)) {
   if (options.maxDispatchFlops < 0) {
     failInvalid("maxDispatchFlops is {}; expected 0 or more", options.maxDispatchFlops);
@@ -120,7 +120,8 @@ Stage Planner::State::run(const Lowered& lowered, const Operands<std::int64_t>& 
     return *product;
   };
   Ranking ranking(target.profile);
-  for (const Route& route : routes) ranking.add(route.variant(), extentsOf(productIn(route.form())));
+  for (const Route& route : routes)
+    ranking.add(route.variant(), extentsOf(productIn(route.form())));
   std::vector<Attempt> attempts;
   attempts.reserve(routes.size());
   for (const Rank& rank : ranking.ranks()) {
@@ -164,8 +165,7 @@ Stage Planner::State::run(const Lowered& lowered, const Operands<std::int64_t>& 
   // So the last resort is to cut it further, into pieces that take turns with the scratch.
   for (const auto& [route, rank, tuned] : attempts) {
     if (!route->variant().split) continue;
-    std::optional<Stage> stage =
-        layOut(*route, route->hasFixedSlices() ? rank.slices : 1, scratch);
+    std::optional<Stage> stage = layOut(*route, route->hasFixedSlices() ? rank.slices : 1, scratch);
     if (stage) return std::move(*stage);
   }
   return std::move(*needsMore);
@@ -195,7 +195,8 @@ Stage Planner::State::pack(std::int64_t offset, std::int64_t bufferBytes) const 
          packedBytes, limits.maxBufferSize);
   }
 
-  StageBuilder builder(limits, target.profile.dispatchFlops, {.b = bufferBytes, .out = packedBytes});
+  StageBuilder builder(limits, target.profile.dispatchFlops,
+                       {.b = bufferBytes, .out = packedBytes});
   if (b.bytes() > 0) {
     Product copy = packingCopy(b, *largest.packing, offset);
     const Box extents = pieceExtents(copy, limits, packFloor, 0).value();

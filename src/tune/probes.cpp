@@ -72,7 +72,8 @@ std::vector<Probe> probesFor(const DeviceCaps& caps) {
   if (std::optional<Probe> probe = matrixProbe(caps, profile)) probes.push_back(std::move(*probe));
 
   // Several times any cache.
-  const std::int64_t wanted = profile.typicalGpu().memoryBytesPerSecond > 300e9 ? 1 << 30 : 128 << 20;
+  const std::int64_t wanted =
+      profile.typicalGpu().memoryBytesPerSecond > 300e9 ? 1 << 30 : 128 << 20;
   const std::int64_t bytesEach = std::int64_t{kThreads} * kChains * 16;
   const std::int64_t workgroups =
       std::min({wanted, caps.limits.maxStorageBufferBindingSize, caps.limits.maxBufferSize}) /

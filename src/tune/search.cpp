@@ -32,7 +32,7 @@ std::string withSplit(std::string_view kernel) {
 
 Search::Search(const Problem& problem, const DeviceCaps& caps, const TuneOptions& options,
                const std::vector<Failure>& failures, const TuningTable& tuning)
-    : target_(caps, failures),
+    : target_(caps, failures, calibrationFor(tuning, caps)),
       largest_(lower(standInFor(problem), {}, Missing::takeLargest).product),
       actual_(lowerAtLargestValid(standInFor(problem), options.sizes, caps.limits).product),
       budget_(options.seconds),
@@ -49,7 +49,7 @@ Search::Search(const Problem& problem, const DeviceCaps& caps, const TuneOptions
     const Planner planner(standInFor(problem), caps, {.shippedTuning = shipped}, failures, table);
     return withSplit(planner.plan(options.sizes).run.kernel);
   };
-  entry_.defaultKernel = choice(false, {});
+  entry_.defaultKernel = choice(false, {.calibrations = tuning.calibrations});
   for (const std::string& kernel : {choice(true, tuning), entry_.defaultKernel}) {
     if (tried_.insert(kernel).second) owed_.push_back(kernel);
   }

@@ -1,0 +1,13 @@
+// Narrows a profile's range of GPUs by what calibration measured.
+#pragma once
+
+#include "kernels/profile.h"
+#include "wgemm/tuning.h"
+
+namespace wgemm {
+
+/// Each figure of each GPU moves only as far as it must to lie within the measurement's spread. So
+/// a precise measurement replaces it, and a noisy one leaves the range much as it was.
+Profile calibrated(Profile profile, const Calibration& calibration);
+
+}  // namespace wgemm
