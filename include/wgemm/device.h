@@ -51,6 +51,11 @@ struct DeviceCaps {
   std::optional<std::vector<MatrixConfig>> matrixConfigs{};
 
   Limits limits{};
+
+  /// The native API underneath: "vulkan", "metal", "d3d12", or empty if unknown.
+  std::string backend{};
+  /// The matrices come from the feature `subgroup-matrix`, not from Chromium's experimental one.
+  bool standardMatrixNames = false;
 };
 
 }  // namespace wgemm

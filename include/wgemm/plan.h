@@ -1,5 +1,6 @@
 // The planner: a problem and a device's capabilities in, shaders and dispatches out. It needs no
-// GPU. Use it directly to drive a WebGPU host of your own; otherwise see runtime.h.
+// GPU. Use it directly to drive a WebGPU host of your own; otherwise see runtime.h. Such a host
+// must check a driver's subgroup matrices itself, as docs/platforms.md describes.
 #pragma once
 
 #include <cstdint>
@@ -80,6 +81,8 @@ struct Placement {
 struct Failure {
   std::string needs;
   std::string message;
+  /// It did compile, and then got a known answer wrong. Give such a failure to every planner.
+  bool wrongResult = false;
 };
 
 struct Options {

@@ -1,19 +1,22 @@
 // Requesting a device, and reading what one can do.
+import { readNames } from "./adapter_names.js";
 import { WgemmError } from "./error.js";
 import { type DeviceCaps, type Limits, limitNames, type MatrixConfig } from "./plan.js";
 import { warn, warnOfFields } from "./warning.js";
 
-const SUBGROUP_MATRIX = "chromium-experimental-subgroup-matrix";
+const SUBGROUP_MATRIX = "subgroup-matrix";
+const CHROMIUM_SUBGROUP_MATRIX = "chromium-experimental-subgroup-matrix";
 const SUBGROUP_SIZE_CONTROL = "subgroup-size-control";
 const usefulFeatures = [
   "shader-f16",
   "subgroups",
   SUBGROUP_SIZE_CONTROL,
   SUBGROUP_MATRIX,
+  CHROMIUM_SUBGROUP_MATRIX,
   "timestamp-query",
 ];
 
-/** Dawn's draft addition to GPUAdapterInfo. */
+/** The matrix proposal's addition to GPUAdapterInfo. */
 interface AdapterInfo extends Partial<GPUAdapterInfo> {
   subgroupMatrixConfigs?: Iterable<{
     componentType: string;
@@ -40,29 +43,19 @@ function readMatrixConfigs(info: AdapterInfo): Pick<DeviceCaps, "matrixConfigs">
   return { matrixConfigs };
 }
 
-/** A browser gives the GPU's name as `description`. Dawn for Node gives the driver's there. */
-function nameOf({ device = "", description = "" }: AdapterInfo): string {
-  const isNumber = /^(0x[0-9a-f]+)?$/i.test(device);
-  return isNumber ? description : device;
-}
-
 export function readCaps(device: GPUDevice, adapter: GPUAdapter | undefined): DeviceCaps {
   const info: AdapterInfo = adapter?.info ?? device.adapterInfo ?? {};
   const { subgroupMinSize, subgroupMaxSize } = info;
-  const isDawn =
-    "subgroupMatrixConfigs" in info || /Chrome\//.test(globalThis.navigator?.userAgent ?? "");
-  const subgroupMatrix = device.features.has(SUBGROUP_MATRIX);
+  const standardMatrixNames = device.features.has(SUBGROUP_MATRIX);
+  const subgroupMatrix = standardMatrixNames || device.features.has(CHROMIUM_SUBGROUP_MATRIX);
   return {
-    vendor: info.vendor ?? "",
-    // Firefox hides all else, and a CPU calls for other kernels than a GPU does.
-    architecture: info.architecture || (info.isFallbackAdapter ? "software" : ""),
-    description: nameOf(info),
-    implementation: isDawn ? "dawn" : "",
+    ...readNames(info),
     shaderF16: device.features.has("shader-f16"),
     subgroups: device.features.has("subgroups"),
     subgroupSizeControl: device.features.has(SUBGROUP_SIZE_CONTROL),
     ...(subgroupMinSize && subgroupMaxSize ? { subgroupMinSize, subgroupMaxSize } : {}),
     subgroupMatrix,
+    standardMatrixNames,
     ...(subgroupMatrix ? readMatrixConfigs(info) : {}),
     limits: readLimits(device.limits),
   };

@@ -41,6 +41,10 @@ export interface DeviceCaps {
   /** Only an adapter lists these. Without the list, the known ones are found by compiling them. */
   matrixConfigs?: readonly MatrixConfig[];
   limits?: Partial<Limits>;
+  /** The native API underneath: "vulkan", "metal", "d3d12", or empty if unknown. */
+  backend?: string;
+  /** The matrices come from the feature `subgroup-matrix`, not from Chromium's experimental one. */
+  standardMatrixNames?: boolean;
 }
 
 export interface Options {
@@ -67,6 +71,8 @@ export interface Resources {
 export interface Failure {
   needs: string;
   message: string;
+  /** It did compile, and then got a known answer wrong. Give such a failure to every planner. */
+  wrongResult?: boolean;
 }
 
 /** An operand's actual sizes. */

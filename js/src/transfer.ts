@@ -1,5 +1,6 @@
 // Buffers and submits, for the calls that do more than record into the caller's pass.
 
+import { readNames } from "./adapter_names.js";
 import type { BoundOp } from "./bound_op.js";
 import { WgemmError } from "./error.js";
 import { type Gpu, MAP_MODE_READ, Usage } from "./gpu.js";
@@ -10,7 +11,7 @@ import { bytesOf, type TensorData } from "./tensor.js";
  * the amount, for the buffer and its staging, is asked for here first, where a refusal can be seen.
  */
 function requireHostMemory(device: GPUDevice, bytes: number, name: string): void {
-  if (bytes < 1 << 20 || device.adapterInfo?.architecture !== "software") return;
+  if (bytes < 1 << 20 || readNames(device.adapterInfo ?? {}).architecture !== "software") return;
   // Only `transfer` gives the memory back at once. Node 20 lacks it.
   if (!("transfer" in ArrayBuffer.prototype)) return;
   try {

@@ -1,4 +1,3 @@
-diagnostic(off, chromium.subgroup_matrix_uniformity);
 // The tensor cores. A workgroup computes A_TILE x B_TILE outputs, and each of its subgroups keeps
 // MATRICES_M x MATRICES_N matrices of sums.
 //

@@ -1,4 +1,3 @@
-diagnostic(off, chromium.subgroup_matrix_uniformity);
 // Subgroup-matrix multiplies on registers, and nothing else. It has only the current syntax.
 
 alias Sums = subgroup_matrix_result<f32, N, M>;

@@ -126,6 +126,8 @@ void forEachField(Is<DeviceCaps> auto& self, auto&& visit) {
   WGEMM_FIELD(subgroupMatrix);
   WGEMM_FIELD(matrixConfigs);
   WGEMM_FIELD(limits);
+  WGEMM_FIELD(backend);
+  WGEMM_FIELD(standardMatrixNames);
 }
 
 void forEachField(Is<Options> auto& self, auto&& visit) {
@@ -137,6 +139,7 @@ void forEachField(Is<Options> auto& self, auto&& visit) {
 void forEachField(Is<Failure> auto& self, auto&& visit) {
   WGEMM_FIELD(needs);
   WGEMM_FIELD(message);
+  WGEMM_FIELD(wrongResult);
 }
 
 void forEachField(Is<Resources> auto& self, auto&& visit) {

@@ -28,6 +28,11 @@ struct Target {
   std::vector<Failure> failures;
 };
 
+/// Completes "its shader ...".
+inline std::string symptomOf(const Failure& failure) {
+  return failure.wrongResult ? "gave a wrong result" : "did not compile";
+}
+
 /// A part of a configuration, as in `tile=64x64x16`.
 struct Setting {
   std::string_view name;

@@ -52,6 +52,26 @@ int subgroupSize(const DeviceCaps& caps) {
   return pinsSubgroupSize(caps) ? 32 : caps.subgroupMaxSize;
 }
 
+/// Direct3D 12 wants each matrix in workgroup memory to start on a multiple of 128 bytes.
+bool alignsMatrices(const DeviceCaps& caps) { return caps.backend == "d3d12"; }
+
+/// The fragments that lay the tiles out in workgroup memory, and that load and store matrices.
+struct MatrixAccess {
+  std::string_view put, matrices;
+};
+
+MatrixAccess matrixAccess(const DeviceCaps& caps, bool legacy) {
+  if (legacy) return {"stage/put_elements", "matrix/legacy"};
+  if (alignsMatrices(caps)) return {"stage/put_strips", "matrix/aligned"};
+  return {"stage/put_vectors", "matrix/current"};
+}
+
+/// Nothing tells which syntax an implementation takes, except that it refuses the other.
+bool takesLegacySyntax(const MatrixConfig& config, const Target& target) {
+  const Failure* current = target.failure(needsOf(config, false));
+  return current != nullptr && !current->wrongResult && !alignsMatrices(target.caps);
+}
+
 class SubgroupMatrix final : public Kernel {
  public:
   SubgroupMatrix(std::array<int, 3> tile, std::array<int, 2> subgroups, const MatrixConfig& config,
@@ -88,6 +108,9 @@ class SubgroupMatrix final : public Kernel {
     }
     if (std::string why = precisionRefusal(config(), product, target.caps); !why.empty())
       return why;
+    if (legacy_ != 0 && alignsMatrices(target.caps)) {
+      return "its tiles are not aligned as Direct3D 12 needs";
+    }
     if (std::ranges::any_of(matrix_, [](int side) { return side % 8 != 0; })) {
       return "the lines of its matrices are not whole vectors of 16 bytes";
     }
@@ -140,8 +163,7 @@ class SubgroupMatrix final : public Kernel {
   void assemble(Assembly& shader, const Product& product, const Target& target) const override {
     const DeviceCaps& caps = target.caps;
     const bool pinned = pinsSubgroupSize(caps);
-    shader.enable("subgroups");
-    shader.enable("chromium_experimental_subgroup_matrix");
+    shader.enableSubgroupMatrices(caps.standardMatrixNames);
     if (pinned) shader.enable("subgroup_size_control");
     if (bits_[0] == 16) shader.enable("f16");
     shader.alias("Input", nameOf(config().input));
@@ -155,9 +177,10 @@ class SubgroupMatrix final : public Kernel {
     shader.constant("SUBGROUPS_N", subgroups_[1]);
     shader.constant("SUBGROUP_SIZE", subgroupSize(caps));
     shader.flag("SUBGROUP_SIZE_KNOWN", pinned || caps.subgroupMinSize == caps.subgroupMaxSize);
-    const Staging::Put put{legacy_ != 0 ? "stage/put_elements" : "stage/put_vectors"};
+    const MatrixAccess access = matrixAccess(caps, legacy_ != 0);
+    const Staging::Put put{access.put};
     staging(product, target).assemble(shader, "stage/as_stored", {put, put}, loop_);
-    shader.include(legacy_ != 0 ? "matrix/legacy" : "matrix/current");
+    shader.include(access.matrices);
     addRedo(shader, product);
     shader.include("multiply/subgroup_matrix");
     shader.include(pinned ? "matrix/entry_pinned" : "matrix/entry");
@@ -201,8 +224,9 @@ class SubgroupMatrix final : public Kernel {
 
 std::string matrixRefusal(const Product& lowered, const Target& target) {
   const DeviceCaps& caps = target.caps;
-  if (!caps.subgroupMatrix)
-    return "the device lacks the feature chromium-experimental-subgroup-matrix";
+  if (!caps.subgroupMatrix) {
+    return "the device lacks the feature subgroup-matrix or chromium-experimental-subgroup-matrix";
+  }
   if (!caps.subgroups) return "the device lacks the feature subgroups";
   const int onlySize = target.profile.matrixSubgroupSize;
   if (onlySize != 0 && caps.subgroupMaxSize != onlySize) {
@@ -264,8 +288,7 @@ Kernels matrixCandidates(const Product& lowered, const Target& target) {
   for (const MatrixConfig& config : offered(target.caps)) {
     if (!precisionRefusal(config, lowered, target.caps).empty() || isOutdone(config, target))
       continue;
-    // Nothing tells which syntax an implementation takes, except that it refuses the other.
-    const bool legacy = target.failure(needsOf(config, false)) != nullptr;
+    const bool legacy = takesLegacySyntax(config, target);
     for (const auto& [tileM, tileN, subgroupsM, subgroupsN] : kMatrixTiles) {
       for (const int tileK : {16, 32, 64, 128}) {
         // Over few steps, the tiles that are fetched in vain cost more than is gained.

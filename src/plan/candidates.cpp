@@ -63,7 +63,7 @@ std::string assess(Candidate& candidate, const Product& product, const Extents& 
   if (std::string why = limitRefusal(geometry, target.caps.limits); !why.empty()) return why;
   if (!target.failures.empty()) {
     if (const Failure* failure = target.failure(candidate.needs())) {
-      return "its shader did not compile: " + failure->message;
+      return fmt::format("its shader {}: {}", symptomOf(*failure), failure->message);
     }
   }
   const Effort effort = kernel.effort(product, target);

@@ -84,8 +84,8 @@ Result<std::vector<Verdict>> Planner::tryExplain(const Operands<Placement>& size
     }
 
     for (const Failure& failure : state_->target.failures) {
-      verdicts.push_back(
-          {failure.needs, false, false, 0, "its shader did not compile: " + failure.message});
+      verdicts.push_back({failure.needs, false, false, 0,
+                          fmt::format("its shader {}: {}", symptomOf(failure), failure.message)});
     }
     for (const Candidate& candidate : state_->candidates) {
       if (!candidate.refusal.empty())

@@ -61,8 +61,8 @@ Extents inForm(Extents sample, Form form, const Forms& largest) {
   for (const Candidate& candidate : candidates) {
     const Failure* failure = candidate.kernel ? target.failure(candidate.needs()) : nullptr;
     if (failure == nullptr) continue;
-    fail(ErrorCode::compileFailed, "{} did not compile, and no other kernel is left: {}",
-         failure->needs, failure->message);
+    fail(ErrorCode::compileFailed, "{} {}, and no other kernel is left: {}", failure->needs,
+         symptomOf(*failure), failure->message);
   }
   const Candidate& last = candidates.back();
   fail(ErrorCode::notApplicable, "the kernel {} does not apply: {}", last.baseName, last.refusal);

@@ -43,19 +43,6 @@ struct Offer {
   std::ptrdiff_t rank;
 };
 
-std::string backendName(WGPUBackendType backend) {
-  switch (backend) {
-    case WGPUBackendType_Vulkan:
-      return "vulkan";
-    case WGPUBackendType_Metal:
-      return "metal";
-    case WGPUBackendType_D3D12:
-      return "d3d12";
-    default:
-      return "other";
-  }
-}
-
 std::vector<Offer> offers(WGPUInstance instance, bool defaultLimits) {
   using Kind = std::pair<WGPUAdapterType, std::string_view>;
   static constexpr std::array kKinds{Kind{WGPUAdapterType_DiscreteGPU, "discrete"},
@@ -74,10 +61,9 @@ std::vector<Offer> offers(WGPUInstance instance, bool defaultLimits) {
     };
     // The null backend accepts all work and does none.
     if (raw.backendType != WGPUBackendType_Null && kind != kKinds.end()) {
-      AdapterInfo info{stringOf(raw.device), backendName(raw.backendType),
-                       std::string(kind->second),
-                       describe(adapter, nullptr, has, recommendedRequest(adapter).limits),
-                       has(WGPUFeatureName_TimestampQuery)};
+      const DeviceCaps caps = describe(adapter, nullptr, has, recommendedRequest(adapter).limits);
+      AdapterInfo info{stringOf(raw.device), caps.backend.empty() ? "other" : caps.backend,
+                       std::string(kind->second), caps, has(WGPUFeatureName_TimestampQuery)};
       if (defaultLimits) info.caps.limits = {};
       const bool seen = std::ranges::any_of(found, [&](const Offer& other) {
         return other.info.name == info.name && other.info.backend == info.backend;

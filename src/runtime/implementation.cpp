@@ -4,6 +4,8 @@
 #include <map>
 #include <memory>
 
+#include "runtime/adapter_names.h"
+
 #ifdef WGPU_DAWN_TOGGLES_DESCRIPTOR_INIT  // Only Dawn's webgpu.h has it.
 
 namespace wgemm::gpu::implementation {
@@ -89,9 +91,8 @@ void describe(WGPUAdapter adapter, WGPUDevice device, const HasFeature& has, Dev
   if (caps.subgroupMatrix) info.nextInChain = &matrices.chain;
   const auto known = adapter ? Adapter::share(adapter) : Adapter(wgpuDeviceGetAdapter(device));
   if (wgpuAdapterGetInfo(known, &info) != WGPUStatus_Success) return;
-  caps.vendor = stringOf(info.vendor);
-  caps.architecture = stringOf(info.architecture);
-  caps.description = stringOf(info.device);
+  readNames(info, caps);
+  if (caps.vendor.empty()) caps.vendor = stringOf(info.vendor);
   caps.subgroupMinSize = static_cast<int>(info.subgroupMinSize);
   caps.subgroupMaxSize = static_cast<int>(info.subgroupMaxSize);
   if (caps.subgroupMatrix) {
@@ -175,14 +176,7 @@ void describe(WGPUAdapter adapter, WGPUDevice /*device*/, const HasFeature& has,
   caps.subgroups = has(kSubgroups);
   WGPUAdapterInfo info{};
   if (adapter == nullptr || wgpuAdapterGetInfo(adapter, &info) != WGPUStatus_Success) return;
-  // Its `vendor` is the driver's name, so the PCI id gives the name that browsers use.
-  const std::map<std::uint32_t, std::string> vendors{
-      {0x1002, "amd"},      {0x106B, "apple"}, {0x10DE, "nvidia"}, {0x13B5, "arm"},
-      {0x5143, "qualcomm"}, {0x8086, "intel"}, {0x10005, "mesa"}};
-  caps.description = stringOf(info.device);
-  if (vendors.contains(info.vendorID)) caps.vendor = vendors.at(info.vendorID);
-  if (caps.description.starts_with("Apple")) caps.vendor = "apple";  // Metal gives no id.
-  if (info.adapterType == WGPUAdapterType_CPU) caps.architecture = "software";
+  readNames(info, caps);
   wgpuAdapterInfoFreeMembers(info);
 }
 

@@ -45,9 +45,8 @@ std::optional<Probe> matrixProbe(const DeviceCaps& caps, const Profile& profile)
   if (best == nullptr) return std::nullopt;
 
   ShaderWriter shader;
-  for (const char* name : {"f16", "subgroups", "chromium_experimental_subgroup_matrix"}) {
-    shader.enable(name);
-  }
+  shader.enable("f16");
+  shader.enableSubgroupMatrices(caps.standardMatrixNames);
   shader.alias("Input", best->input == DType::f16 ? "f16" : "f32");
   shader.constant("M", best->m);
   shader.constant("N", best->n);

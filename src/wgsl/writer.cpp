@@ -13,6 +13,13 @@ void ShaderWriter::enable(std::string_view extension) {
   if (enables_.find(line) == std::string::npos) enables_ += line;
 }
 
+void ShaderWriter::enableSubgroupMatrices(bool standardNames) {
+  enable("subgroups");
+  enable(standardNames ? "subgroup_matrix" : "chromium_experimental_subgroup_matrix");
+  directives_ += fmt::format("diagnostic(off, {}subgroup_matrix_uniformity);\n",
+                             standardNames ? "" : "chromium.");
+}
+
 void ShaderWriter::constant(std::string_view name, std::int64_t value) {
   prelude_ += fmt::format("const {} = {}u;\n", name, value);
 }

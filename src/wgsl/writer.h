@@ -10,6 +10,8 @@ namespace wgemm {
 class ShaderWriter {
  public:
   void enable(std::string_view extension);
+  /// Also turns off their uniformity analysis, which refuses offsets that come from `subgroup_id`.
+  void enableSubgroupMatrices(bool standardNames);
   void constant(std::string_view name, std::int64_t value);
   void flag(std::string_view name, bool value);
   void alias(std::string_view name, std::string_view type);

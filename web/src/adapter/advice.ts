@@ -49,7 +49,8 @@ export const features = [
     without: "Kernels use workgroup memory in their place. Try a current Chrome or Edge.",
   },
   {
-    name: "chromium-experimental-subgroup-matrix",
+    name: "subgroup-matrix",
+    draftName: "chromium-experimental-subgroup-matrix",
     label: "Tensor cores",
     use: "Subgroup matrices multiply on the GPU's matrix units.",
     without:

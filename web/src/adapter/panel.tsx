@@ -6,10 +6,10 @@ import type { Gpu, GpuState } from "./use_gpu.ts";
 function Adapter({ gpu }: { gpu: Gpu }) {
   const { caps, device } = gpu.context;
   const { limits } = device;
-  const offered = features.map((feature) => ({
-    ...feature,
-    isPresent: device.features.has(feature.name),
-  }));
+  const offered = features.map((feature) => {
+    const found = [feature.name, feature.draftName].find((name) => device.features.has(name ?? ""));
+    return { ...feature, name: found ?? feature.name, isPresent: found !== undefined };
+  });
   return (
     <details class="card adapter">
       <summary>
