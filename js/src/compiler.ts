@@ -2,9 +2,11 @@
 import type { Pipeline } from "./bound_op.js";
 import type { Core } from "./core.js";
 import { WgemmError } from "./error.js";
-import { type Gpu, STAGE_COMPUTE } from "./gpu.js";
+import type { Gpu } from "./gpu.js";
 import { snapshot } from "./json.js";
+import { MatrixChecker } from "./matrix_checker.js";
 import { Op } from "./op.js";
+import { compilePipeline } from "./pipeline.js";
 import type { DeviceCaps, Failure, Options, Shader } from "./plan.js";
 import { Planner } from "./planner.js";
 import type { Problem } from "./problem.js";
@@ -13,50 +15,11 @@ import { emptyTuning, mergeIn, type TuningTable } from "./tuning.js";
 /** How many problems are remembered, so that a repeated call does not plan again. */
 const RECENT_PLANNERS = 64;
 
-/** The compiler's own words, where a pipeline's error would say only that its module is bad. */
-async function firstError(module: GPUShaderModule): Promise<string | undefined> {
-  const info = await module.getCompilationInfo().catch(() => undefined);
-  const error = info?.messages.find(({ type }) => type === "error");
-  return error && `line ${error.lineNum}: ${error.message}`;
-}
-
-/** Gives a `Failure` if the shader is at fault, and throws if the device is. */
-async function compilePipeline(gpu: Gpu, shader: Shader): Promise<Pipeline | Failure> {
-  const { device } = gpu;
-  const { label, source, bindings, needs } = shader;
-  const captured = gpu.capture(() => {
-    const module = device.createShaderModule({ label, code: source });
-    const layout = device.createBindGroupLayout({
-      label,
-      entries: bindings.map((type, binding) => ({
-        binding,
-        visibility: STAGE_COMPUTE,
-        buffer: { type },
-      })),
-    });
-    return device
-      .createComputePipelineAsync({
-        label,
-        layout: device.createPipelineLayout({ bindGroupLayouts: [layout] }),
-        compute: { module, entryPoint: "main" },
-      })
-      .then(
-        (pipeline): Pipeline => ({ pipeline, layout }),
-        async (error: Error): Promise<Failure> => {
-          return { needs, message: (await firstError(module)) ?? error.message };
-        },
-      );
-  });
-  const [result, error] = await Promise.all([captured.value, captured.error]);
-  gpu.throwIfLost();
-  if (error?.code === "out-of-memory") throw error;
-  return error && "pipeline" in result ? { needs, message: error.message } : result;
-}
-
 export class Compiler {
   readonly gpu: Gpu;
   readonly core: Core;
   readonly caps: DeviceCaps;
+  readonly matrixChecker: MatrixChecker;
   /** By the shader's source. */
   readonly #pipelines = new Map<string, Promise<Pipeline | Failure>>();
   /** Those that would recur in any problem, by their needs. */
@@ -66,10 +29,16 @@ export class Compiler {
   #tuning = emptyTuning;
   pipelineCount = 0;
 
-  constructor(gpu: Gpu, core: Core, caps: DeviceCaps) {
+  constructor(
+    gpu: Gpu,
+    core: Core,
+    caps: DeviceCaps,
+    checker = new MatrixChecker(gpu, core, caps),
+  ) {
     this.gpu = gpu;
     this.core = core;
     this.caps = caps;
+    this.matrixChecker = checker;
   }
 
   get tuning(): TuningTable {
@@ -88,7 +57,8 @@ export class Compiler {
 
   /**
    * Compiles the shaders of what `choose` makes of the planner. It tells the planner of each that
-   * does not compile, until all do or it gives up. The first `choose` comes before the first wait.
+   * does not compile or whose matrices fail their check, until none is left or it gives up. The
+   * first `choose` comes before the first wait.
    */
   async compileSome<Chosen extends { shaders: readonly Shader[] }>(
     problem: Problem,
@@ -102,10 +72,11 @@ export class Compiler {
       const known = [...failures.values()];
       const chosen = choose(this.#plannerFor(...request, known));
       const results = await Promise.all(chosen.shaders.map((shader) => this.pipeline(shader)));
-      if (results.every((result) => "pipeline" in result)) {
-        return { chosen, pipelines: results, failures: known };
-      }
-      for (const failure of results.filter((result) => "needs" in result)) {
+      const pipelines = results.filter((result) => "pipeline" in result);
+      const found = results.filter((result) => "needs" in result);
+      if (found.length === 0) found.push(...(await this.matrixChecker.failuresOf(chosen.shaders)));
+      if (found.length === 0) return { chosen, pipelines, failures: known };
+      for (const failure of found) {
         // The planner had been told and still needs this shader, so planning again would never end.
         if (known.some(({ needs }) => needs === failure.needs)) {
           throw new WgemmError("compile-failed", failure.message);
@@ -131,7 +102,8 @@ export class Compiler {
   }
 
   /** Whether any problem would meet this failure: see src/plan/trial_shader.h. */
-  async #recurs({ needs }: Failure): Promise<boolean> {
+  async #recurs({ needs, wrongResult }: Failure): Promise<boolean> {
+    if (wrongResult) return true;
     const { core, caps } = this;
     const trial = core.exchange<Shader | null>([needs, caps], core.exports.plannerTrialShader);
     return trial !== null && "needs" in (await this.pipeline(trial));

@@ -50,6 +50,7 @@ export class Context {
   /**
    * Compiles, in the background, every shader that the problem needs at any of its sizes. If one
    * does not compile, the next best kernel takes its place, and `op.explain()` tells of it.
+   * The same goes for subgroup matrices that fail the known-answer check before their first use.
    */
   async compile(problem: Problem, options: Options = {}): Promise<Op> {
     this.#warnOf(problem);

@@ -24,6 +24,7 @@ export interface Exports {
 
   plannerCreate(): Status;
   plannerTrialShader(): Status;
+  plannerKnownProducts(): Status;
   plannerWarnings(): Status;
   plannerDestroy(planner: Address): void;
   plannerPacking(planner: Address): number;

@@ -79,9 +79,9 @@ export async function tune(compiler: Compiler, problem: Problem, all: TuneOption
     const compiled = new Map<string, Promise<Op>>();
     for (let kernel = propose(); kernel; kernel = propose()) {
       // By a compiler of its own, so that neither its pipeline nor its failure stays with ours.
+      const apart = new Compiler(gpu, core, caps, compiler.matrixChecker);
       const op =
-        compiled.get(kernel) ??
-        bench.keepBusyUntil(new Compiler(gpu, core, caps).compile(workload.problem, { kernel }));
+        compiled.get(kernel) ?? bench.keepBusyUntil(apart.compile(workload.problem, { kernel }));
       const seconds = exports.searchTrialSeconds(search);
       const result = await measuredOrFault(op.then((ready) => bench.measure(ready, seconds)));
       const trial = isFault(result)

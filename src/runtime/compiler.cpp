@@ -1,7 +1,6 @@
 #include "runtime/compiler.h"
 
 #include <algorithm>
-#include <array>
 #include <nlohmann/json.hpp>
 #include <utility>
 
@@ -11,36 +10,6 @@
 
 namespace wgemm::gpu {
 namespace {
-
-BindGroupLayout createLayout(WGPUDevice device, const std::vector<Access>& bindings) {
-  constexpr std::array kTypes{WGPUBufferBindingType_Uniform, WGPUBufferBindingType_ReadOnlyStorage,
-                              WGPUBufferBindingType_Storage};
-  std::vector<WGPUBindGroupLayoutEntry> entries(bindings.size());
-  for (std::uint32_t i = 0; i < entries.size(); ++i) {
-    entries[i].binding = i;
-    entries[i].visibility = WGPUShaderStage_Compute;
-    entries[i].buffer.type = kTypes[static_cast<std::size_t>(bindings[i])];
-  }
-  WGPUBindGroupLayoutDescriptor descriptor{};
-  descriptor.entryCount = entries.size();
-  descriptor.entries = entries.data();
-  return BindGroupLayout(wgpuDeviceCreateBindGroupLayout(device, &descriptor));
-}
-
-PipelineParts createParts(WGPUDevice device, const Shader& shader, WGPUBindGroupLayout group) {
-  WGPUShaderSourceWGSL source{};
-  source.chain.sType = WGPUSType_ShaderSourceWGSL;
-  source.code = viewOf(shader.source);
-  WGPUShaderModuleDescriptor module{};
-  module.nextInChain = &source.chain;
-  module.label = viewOf(shader.label);
-
-  WGPUPipelineLayoutDescriptor layout{};
-  layout.bindGroupLayoutCount = 1;
-  layout.bindGroupLayouts = &group;
-  return {shader.label, ShaderModule(wgpuDeviceCreateShaderModule(device, &module)),
-          PipelineLayout(wgpuDeviceCreatePipelineLayout(device, &layout))};
-}
 
 bool lists(const std::vector<Failure>& failures, const std::string& needs) {
   return std::ranges::find(failures, needs, &Failure::needs) != failures.end();
@@ -66,7 +35,7 @@ void Compiler::addTuning(const TuningTable& table) {
 
 Pipeline Compiler::pipelineOf(const Shader& shader) {
   const std::lock_guard lock(*gpu.mutex);
-  const std::shared_ptr<Build> build = start(shader, false);
+  const std::shared_ptr<PipelineBuild> build = start(shader, false);
   waitUntil([&] { return advance(*build); });
   if (build->error) build->error->raise();
   return build->result;
@@ -81,35 +50,17 @@ Planner Compiler::planner(const Problem& problem, const Options& options,
                               [&] { return Planner(problem, caps, options, failures, tuning_); });
 }
 
-std::shared_ptr<Compiler::Build> Compiler::start(const Shader& shader, bool background) {
+std::shared_ptr<PipelineBuild> Compiler::start(const Shader& shader, bool background) {
   return builds_.findOrMake(shader.source, [&] {
-    auto build = std::make_shared<Build>();
-    try {
-      PipelineParts parts;
-      const auto create = [&] {
-        build->result.layout = createLayout(gpu.device, shader.bindings);
-        parts = createParts(gpu.device, shader, build->result.layout);
-      };
-      gpu.checked("compile a shader", create, ErrorCode::compileFailed);
-      build->pending = implementation::startPipeline(gpu, parts, background ? &worker_ : nullptr);
-    } catch (const Error& error) {
-      build->error = error;
-    }
-    return build;
+    return std::make_shared<PipelineBuild>(gpu, shader, background ? &worker_ : nullptr);
   });
 }
 
-bool Compiler::advance(Build& build) {
-  if (!build.pending) return true;
-  try {
-    build.result.pipeline = build.pending();
-    if (build.result.pipeline == nullptr) return false;
-    ++pipelineCount_;
-  } catch (const Error& error) {
-    build.error = error;
-  }
-  build.pending = nullptr;
-  return true;
+bool Compiler::advance(PipelineBuild& build) {
+  if (build.result.pipeline != nullptr) return true;
+  const bool ended = build.advance();
+  if (ended && !build.error) ++pipelineCount_;
+  return ended;
 }
 
 Compilation::Compilation(std::shared_ptr<Compiler> compiler, Problem problem, Options options,
@@ -170,7 +121,29 @@ std::optional<Compiled> Compilation::step() {
     }
     compiled.pipelines[i] = builds_[i]->result;
   }
+  if (!matricesPass()) return std::nullopt;
   return compiled;
+}
+
+bool Compilation::matricesPass() {
+  for (const Shader& shader : shaders_) {
+    const MatrixChecker::Status status = compiler_->matrixChecker->advance(shader.needs);
+    if (!status.ended) return false;
+    if (!status.failure) continue;
+    record(shader, *status.failure);
+    if (!lists(compiler_->failures_, shader.needs)) compiler_->failures_.push_back(*status.failure);
+    planner_.reset();
+    return false;
+  }
+  return true;
+}
+
+void Compilation::record(const Shader& shader, Failure failure) {
+  if (lists(failures_, shader.needs)) {
+    // The planner had been told and still needs this shader, so planning again would never end.
+    fail(ErrorCode::compileFailed, "{}: {}", shader.label, failure.message);
+  }
+  failures_.push_back(std::move(failure));
 }
 
 void Compilation::reject(const Shader& shader, const Error& error) {
@@ -178,11 +151,7 @@ void Compilation::reject(const Shader& shader, const Error& error) {
     compiler_->builds_.erase(shader.source);  // The shader is not to blame, so it may be retried.
     error.raise();
   }
-  if (lists(failures_, shader.needs)) {
-    // The planner had been told and still needs this shader, so planning again would never end.
-    fail(ErrorCode::compileFailed, "{}: {}", shader.label, error.what());
-  }
-  failures_.push_back({shader.needs, error.what()});
+  record(shader, {shader.needs, error.what()});
   if (const std::optional<Shader> trial = trialShaderFor(shader.needs, compiler_->caps)) {
     trial_ = compiler_->start(*trial, mode_ == Mode::background);
   }

@@ -8,15 +8,11 @@
 #include <span>
 #include <vector>
 
-#include "runtime/implementation.h"
+#include "runtime/matrix_checker.h"
+#include "runtime/pipeline.h"
 #include "runtime/recent.h"
 
 namespace wgemm::gpu {
-
-struct Pipeline {
-  BindGroupLayout layout;
-  ComputePipeline pipeline;
-};
 
 struct Compiled {
   Gpu gpu;
@@ -31,8 +27,11 @@ using Wanted = std::function<std::span<const Shader>(const Planner&)>;
 /// A device's caches, and what it cannot compile for any problem. The device's mutex guards them.
 class Compiler {
  public:
-  Compiler(Gpu device, DeviceCaps deviceCaps)
-      : gpu(std::move(device)), caps(std::move(deviceCaps)) {}
+  /// With another compiler's `checker`, the matrices are not checked a second time.
+  Compiler(Gpu device, DeviceCaps deviceCaps, std::shared_ptr<MatrixChecker> checker = nullptr)
+      : gpu(std::move(device)),
+        caps(std::move(deviceCaps)),
+        matrixChecker(checker ? std::move(checker) : std::make_shared<MatrixChecker>(gpu, caps)) {}
 
   [[nodiscard]] std::size_t pipelineCount() const;
   [[nodiscard]] TuningTable tuning() const;
@@ -42,25 +41,20 @@ class Compiler {
 
   const Gpu gpu;
   const DeviceCaps caps;
+  const std::shared_ptr<MatrixChecker> matrixChecker;
 
  private:
   friend class Compilation;
 
-  /// A shader on its way to being a pipeline. All who want that source share it.
-  struct Build {
-    Pipeline result;
-    PendingPipeline pending;
-    std::optional<Error> error;
-  };
-
   Planner planner(const Problem& problem, const Options& options,
                   const std::vector<Failure>& failures);
-  std::shared_ptr<Build> start(const Shader& shader, bool background);
+  /// All who want one source share its build.
+  std::shared_ptr<PipelineBuild> start(const Shader& shader, bool background);
   /// Whether the build has ended, well or badly.
-  bool advance(Build& build);
+  bool advance(PipelineBuild& build);
 
   Recent<Planner> planners_{128};
-  Recent<std::shared_ptr<Build>> builds_{1024};
+  Recent<std::shared_ptr<PipelineBuild>> builds_{1024};
   std::vector<Failure> failures_;
   TuningTable tuning_;
   std::size_t tablesAdded_ = 0;
@@ -68,7 +62,8 @@ class Compiler {
   Worker worker_;
 };
 
-/// Plans and compiles, and plans again without whatever did not compile. Thread-safe.
+/// Plans and compiles, and plans again without whatever did not compile or failed its check.
+/// Thread-safe.
 class Compilation {
  public:
   enum class Mode : std::uint8_t { blocking, background };
@@ -76,7 +71,7 @@ class Compilation {
   Compilation(std::shared_ptr<Compiler> compiler, Problem problem, Options options, Wanted wanted,
               Mode mode);
 
-  /// In the background it never waits for a pipeline, nor for another thread.
+  /// In the background it never waits for a pipeline, the GPU or another thread.
   bool ready();
   /// Waits, and throws if nothing would compile.
   Compiled get();
@@ -84,6 +79,9 @@ class Compilation {
  private:
   void plan();
   std::optional<Compiled> step();
+  /// False while a check runs, and when one has failed and a new plan is needed.
+  bool matricesPass();
+  void record(const Shader& shader, Failure failure);
   void reject(const Shader& shader, const Error& error);
   /// Whether the trial has ended. If it has failed, later problems are spared the latest failure.
   bool finishTrial();
@@ -95,10 +93,10 @@ class Compilation {
   Mode mode_;
 
   std::optional<Planner> planner_;
-  std::vector<Failure> failures_;           ///< The device's, and then this problem's own.
-  std::shared_ptr<Compiler::Build> trial_;  ///< Of `trialShaderFor` the latest failure.
+  std::vector<Failure> failures_;         ///< The device's, and then this problem's own.
+  std::shared_ptr<PipelineBuild> trial_;  ///< Of `trialShaderFor` the latest failure.
   std::span<const Shader> shaders_;
-  std::vector<std::shared_ptr<Compiler::Build>> builds_;
+  std::vector<std::shared_ptr<PipelineBuild>> builds_;
   std::optional<Result<Compiled>> outcome_;
   std::atomic<bool> ended_ = false;
 };

@@ -135,6 +135,13 @@ void Gpu::write(WGPUBuffer buffer, std::span<const std::byte> data) const {
 }
 
 std::vector<std::byte> Gpu::read(WGPUBuffer buffer, std::int64_t bytes) const {
+  const PendingRead pending = startRead(buffer, bytes);
+  std::optional<std::vector<std::byte>> data;
+  waitUntil([&] { return (data = pending()).has_value(); });
+  return std::move(data).value_or(std::vector<std::byte>{});
+}
+
+PendingRead Gpu::startRead(WGPUBuffer buffer, std::int64_t bytes) const {
   const Buffer staging = createBuffer(bytes, WGPUBufferUsage_MapRead | WGPUBufferUsage_CopyDst);
   const auto size = static_cast<std::size_t>(wgpuBufferGetSize(staging));
   submitCommands([&](WGPUCommandEncoder encoder) {
@@ -154,15 +161,19 @@ std::vector<std::byte> Gpu::read(WGPUBuffer buffer, std::int64_t bytes) const {
         wgpuBufferMapAsync(staging, WGPUMapMode_Read, 0, size,
                            callbackInfo<WGPUBufferMapCallbackInfo>(deliver, new Shared(mapped)));
   });
-  await(*mapped, instance, future, device);
 
-  requireAlive("read a buffer");
-  const void* range = mapped->value ? wgpuBufferGetConstMappedRange(staging, 0, size) : nullptr;
-  if (range == nullptr) {
-    fail(ErrorCode::outOfMemory, "cannot map {} bytes to read them: {}", size, mapped->message);
-  }
-  const auto* first = static_cast<const std::byte*>(range);
-  return {first, first + bytes};
+  return [gpu = *this, staging, size, bytes, mapped,
+          future]() -> std::optional<std::vector<std::byte>> {
+    implementation::poll(gpu.instance, future, gpu.device);
+    if (!mapped->arrived) return std::nullopt;
+    gpu.requireAlive("read a buffer");
+    const void* range = mapped->value ? wgpuBufferGetConstMappedRange(staging, 0, size) : nullptr;
+    if (range == nullptr) {
+      fail(ErrorCode::outOfMemory, "cannot map {} bytes to read them: {}", size, mapped->message);
+    }
+    const auto* first = static_cast<const std::byte*>(range);
+    return std::vector(first, first + bytes);
+  };
 }
 
 void Gpu::submitCommands(const std::function<void(WGPUCommandEncoder)>& record) const {

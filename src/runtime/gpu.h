@@ -7,6 +7,7 @@
 #include <functional>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -18,6 +19,9 @@ namespace wgemm::gpu {
 
 /// Records work into a compute pass.
 using Record = std::function<void(WGPUComputePassEncoder)>;
+
+/// Polls once, and gives nothing until the bytes are there.
+using PendingRead = std::function<std::optional<std::vector<std::byte>>()>;
 
 /// A device with its instance and its queue. Cheap to copy.
 struct Gpu {
@@ -34,6 +38,8 @@ struct Gpu {
   void write(WGPUBuffer buffer, std::span<const std::byte> data) const;
   /// Waits for all submitted work, and returns the buffer's first `bytes` bytes.
   [[nodiscard]] std::vector<std::byte> read(WGPUBuffer buffer, std::int64_t bytes) const;
+  /// The same, without waiting.
+  [[nodiscard]] PendingRead startRead(WGPUBuffer buffer, std::int64_t bytes) const;
 
   /// Records one pass and submits it, without waiting.
   void submit(const Record& record) const;

@@ -102,7 +102,7 @@ Result<Tuned> Context::tryTune(const Problem& problem, const TuneOptions& option
           std::erase_if(compiled,
                         [&](const auto& op) { return op.first != search.leader().kernel; });
           // In a context of its own, so that neither its pipeline nor its failure stays with ours.
-          const Context apart(std::make_shared<State>(state_->gpu, caps()));
+          const Context apart(std::make_shared<State>(state_->gpu, caps(), state_->matrixChecker));
           const PendingOp pending = apart.compileAsync(workload.problem, {.kernel = *kernel});
           bench.keepBusyUntil(pending);
           compiled.emplace(*kernel, pending.get());

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "runtime/compiler.h"
+#include "runtime/pipeline.h"
 
 namespace wgemm::gpu {
 

@@ -2,6 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include "json/forms.h"
+#include "plan/matrix_check.h"
 #include "plan/trial_shader.h"
 #include "problem/declared.h"
 #include "problem/unused_settings.h"
@@ -70,6 +71,25 @@ WGEMM_EXPORT(plannerTrialShader)() {
     const std::optional<Shader> trial =
         trialShaderFor(request.at(0).get<std::string>(), request.at(1).get<DeviceCaps>());
     mailbox().text = trial ? nlohmann::json(*trial).dump() : "null";
+  });
+}
+
+/// Takes [needs, caps]. Gives a list of `KnownProduct`.
+WGEMM_EXPORT(plannerKnownProducts)() {
+  return statusOf([] {
+    const nlohmann::json request = readRequest();
+    nlohmann::json products = nlohmann::json::array();
+    for (const KnownProduct& product :
+         knownProductsFor(request.at(0).get<std::string>(), request.at(1).get<DeviceCaps>())) {
+      nlohmann::json json;
+      json["plan"] = product.plan;
+      json["a"] = product.a;
+      json["b"] = product.b;
+      json["expected"] = product.expected;
+      json["failure"] = product.failure;
+      products.push_back(std::move(json));
+    }
+    mailbox().text = products.dump();
   });
 }
 

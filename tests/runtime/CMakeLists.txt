@@ -26,6 +26,12 @@ foreach(lanes 4 16)
     ENVIRONMENT LP_NATIVE_VECTOR_WIDTH=${bits})
 endforeach()
 
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  wgemm_add_tests(wgemm_matrix_tests wgemm::wgemm matrices/*.cpp)
+  target_link_options(wgemm_matrix_tests PRIVATE LINKER:--wrap=wgpuDeviceCreateShaderModule)
+  add_test(NAME runtime.matrices COMMAND wgemm_matrix_tests)
+endif()
+
 add_executable(wgemm_no_exceptions_test no_exceptions.cpp)
 target_link_libraries(wgemm_no_exceptions_test PRIVATE wgemm::wgemm)
 target_compile_options(wgemm_no_exceptions_test PRIVATE
