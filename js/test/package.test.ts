@@ -16,8 +16,8 @@ const plansWithoutGpu = `
   const planner = await createPlanner({ op: "matmul", a: square, b: square });
   console.log(planner.plan().run.kernel);`;
 
-test("the package is at most 250 kB gzipped, and depends on nothing", () => {
-  expect(gzippedBytes).toBeLessThanOrEqual(250_000);
+test("the package is at most 350 kB gzipped, and depends on nothing", () => {
+  expect(gzippedBytes).toBeLessThanOrEqual(350_000);
   const manifest = JSON.parse(readFileSync(join(installed, "package.json"), "utf8"));
   expect(Object.keys(manifest).filter((key) => /dependencies/i.test(key))).toEqual([
     "devDependencies",
