@@ -35,8 +35,10 @@ std::string DeviceChoice::describe() const {
   return fmt::format("{}: a GPU, through {}", info.name, info.backend);
 }
 
-std::string DeviceChoice::tablePath() const {
-  return tuningFile ? *tuningFile : defaultTuningPath();
+std::string DeviceChoice::writableTablePath() const {
+  std::string path = tuningFile ? *tuningFile : defaultTuningPath();
+  if (path.empty()) failInvalid("there is no cache folder for the table; give --tuning FILE");
+  return path;
 }
 
 TuningTable DeviceChoice::table() const {

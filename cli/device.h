@@ -19,8 +19,8 @@ struct DeviceChoice {
     return {.kernel = std::move(kernel), .shippedTuning = !untuned};
   }
 
-  /// The file that was named, or else the one in the user's cache folder.
-  [[nodiscard]] std::string tablePath() const;
+  /// The file that was named, or else the one in the user's cache folder. Throws if there is none.
+  [[nodiscard]] std::string writableTablePath() const;
   /// A missing file costs only speed, and so does a damaged one that nobody named. Each gets a
   /// note.
   [[nodiscard]] TuningTable table() const;

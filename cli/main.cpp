@@ -9,7 +9,7 @@ namespace {
 
 void addCommands(const Command& program) {
   for (const auto add : {addMatmul, addConv2d, addQuantize, addDevices, addExplain, addEmit,
-                         addBench, addSweep, addTune, addDemo}) {
+                         addBench, addSweep, addTune, addCalibrate, addDemo}) {
     add(program);
   }
 }

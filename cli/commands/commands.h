@@ -16,6 +16,7 @@ void addEmit(const Command& program);
 void addBench(const Command& program);
 void addSweep(const Command& program);
 void addTune(const Command& program);
+void addCalibrate(const Command& program);
 void addDemo(const Command& program);
 
 /// `State` has `addOptions(command)`, and `run()` for when they have been read into it.

@@ -61,8 +61,7 @@ struct TuneCommand {
   }
 
   void run() {
-    const std::string path = device.tablePath();
-    if (path.empty()) failInvalid("there is no cache folder for the table; give --tuning FILE");
+    const std::string path = device.writableTablePath();
     const TuningTable earlier = readTuning(path);
     const Context context = Context::open(device.adapter);
     context.addTuning(earlier);

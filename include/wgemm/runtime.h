@@ -179,6 +179,10 @@ class Context {
   Tuned tune(const Problem& problem, const TuneOptions& options = {}) const {
     return tryTune(problem, options).value();
   }
+  /// Measures this device for the planner in about a second, and adds the result to `tuning()`.
+  [[nodiscard]] Result<Calibration> tryCalibrate() const;
+  // NOLINTNEXTLINE(modernize-use-nodiscard): the table may be all that the caller wants.
+  Calibration calibrate() const { return tryCalibrate().value(); }
   /// Merges a table into `tuning()`. Operations that are compiled from now on follow it.
   void addTuning(const TuningTable& table) const;
   [[nodiscard]] TuningTable tuning() const;

@@ -1,3 +1,4 @@
+import { calibrate } from "./calibrate.js";
 import {
   type Conv2dOptions,
   type HostResult,
@@ -21,7 +22,7 @@ import type { FloatType, Problem } from "./problem.js";
 import { type Sweep, type SweepOptions, sweep } from "./sweep.js";
 import { checkDense, type FloatArray, type HostTensor } from "./tensor.js";
 import { type Tuned, type TuneOptions, tune } from "./tune.js";
-import type { TuningTable } from "./tuning.js";
+import type { Calibration, TuningTable } from "./tuning.js";
 import { warn } from "./warning.js";
 
 /** A device and the pipelines compiled for it. Made by {@link createContext}. */
@@ -99,7 +100,15 @@ export class Context {
     return tune(this.#compiler, problem, options);
   }
 
-  /** A copy of all that has been tuned or added. */
+  /**
+   * Measures this device for the planner in about a second, and adds the result to {@link tuning}.
+   * It tells what a browser hides: how large the GPU is.
+   */
+  calibrate(): Promise<Calibration> {
+    return calibrate(this.#compiler);
+  }
+
+  /** A copy of all that has been tuned, calibrated or added. */
   get tuning(): TuningTable {
     return structuredClone(this.#compiler.tuning);
   }

@@ -42,6 +42,10 @@ export interface Exports {
   workloadDescribe(copies: number, seconds: number): Status;
   workloadPeriod(dtype: number, slot: number): Status;
   ladderDescribe(): Status;
+  calibrationCreate(): Status;
+  calibrationDestroy(replay: Address): void;
+  calibrationPropose(replay: Address): Status;
+  calibrationReport(replay: Address, wall: number, gpu: number, failed: boolean): Status;
   searchCreate(): Status;
   searchDestroy(search: Address): void;
   searchPropose(search: Address, elapsedSeconds: number): Status;

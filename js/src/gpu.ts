@@ -23,6 +23,9 @@ const scopes: [GPUErrorFilter, ErrorCode][] = [
 /** WebGPU may refuse a call for a loss a little before it tells of the loss. */
 const LOSS_NOTICE_MS = 200;
 
+/** After this long, Firefox's own timer adds a tenth at most. */
+const POLLING_MS = 1000;
+
 /** The caller's device, watched. */
 export class Gpu {
   /** One for each device, as `device.lost` keeps its listeners for as long as the device lives. */
@@ -54,6 +57,24 @@ export class Gpu {
   async throwIfLostSoon(): Promise<void> {
     await new Promise((resolve) => setTimeout(resolve, this.#loss ? 0 : LOSS_NOTICE_MS));
     this.throwIfLost();
+  }
+
+  /**
+   * Waits for a mapping or for submitted work. Firefox looks for finished work only every 100 ms,
+   * and at each submit, so there this makes empty submits meanwhile.
+   */
+  async wait<T>(pending: Promise<T>): Promise<T> {
+    if (!/Firefox\//.test(globalThis.navigator?.userAgent ?? "")) return pending;
+    let isSettled = false;
+    const settled = Promise.allSettled([pending]).then(() => {
+      isSettled = true;
+    });
+    const deadline = performance.now() + POLLING_MS;
+    while (!isSettled && !this.#loss && performance.now() < deadline) {
+      // The scopes' round trip sets the pace. A timer would be clamped to 4 ms, or in a hidden tab to 1 s.
+      await Promise.race([settled, this.capture(() => this.device.queue.submit([])).error]);
+    }
+    return pending;
   }
 
   /**

@@ -5,7 +5,8 @@ import { mergeTuning, parseTuning, type TuningTable } from "./tuning.js";
 
 const DATABASE = "wgemm";
 const STORE = "tuning";
-const KEY = "table";
+/** Each holds a table as JSON. wgemm 0.1 reads only the first, and would refuse calibrations there. */
+const KEYS = ["table", "calibrations"] as const;
 
 function settled<T>(request: IDBRequest<T>): Promise<T> {
   return new Promise((resolve, reject) => {
@@ -37,15 +38,19 @@ async function transact<T>(mode: IDBTransactionMode, body: (store: IDBObjectStor
   }
 }
 
-function readStored(): Promise<unknown> {
-  return transact("readonly", (store) => settled(store.get(KEY)));
+function readBoth(store: IDBObjectStore): Promise<unknown[]> {
+  return Promise.all(KEYS.map((key) => settled(store.get(key))));
 }
 
-async function parseStored(stored: unknown): Promise<TuningTable> {
-  if (stored === undefined) return mergeTuning();
+async function parseStored(values: unknown[]): Promise<TuningTable> {
   const name = "the browser's stored tuning, which only clearTuning() deletes";
-  if (typeof stored !== "string") refuse(`${name},`, stored, "a string of JSON");
-  return parseTuning(stored, name);
+  const tables: TuningTable[] = [];
+  for (const stored of values) {
+    if (stored === undefined) continue;
+    if (typeof stored !== "string") refuse(`${name},`, stored, "a string of JSON");
+    tables.push(await parseTuning(stored, name));
+  }
+  return mergeTuning(...tables);
 }
 
 /**
@@ -55,7 +60,7 @@ async function parseStored(stored: unknown): Promise<TuningTable> {
  * context.addTuning(await loadTuning());
  */
 export async function loadTuning(): Promise<TuningTable> {
-  return parseStored(await readStored());
+  return parseStored(await transact("readonly", readBoth));
 }
 
 /**
@@ -70,11 +75,13 @@ export async function saveTuning(table: TuningTable): Promise<TuningTable> {
   const copy = snapshot("table", table);
   // A transaction cannot wait for the merge. So it writes only if nobody else has since the read.
   for (;;) {
-    const before = await readStored();
+    const before = await transact("readonly", readBoth);
     const merged = await mergeTuning(await parseStored(before), copy);
     const isWritten = await transact("readwrite", async (store) => {
-      if ((await settled(store.get(KEY))) !== before) return false;
-      store.put(JSON.stringify(merged), KEY);
+      if ((await readBoth(store)).some((value, index) => value !== before[index])) return false;
+      const { calibrations, ...table } = merged;
+      store.put(JSON.stringify(table), KEYS[0]);
+      if (calibrations) store.put(JSON.stringify({ ...table, entries: [], calibrations }), KEYS[1]);
       return true;
     });
     if (isWritten) return merged;
@@ -83,5 +90,5 @@ export async function saveTuning(table: TuningTable): Promise<TuningTable> {
 
 /** Deletes the table in the browser's storage, readable or not. Contexts keep what they have. */
 export async function clearTuning(): Promise<void> {
-  await transact("readwrite", (store) => settled(store.delete(KEY)));
+  await transact("readwrite", (store) => settled(store.clear()));
 }

@@ -1,14 +1,13 @@
 // Runs the core's ladder of kernels, and its probes of the device's peaks.
 import type { Compiler } from "./compiler.js";
-import { checkFields, WgemmError } from "./error.js";
-import { Usage } from "./gpu.js";
+import { checkFields } from "./error.js";
 import { snapshot } from "./json.js";
 import { type Fault, isFault, type Measurement, measure, measuredOrFault } from "./measure.js";
 import type { Resources, Shader } from "./plan.js";
+import { ProbeBench, type ProbeRun } from "./probe_bench.js";
 import type { Problem } from "./problem.js";
 import { watchSignal } from "./signal.js";
 import { time } from "./timing.js";
-import { Buffers } from "./transfer.js";
 
 /** One step of the ladder. Its numbers are 0 if there is an error. */
 export interface Rung {
@@ -60,37 +59,18 @@ export interface Sweep {
 interface Probe {
   peak: keyof Peaks;
   shader: Shader;
-  workgroups: number;
-  bufferBytes: number;
+  run: ProbeRun;
   work: number;
 }
 type Step = Pick<Rung, "name" | "description" | "kernel"> & { problem: Problem };
 type Ladder = { size: number; probes: Probe[]; steps: Step[] };
 
 /** In `work` a second, or 0 if the probe does not compile or finds no memory. */
-async function rateOf(compiler: Compiler, probe: Probe, seconds: number): Promise<number> {
-  const { gpu } = compiler;
-  const compiled = await compiler.pipeline(probe.shader);
-  if (!("pipeline" in compiled)) return 0;
-  const buffers = new Buffers(gpu.device);
-  try {
-    const group = await gpu.checked(() => {
-      const buffer = buffers.create("probe", probe.bufferBytes, Usage.STORAGE);
-      const entries = [{ binding: 0, resource: { buffer } }];
-      return gpu.device.createBindGroup({ layout: compiled.layout, entries });
-    });
-    const record = (pass: GPUComputePassEncoder) => {
-      pass.setPipeline(compiled.pipeline);
-      pass.setBindGroup(0, group);
-      pass.dispatchWorkgroups(probe.workgroups);
-    };
-    return probe.work / (await time(gpu, record, seconds)).seconds;
-  } catch (error) {
-    if (error instanceof WgemmError && error.code === "out-of-memory") return 0;
-    throw error;
-  } finally {
-    buffers.destroy();
-  }
+function rateOf(compiler: Compiler, probe: Probe, seconds: number): Promise<number> {
+  return ProbeBench.with(compiler, [probe.shader], async (bench) => {
+    const record = await bench.prepare(probe.run);
+    return record ? probe.work / (await time(compiler.gpu, record, seconds)).seconds : 0;
+  });
 }
 
 function rungOf({ name, description, kernel }: Step, result: Measurement | Fault, earlier: Sweep) {

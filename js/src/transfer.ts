@@ -69,7 +69,7 @@ export function submit(device: GPUDevice, record: (encoder: GPUCommandEncoder) =
 
 export async function readBack(gpu: Gpu, buffer: GPUBuffer, bytes: number): Promise<ArrayBuffer> {
   try {
-    await gpu.capture(() => buffer.mapAsync(MAP_MODE_READ)).value;
+    await gpu.wait(gpu.capture(() => buffer.mapAsync(MAP_MODE_READ)).value);
     return buffer.getMappedRange().slice(0, bytes);
   } catch (cause) {
     await gpu.throwIfLostSoon();

@@ -7,7 +7,7 @@ import { Op } from "./op.js";
 import type { Sizes } from "./plan.js";
 import type { Operands, Problem } from "./problem.js";
 import { watchSignal } from "./signal.js";
-import { secondsSince } from "./timing.js";
+import { secondsSince } from "./stopwatch.js";
 import type { TuningEntry } from "./tuning.js";
 import { Workbench, workloadOf } from "./workbench.js";
 

@@ -12,7 +12,7 @@ import type { BufferView, Op, Operand } from "./op.js";
 import type { Sizes, Verdict } from "./plan.js";
 import { type DType, dtypes, type Operands, operandSlots, type Problem } from "./problem.js";
 import { viewAs } from "./tensor.js";
-import { runsPerSample, time } from "./timing.js";
+import { runsToFill, time } from "./timing.js";
 import { Buffers, readBack, runAndStage, submitPass } from "./transfer.js";
 
 type OperandSlot = (typeof operandSlots)[number];
@@ -148,10 +148,10 @@ export class Workbench {
       while (!settled) {
         await this.#gpu.checked(() => {
           submitPass(device, (pass) => {
-            for (let run = runsPerSample(seconds, false); run > 0; run--) bound?.encode(pass);
+            for (let run = runsToFill(20e-3, seconds, 512); run > 0; run--) bound?.encode(pass);
           });
-          return device.queue.onSubmittedWorkDone();
         });
+        await this.#gpu.wait(device.queue.onSubmittedWorkDone());
       }
     } finally {
       buffers.destroy();

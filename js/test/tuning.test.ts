@@ -1,5 +1,13 @@
 import { expect, test, vi } from "vitest";
-import { type Matmul, mergeTuning, parseTuning, type Trial, type TuningTable, upTo } from "wgemm";
+import {
+  type Calibration,
+  type Matmul,
+  mergeTuning,
+  parseTuning,
+  type Trial,
+  type TuningTable,
+  upTo,
+} from "wgemm";
 import { lavapipe, openContext } from "./node/dawn.ts";
 import { wgemmError } from "./node/suite.ts";
 
@@ -37,6 +45,27 @@ test("measure verifies and times any layout, with and without timestamps", async
     });
     expect(measured.seconds).toBeGreaterThan(0);
   }
+});
+
+test("calibration goes into the table, and leaves no pipeline behind", async () => {
+  const context = await openContext(gpu, "default");
+  const calibration = await context.calibrate();
+  // A busy machine may leave any figure out. The core's tests check them, on simulated GPUs.
+  expect(calibration.implementation).toBe("dawn");
+  expect(context.tuning).toEqual({ version: 1, entries: [], calibrations: [calibration] });
+  expect(await parseTuning(JSON.stringify(context.tuning))).toEqual(context.tuning);
+  expect(context.pipelineCount).toBe(0);
+});
+
+test("a problem that is compiled again follows a new calibration", async () => {
+  const context = await openContext(gpu, "default");
+  const { adapter, implementation } = (await context.tune(problem, { seconds: 0 })).entry;
+  const other: Matmul = { op: "matmul", a: { shape: [8, 8] }, b: { shape: [8, 8] } };
+  const estimate = async () => (await context.compile(other)).explain()[0].estimatedSeconds;
+  expect(await estimate()).toBeLessThan(0.1);
+  const slow = { adapter, implementation, launchSeconds: 0.5 } as Calibration;
+  context.addTuning({ version: 1, entries: [], calibrations: [slow] });
+  expect(await estimate()).toBeGreaterThan(0.1);
 });
 
 test("what is tuned or added is what compiles from then on", async () => {

@@ -15,6 +15,7 @@
 namespace wgemm {
 
 struct Ladder;
+struct ProbeRun;
 struct Workload;
 
 inline constexpr int kMaxJsonDepth = 16;
@@ -51,6 +52,7 @@ void to_json(nlohmann::json& json, const TuningEntry& entry);
 void to_json(nlohmann::json& json, const Calibration& calibration);
 void to_json(nlohmann::json& json, const Trial& trial);
 void to_json(nlohmann::json& json, const Workload& workload);
+void to_json(nlohmann::json& json, const ProbeRun& run);
 void to_json(nlohmann::json& json, const Ladder& ladder);
 void to_json(nlohmann::json& json, const Measurement& measurement);
 void to_json(nlohmann::json& json, const Tuned& tuned);

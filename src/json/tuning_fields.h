@@ -119,11 +119,18 @@ void forEachField(Is<Workload> auto& self, auto&& visit) {
   WGEMM_FIELD(bytes);
 }
 
+void forEachField(Is<ProbeRun> auto& self, auto&& visit) {
+  WGEMM_FIELD(shader);
+  WGEMM_FIELD(workgroups);
+  WGEMM_FIELD(rounds);
+  WGEMM_FIELD(dispatches);
+  WGEMM_FIELD(bufferBytes);
+}
+
 void forEachField(Is<Probe> auto& self, auto&& visit) {
   WGEMM_FIELD(peak);
   WGEMM_FIELD(shader);
-  WGEMM_FIELD(workgroups);
-  WGEMM_FIELD(bufferBytes);
+  WGEMM_FIELD(run);
   WGEMM_FIELD(work);
 }
 

@@ -77,6 +77,7 @@ void to_json(Json& json, const TuningEntry& entry) { json = Writer::write(entry)
 void to_json(Json& json, const Calibration& calibration) { json = Writer::write(calibration); }
 void to_json(Json& json, const Trial& trial) { json = Writer::write(trial); }
 void to_json(Json& json, const Workload& workload) { json = Writer::write(workload); }
+void to_json(Json& json, const ProbeRun& run) { json = Writer::write(run); }
 void to_json(Json& json, const Ladder& ladder) { json = Writer::write(ladder); }
 void to_json(Json& json, const Measurement& measurement) { json = Writer::write(measurement); }
 void to_json(Json& json, const Tuned& tuned) { json = Writer::write(tuned); }

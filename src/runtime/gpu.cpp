@@ -177,16 +177,22 @@ PendingRead Gpu::startRead(WGPUBuffer buffer, std::int64_t bytes) const {
 }
 
 void Gpu::submitCommands(const std::function<void(WGPUCommandEncoder)>& record) const {
-  // Two steps, because wgpu-native aborts on a submit that is not valid.
   const std::lock_guard lock(*mutex);
+  submitEncoded(encode(record));
+}
+
+CommandBuffer Gpu::encode(const std::function<void(WGPUCommandEncoder)>& record) const {
   CommandBuffer commands;
   checked("record commands", [&] {
     const CommandEncoder encoder(wgpuDeviceCreateCommandEncoder(device, nullptr));
     record(encoder);
     commands = CommandBuffer(wgpuCommandEncoderFinish(encoder, nullptr));
   });
-  const std::array<WGPUCommandBuffer, 1> list{commands};
-  checked("submit commands", [&] { wgpuQueueSubmit(queue, list.size(), list.data()); });
+  return commands;
+}
+
+void Gpu::submitEncoded(WGPUCommandBuffer commands) const {
+  checked("submit commands", [&] { wgpuQueueSubmit(queue, 1, &commands); });
 }
 
 void Gpu::submit(const Record& record) const {

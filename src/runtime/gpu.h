@@ -47,6 +47,9 @@ struct Gpu {
   void submit(const BoundOp& bound) const;
   /// Submits whatever `record` puts in the encoder, without waiting.
   void submitCommands(const std::function<void(WGPUCommandEncoder)>& record) const;
+  /// The two halves of `submitCommands`: wgpu-native aborts on a submit that is not valid.
+  [[nodiscard]] CommandBuffer encode(const std::function<void(WGPUCommandEncoder)>& record) const;
+  void submitEncoded(WGPUCommandBuffer commands) const;
   /// Waits for all submitted work.
   void wait() const;
 

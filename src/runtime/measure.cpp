@@ -1,10 +1,12 @@
-// `Context::measure`, `tune` and `sweep`: they run and time what the core asks for.
+// `Context::measure`, `tune`, `calibrate` and `sweep`: they run and time what the core asks for.
 #include <chrono>
 #include <limits>
 #include <map>
 
 #include "host/failure.h"
+#include "runtime/probe_bench.h"
 #include "runtime/state.h"
+#include "runtime/stopwatch.h"
 #include "runtime/timing.h"
 #include "runtime/workbench.h"
 #include "tune/ladder.h"
@@ -23,25 +25,14 @@ std::string faultOf(const Result<Measurement>& measured) {
 
 bool isSet(const std::atomic<bool>* flag) { return flag != nullptr && *flag; }
 
-/// In `work` a second.
-double rateOf(gpu::Compiler& compiler, const Probe& probe, double seconds) {
-  const gpu::Pipeline pipeline = compiler.pipelineOf(probe.shader);
-  const gpu::Buffer buffer = compiler.gpu.createBuffer(probe.bufferBytes);
-  Stage stage;
-  stage.dispatches = {{0, probe.workgroups, {{Slot::out, 0, probe.bufferBytes}}}};
-  const auto bound = bindStage(compiler.gpu, stage, {&pipeline, 1}, {.out = buffer});
-  const auto record = [&](WGPUComputePassEncoder pass) { bound.front().encode(pass); };
-  return probe.work / gpu::time(compiler.gpu, record, seconds).median;
-}
-
-Peaks measurePeaks(gpu::Compiler& compiler, const std::vector<Probe>& probes, double seconds) {
+Peaks measurePeaks(const gpu::Compiler& compiler, const std::vector<Probe>& probes,
+                   double seconds) {
   const auto rate = [&](std::string_view peak) {
-    const auto found = std::ranges::find(probes, peak, &Probe::peak);
-    if (found == probes.end()) return 0.0;
-    // A probe that does not compile, or finds no memory, costs only its figure.
-    const Result<double> measured = attempt([&] { return rateOf(compiler, *found, seconds); });
-    if (!measured && measured.error().code() == ErrorCode::deviceLost) measured.error().raise();
-    return measured ? measured.value() : 0.0;
+    const auto probe = std::ranges::find(probes, peak, &Probe::peak);
+    if (probe == probes.end()) return 0.0;
+    gpu::ProbeBench bench(compiler, {probe->shader});
+    const std::optional<gpu::Record> record = bench.prepare(probe->run);
+    return record ? probe->work / gpu::time(compiler.gpu, *record, seconds).median : 0.0;
   };
   return {rate("flopsPerSecond"), rate("matrixFlopsPerSecond"), rate("bytesPerSecond")};
 }
@@ -118,6 +109,22 @@ Result<Tuned> Context::tryTune(const Problem& problem, const TuneOptions& option
     tuned.cancelled = isSet(options.cancel);
     addTuning({{tuned.entry}});
     return tuned;
+  });
+}
+
+Result<Calibration> Context::tryCalibrate() const {
+  return attempt([&] {
+    const std::vector<ProbeShader> probes = calibrationProbes(caps());
+    std::vector<Shader> shaders(probes.size());
+    std::ranges::transform(probes, shaders.begin(), &ProbeShader::shader);
+    gpu::ProbeBench bench(*state_, shaders);
+    const gpu::Stopwatch stopwatch(state_->gpu);
+    Calibration calibration = wgemm::calibrate(caps(), probes, [&](const ProbeRun& run) {
+      const std::optional<gpu::Record> record = bench.prepare(run);
+      return record ? stopwatch.time(*record) : PassTime{.failed = true};
+    });
+    addTuning({.calibrations = {calibration}});
+    return calibration;
   });
 }
 

@@ -4,10 +4,8 @@
 #include <array>
 #include <chrono>
 #include <cmath>
-#include <cstring>
-#include <type_traits>
 
-#include "runtime/implementation.h"
+#include "runtime/stopwatch.h"
 
 namespace wgemm::gpu {
 namespace {
@@ -18,93 +16,72 @@ double secondsSince(Clock::time_point start) {
   return std::chrono::duration<double>(Clock::now() - start).count();
 }
 
-/// Times passes: with timestamp queries, until they prove useless, and else by the wall clock.
-class Stopwatch {
+/// Times runs: with timestamp queries, until they prove useless, and else by the wall clock.
+class RunTimer {
  public:
-  explicit Stopwatch(const Gpu& gpu) : gpu_(gpu) {
-    if (!wgpuDeviceHasFeature(gpu.device, WGPUFeatureName_TimestampQuery)) return;
-    WGPUQuerySetDescriptor descriptor{};
-    descriptor.type = WGPUQueryType_Timestamp;
-    descriptor.count = 2;
-    gpu.checked("create timestamp queries",
-                [&] { queries_ = QuerySet(wgpuDeviceCreateQuerySet(gpu.device, &descriptor)); });
-    resolved_ =
-        gpu.createBuffer(sizeof(Ticks), WGPUBufferUsage_QueryResolve | WGPUBufferUsage_CopySrc);
-  }
+  struct Sample {
+    double secondsPerRun;
+    int runsWanted;  ///< For the next sample.
+  };
 
-  [[nodiscard]] bool usesTimestamps() const { return queries_ != nullptr; }
+  explicit RunTimer(const Gpu& gpu) : stopwatch_(gpu), timestamps_(stopwatch_.hasTimestamps()) {}
 
-  double secondsPerRun(const Record& record, int runs) {
-    const Record repeat = [&](WGPUComputePassEncoder pass) {
+  [[nodiscard]] bool usesTimestamps() const { return timestamps_; }
+
+  Sample sample(const Record& record, int runs) {
+    const PassTime time = stopwatch_.time([&](WGPUComputePassEncoder pass) {
       for (int run = 0; run < runs; ++run) record(pass);
-    };
-    return (usesTimestamps() ? byTimestamps(repeat) : byWallClock(repeat)) / runs;
+    });
+    timestamps_ = timestamps_ && time.gpuSeconds > 0;
+    if (timestamps_) return {time.gpuSeconds / runs, runsToFill(2e-3, time.gpuSeconds / runs, 512)};
+    const double fixed = overhead();
+    return {std::max(time.wallSeconds - fixed, time.wallSeconds / 10) / runs,
+            runsToFill(std::clamp(20 * fixed, 20e-3, 0.4), time.wallSeconds / runs, 16384)};
   }
 
  private:
-  using Ticks = std::array<std::uint64_t, 2>;
-
-  [[nodiscard]] double byWallClock(const Record& record) const {
-    const auto start = Clock::now();
-    gpu_.submit(record);
-    gpu_.wait();
-    return secondsSince(start);
-  }
-
-  double byTimestamps(const Record& record) {
-    gpu_.submitCommands([&](WGPUCommandEncoder encoder) {
-      WGPUComputePassDescriptor descriptor{};
-      // The two implementations name this type differently.
-      std::remove_cvref_t<decltype(*descriptor.timestampWrites)> writes{};
-      writes.querySet = queries_;
-      writes.endOfPassWriteIndex = 1;
-      descriptor.timestampWrites = &writes;
-      const ComputePassEncoder pass(wgpuCommandEncoderBeginComputePass(encoder, &descriptor));
-      record(pass);
-      wgpuComputePassEncoderEnd(pass);
-      wgpuCommandEncoderResolveQuerySet(encoder, queries_, 0, 2, resolved_, 0);
-    });
-    Ticks ticks{};
-    std::memcpy(ticks.data(), gpu_.read(resolved_, sizeof(Ticks)).data(), sizeof(Ticks));
-    if (ticks[1] <= ticks[0]) {
-      queries_ = {};
-      return byWallClock(record);
+  /// What the wall clock shows for an empty pass.
+  double overhead() {
+    if (!overhead_) {
+      std::array<double, 3> empty{};
+      for (double& seconds : empty) seconds = stopwatch_.time([](auto) {}).wallSeconds;
+      overhead_ = std::ranges::min(empty);
     }
-    return static_cast<double>(ticks[1] - ticks[0]) * 1e-9 *
-           implementation::nanosecondsPerTick(gpu_.queue);
+    return *overhead_;
   }
 
-  Gpu gpu_;
-  QuerySet queries_;
-  Buffer resolved_;
+  Stopwatch stopwatch_;
+  bool timestamps_;
+  std::optional<double> overhead_;
 };
 
 }  // namespace
 
-int runsPerSample(double secondsPerRun, bool timestamps) {
-  constexpr double kMaxRuns = 512;
-  const double sampleSeconds = timestamps ? 2e-3 : 20e-3;
-  return static_cast<int>(std::clamp(std::ceil(sampleSeconds / secondsPerRun), 1.0, kMaxRuns));
+int runsToFill(double seconds, double secondsPerRun, int most) {
+  return static_cast<int>(std::clamp(std::ceil(seconds / secondsPerRun), 1.0, 1.0 * most));
 }
 
 Timing time(const Gpu& gpu, const Record& record, double seconds) {
-  Stopwatch stopwatch(gpu);
+  RunTimer timer(gpu);
   // The first run pays for uploads, and with some drivers for compiling, so it says nothing.
-  stopwatch.secondsPerRun(record, 1);
+  timer.sample(record, 1);
 
   int runs = 1;
+  bool settled = false;
   const auto warmUpStart = Clock::now();
-  do {
-    runs = runsPerSample(stopwatch.secondsPerRun(record, runs), stopwatch.usesTimestamps());
-  } while (secondsSince(warmUpStart) < seconds / 2);
+  while (!settled || secondsSince(warmUpStart) < seconds / 2) {
+    const int wanted = timer.sample(record, runs).runsWanted;
+    settled = settled || wanted <= 2 * runs;
+    runs = wanted;
+  }
 
   std::vector<double> samples;
   const auto start = Clock::now();
   while (samples.size() < 3 || secondsSince(start) < seconds) {
-    samples.push_back(stopwatch.secondsPerRun(record, runs));
+    samples.push_back(timer.sample(record, runs).secondsPerRun);
   }
   std::ranges::sort(samples);
-  return {samples[samples.size() / 2], stopwatch.usesTimestamps()};
+  return {samples[samples.size() / 2], timer.usesTimestamps()};
 }
 
 }  // namespace wgemm::gpu

@@ -10,8 +10,8 @@ struct Timing {
   bool timestamps = false;  ///< From timestamp queries, or else from the wall clock.
 };
 
-/// Enough runs that the fixed cost of a pass, or of a submit and a wait, is about 1% of a sample.
-int runsPerSample(double secondsPerRun, bool timestamps);
+/// How many runs take about `seconds`.
+int runsToFill(double seconds, double secondsPerRun, int most);
 
 /// Warms up for half of `seconds`, as a GPU's clocks take a while to rise, and then takes samples:
 /// three at least. `record` is called for each run, so it may rotate through several operations.

@@ -93,7 +93,7 @@ Measurement Workbench::measure(const Op& op, double seconds, std::int64_t sample
 }
 
 void Workbench::keepBusyUntil(const PendingOp& pending) const {
-  const int runs = runsPerSample(lastSeconds_, false);
+  const int runs = runsToFill(20e-3, lastSeconds_, 512);
   while (lastRight_ && !pending.ready()) {
     gpu_.submit([&](WGPUComputePassEncoder pass) {
       for (int run = 0; run < runs; ++run) lastRight_->encode(pass);

@@ -46,6 +46,38 @@ std::int64_t suitableSize(const Profile& profile) {
   return flops < 1e13 ? 1024 : 2048;
 }
 
+/// Enough workgroups for a few milliseconds at the given rate.
+Probe multiplying(std::string peak, ProbeShader probe, int rounds, double flopsPerSecond) {
+  const double flopsEach = probe.work * rounds;
+  const auto count = static_cast<int>(std::clamp(flopsPerSecond * 4e-3 / flopsEach, 64.0, 65535.0));
+  return {std::move(peak),
+          std::move(probe.shader),
+          {.workgroups = count, .rounds = rounds},
+          count * flopsEach};
+}
+
+/// Those that the device can run.
+std::vector<Probe> probesFor(const DeviceCaps& caps) {
+  const GpuModel& gpu = profileOf(caps).typicalGpu();
+  std::vector probes{
+      multiplying("flopsPerSecond", multiplyProbe(128, 64, 4), 32, gpu.flopsPerSecond())};
+  if (std::optional<ProbeShader> probe = matrixProbe(caps)) {
+    const double speedUp = std::max(gpu.unit.matrixMultiplies / gpu.unit.lanes, 1.0);
+    probes.push_back(
+        multiplying("matrixFlopsPerSecond", std::move(*probe), 1, gpu.flopsPerSecond() * speedUp));
+  }
+  // Several times any cache.
+  const std::int64_t bytes =
+      readableBytes(gpu.memoryBytesPerSecond > 300e9 ? 1 << 30 : 128 << 20, caps.limits);
+  ProbeShader read = readProbe();
+  const auto work = static_cast<double>(bytes);
+  probes.push_back({"bytesPerSecond",
+                    std::move(read.shader),
+                    {.workgroups = static_cast<int>(work / read.work), .bufferBytes = bytes},
+                    work});
+  return probes;
+}
+
 }  // namespace
 
 std::vector<std::string_view> rungNames() {

@@ -1,17 +1,16 @@
 // What a sweep runs: kernels of the real families, from the plainest up, and probes of the peaks.
 #pragma once
 
+#include "tune/calibrate.h"
 #include "wgemm/measure.h"
 
 namespace wgemm {
 
-/// A shader that does one kind of work and nothing else. It binds one buffer.
 struct Probe {
   std::string peak;  ///< The field of `Peaks` that it measures.
   Shader shader;
-  std::uint32_t workgroups = 0;
-  std::int64_t bufferBytes = 0;
-  double work = 0;  ///< The flops or bytes of one dispatch.
+  ProbeRun run;
+  double work = 0;  ///< The flops or bytes of the run.
 };
 
 struct Step {
@@ -30,8 +29,5 @@ std::vector<std::string_view> rungNames();
 
 /// Of `options`, only the size, the rungs and the time are read.
 Ladder ladderFor(const DeviceCaps& caps, const SweepOptions& options);
-
-/// Those that the device can run.
-std::vector<Probe> probesFor(const DeviceCaps& caps);
 
 }  // namespace wgemm

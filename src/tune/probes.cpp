@@ -1,7 +1,9 @@
+#include "tune/probes.h"
+
 #include <algorithm>
 
 #include "kernels/profile.h"
-#include "tune/ladder.h"
+#include "support/arithmetic.h"
 #include "wgsl/writer.h"
 
 namespace wgemm {
@@ -12,6 +14,8 @@ constexpr int kRounds = 128;
 /// Independent sums, enough to hide the latency of one multiply.
 constexpr int kChains = 16;
 
+constexpr std::int64_t kBytesRead = std::int64_t{kThreads} * kChains * 16;
+
 Shader finish(ShaderWriter& shader, std::string_view fragment) {
   shader.constant("THREADS", kThreads);
   shader.constant("ROUNDS", kRounds);
@@ -20,15 +24,26 @@ Shader finish(ShaderWriter& shader, std::string_view fragment) {
   return {std::string(fragment), shader.finish(true), {Access::readWrite}, std::string(fragment)};
 }
 
-/// Enough workgroups for a few milliseconds at the given rate.
-Probe multiplying(std::string peak, Shader shader, double flopsEach, double flopsPerSecond,
-                  std::int64_t bufferBytes) {
-  const double workgroups = std::clamp(flopsPerSecond * 4e-3 / flopsEach, 64.0, 65535.0);
-  const auto count = static_cast<std::uint32_t>(workgroups);
-  return {std::move(peak), std::move(shader), count, bufferBytes, count * flopsEach};
+Shader finishWithRounds(ShaderWriter& shader, std::string_view fragment, int threads) {
+  shader.constant("THREADS", threads);
+  shader.include(fragment);
+  return {std::string(fragment),
+          shader.finish(true),
+          {Access::readWrite, Access::uniform},
+          std::string(fragment)};
 }
 
-std::optional<Probe> matrixProbe(const DeviceCaps& caps, const Profile& profile) {
+}  // namespace
+
+ProbeShader multiplyProbe(int threads, int sums, int repeats) {
+  ShaderWriter shader;
+  shader.constant("VECTORS", sums / 4);
+  shader.constant("REPEATS", repeats);
+  return {finishWithRounds(shader, "probe/multiply", threads), 2.0 * threads * sums * repeats};
+}
+
+std::optional<ProbeShader> matrixProbe(const DeviceCaps& caps) {
+  const Profile& profile = profileOf(caps);
   const int lanes = caps.subgroupMaxSize;
   // The work that is done cannot be counted without knowing how many subgroups do it.
   if (!caps.subgroupMatrix || !caps.matrixConfigs || !caps.shaderF16 ||
@@ -53,35 +68,24 @@ std::optional<Probe> matrixProbe(const DeviceCaps& caps, const Profile& profile)
   shader.constant("K", best->k);
   const int subgroups = kThreads / lanes;
   shader.constant("SUBGROUPS", subgroups);
-  const GpuModel& gpu = profile.typicalGpu();
-  const double speedUp = std::max(gpu.unit.matrixMultiplies / gpu.unit.lanes, 1.0);
-  return multiplying("matrixFlopsPerSecond", finish(shader, "probe/matrix"),
-                     2.0 * volume(*best) * kRounds * kChains / 2 * subgroups,
-                     gpu.flopsPerSecond() * speedUp, 4);
+  return ProbeShader{finish(shader, "probe/matrix"),
+                     2.0 * volume(*best) * kRounds * kChains / 2 * subgroups};
 }
 
-}  // namespace
+ProbeShader readProbe() {
+  ShaderWriter shader;
+  return {finish(shader, "probe/read"), kBytesRead};
+}
 
-std::vector<Probe> probesFor(const DeviceCaps& caps) {
-  const Profile& profile = profileOf(caps);
-  ShaderWriter multiply;
-  std::vector<Probe> probes{multiplying("flopsPerSecond", finish(multiply, "probe/multiply"),
-                                        2.0 * kThreads * kRounds * kChains * 4,
-                                        profile.typicalGpu().flopsPerSecond(), 4)};
-  if (std::optional<Probe> probe = matrixProbe(caps, profile)) probes.push_back(std::move(*probe));
+ProbeShader residencyProbe(int workgroupBytes) {
+  ShaderWriter shader;
+  shader.constant("WORDS", workgroupBytes / 4);
+  return {finishWithRounds(shader, "probe/residency", 32)};
+}
 
-  // Several times any cache.
-  const std::int64_t wanted =
-      profile.typicalGpu().memoryBytesPerSecond > 300e9 ? 1 << 30 : 128 << 20;
-  const std::int64_t bytesEach = std::int64_t{kThreads} * kChains * 16;
-  const std::int64_t workgroups =
-      std::min({wanted, caps.limits.maxStorageBufferBindingSize, caps.limits.maxBufferSize}) /
-      bytesEach;
-  ShaderWriter read;
-  probes.push_back({"bytesPerSecond", finish(read, "probe/read"),
-                    static_cast<std::uint32_t>(workgroups), workgroups * bytesEach,
-                    static_cast<double>(workgroups * bytesEach)});
-  return probes;
+std::int64_t readableBytes(std::int64_t wanted, const Limits& limits) {
+  return roundDown(std::min({wanted, limits.maxStorageBufferBindingSize, limits.maxBufferSize}),
+                   kBytesRead);
 }
 
 }  // namespace wgemm

@@ -4,7 +4,8 @@
 target_compile_definitions(wgemm_core PUBLIC FMT_USE_LOCALE=0 FMT_OPTIMIZE_SIZE=1 JSON_NO_IO)
 target_compile_options(wgemm_core PUBLIC -fwasm-exceptions -Oz)
 
-add_executable(wgemm_wasm host_exports.cpp mailbox.cpp planner_exports.cpp tuning_exports.cpp)
+add_executable(wgemm_wasm
+  calibration_exports.cpp host_exports.cpp mailbox.cpp planner_exports.cpp tuning_exports.cpp)
 wgemm_configure(wgemm_wasm)
 target_link_libraries(wgemm_wasm PRIVATE wgemm::core)
 target_link_options(wgemm_wasm PRIVATE

@@ -1,4 +1,4 @@
-// The commands tune and sweep, and the table that the others read.
+// The commands tune, calibrate and sweep, and the table that the others read.
 #include <nlohmann/json.hpp>
 
 #include "files/tuning_file.h"
@@ -39,10 +39,22 @@ TEST_F(Program, TunesEachProblemOfAFileAndKeepsEarlierEntries) {
   EXPECT_EQ(readTuning(path("t.json")).entries.size(), 3U);
 }
 
+TEST_F(Program, CalibratesIntoTheTableAndKeepsItsEntries) {
+  ASSERT_TRUE(succeeds("tune matmul 8 --seconds 0"));
+  ASSERT_TRUE(succeeds("calibrate --default-limits --json"));
+  const TuningTable table = readTuning(path("wgemm/tuning.json"));
+  ASSERT_EQ(table.entries.size(), 1U);
+  ASSERT_EQ(table.calibrations.size(), 1U);
+  EXPECT_EQ(table.calibrations[0].adapter, table.entries[0].adapter);
+  EXPECT_EQ(json::parse(out).at("calibration").at("computeUnits"),
+            table.calibrations[0].computeUnits);
+}
+
 TEST_F(Program, NamesADamagedTableAndNeverOverwritesIt) {
   std::filesystem::create_directory(path("wgemm"));
   write("wgemm/tuning.json", "{");
   EXPECT_TRUE(isRefused("tune matmul 8 --seconds 0", "tuning.json is not valid JSON"));
+  EXPECT_TRUE(isRefused("calibrate", "tuning.json is not valid JSON"));
   EXPECT_TRUE(isRefused("explain matmul 8 --tuning wgemm/tuning.json", "wgemm/tuning.json"));
   ASSERT_TRUE(succeeds("explain matmul 8"));
   EXPECT_TRUE(contains(err, "tuning.json is not valid JSON"));

@@ -1,5 +1,7 @@
 // Measuring, tuning and the sweep, for real.
 #include "devices.h"
+#include "runtime/probe_bench.h"
+#include "runtime/stopwatch.h"
 #include "runtime/workbench.h"
 
 namespace wgemm::test {
@@ -61,6 +63,18 @@ TEST(Tune, ItsResultIsWhatCompilesFromThenOn) {
   table.entries[0].kernel = "naive:tile=4x8,split=0";
   context.addTuning(table);
   EXPECT_EQ(context.compile(problem).planner().plan().run.kernel, "naive:tile=4x8");
+}
+
+TEST(Calibrate, EveryProbeCompilesAndRunsAtTheDefaultLimits) {
+  const Context& context = sharedContext(true);
+  const gpu::Compiler compiler(gpu::Gpu(context), context.caps());
+  const gpu::Stopwatch stopwatch(compiler.gpu);
+  for (const ProbeShader& probe : calibrationProbes(context.caps())) {
+    gpu::ProbeBench bench(compiler, {probe.shader});
+    const std::optional<gpu::Record> record = bench.prepare({0, 2, 3, 2, 32 << 10});
+    ASSERT_TRUE(record) << probe.shader.label;
+    EXPECT_GT(stopwatch.time(*record).wallSeconds, 0);
+  }
 }
 
 TEST(Sweep, EachRungIsVerifiedOrSaysWhyNot) {
