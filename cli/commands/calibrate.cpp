@@ -43,8 +43,12 @@ struct CalibrateCommand {
       printCalibration(calibration);
       std::fflush(stdout);
     }
-    mergeIntoFile(path, context.tuning());
-    fmt::print(stderr, "Saved in {}\n", path);
+    if (context.tuning().calibrations.empty()) {
+      fmt::print(stderr, "note: the device is too busy to measure, so nothing is saved\n");
+    } else {
+      mergeIntoFile(path, context.tuning());
+      fmt::print(stderr, "Saved in {}\n", path);
+    }
     if (json)
       fmt::print("{}\n", nlohmann::json{{"table", path}, {"calibration", calibration}}.dump(
                              2, ' ', false, nlohmann::json::error_handler_t::replace));

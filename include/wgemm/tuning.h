@@ -54,7 +54,8 @@ struct TuningTable {
     return tryParse(json, name).value();
   }
 
-  /// The newer entries and calibrations replace those with the same key.
+  /// The newer entries and calibrations replace those with the same key. A calibration with no
+  /// figure is left out.
   void merge(const TuningTable& newer);
 
   std::vector<TuningEntry> entries{};

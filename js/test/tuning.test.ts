@@ -47,16 +47,6 @@ test("measure verifies and times any layout, with and without timestamps", async
   }
 });
 
-test("calibration goes into the table, and leaves no pipeline behind", async () => {
-  const context = await openContext(gpu, "default");
-  const calibration = await context.calibrate();
-  // A busy machine may leave any figure out. The core's tests check them, on simulated GPUs.
-  expect(calibration.implementation).toBe("dawn");
-  expect(context.tuning).toEqual({ version: 1, entries: [], calibrations: [calibration] });
-  expect(await parseTuning(JSON.stringify(context.tuning))).toEqual(context.tuning);
-  expect(context.pipelineCount).toBe(0);
-});
-
 test("a problem that is compiled again follows a new calibration", async () => {
   const context = await openContext(gpu, "default");
   const { adapter, implementation } = (await context.tune(problem, { seconds: 0 })).entry;

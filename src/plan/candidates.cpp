@@ -139,20 +139,4 @@ Candidate candidateNamed(const Forms& forms, const Target& target, const std::st
   return std::move(named.value().front());
 }
 
-void addTuned(std::span<const TuningEntry* const> entries, const Forms& forms, const Target& target,
-              std::vector<Candidate>& candidates) {
-  std::vector<Extents> settled;
-  for (const TuningEntry* entry : entries) {
-    const Extents bucket = bucketOf(*entry);
-    if (std::ranges::find(settled, bucket) != settled.end()) continue;
-    Candidate& candidate = candidates.emplace_back(candidateNamed(forms, target, entry->kernel));
-    if (candidate.refusal.empty()) {
-      candidate.slices = candidate.slices.value_or(0);
-      candidate.tunedFor = settled.emplace_back(bucket);
-    } else {
-      candidate.refusal = "its entry in the tuning table is skipped: " + candidate.refusal;
-    }
-  }
-}
-
 }  // namespace wgemm

@@ -39,6 +39,7 @@ struct Candidate {
   std::optional<int> slices;
   /// The bucket, of the plain form's extents, for which a tuning table names it.
   std::optional<Extents> tunedFor{};
+  std::string borrowed{};  ///< As `FoundEntry` has it.
   /// Why the profile advises against it, or empty.
   std::string overBudget{};
 };
@@ -51,10 +52,5 @@ void keepToBudget(std::vector<Candidate>& candidates);
 
 /// The one kernel with this full name. Whatever is wrong with the name becomes its refusal.
 Candidate candidateNamed(const Forms& forms, const Target& target, const std::string& name);
-
-/// Adds a candidate for each entry, unless an earlier one applies to its bucket. An entry whose
-/// kernel no longer exists or applies becomes a refusal.
-void addTuned(std::span<const TuningEntry* const> entries, const Forms& forms, const Target& target,
-              std::vector<Candidate>& candidates);
 
 }  // namespace wgemm

@@ -26,6 +26,16 @@ std::string reasonFor(const Verdict& verdict, const Verdict& winner, const std::
   return "it cannot bind operands this large, or gains too little to be worth another shader";
 }
 
+std::string noteOnEntry(const std::string& borrowed) {
+  return borrowed.empty() ? "" : ", in a borrowed entry that was tuned " + borrowed;
+}
+
+std::string noteOnCalibration(const std::optional<std::string>& origin) {
+  if (!origin) return {};
+  return origin->empty() ? ", by this device's calibration"
+                         : ", by a borrowed calibration that was measured " + *origin;
+}
+
 /// A run weighs only its own few routes, so it may split k otherwise than a ranking of all kernels.
 std::optional<Rank> rankOfRun(const Ranking& ranking, std::size_t variant,
                               const Candidate& candidate, const std::string& kernel) {
@@ -46,6 +56,7 @@ Result<std::vector<Verdict>> Planner::tryExplain(const Operands<Placement>& size
     std::vector<Verdict> verdicts;
     std::set<std::string> seen;
     std::string tuned;
+    std::string borrowed;
     const Profile& profile = state_->target.profile;
     const std::vector<Variant> variants = variantsOf(state_->candidates);
     Ranking ranking(profile);
@@ -62,7 +73,10 @@ Result<std::vector<Verdict>> Planner::tryExplain(const Operands<Placement>& size
       const std::string name = candidate.name(slices);
       const bool chosen = name == nominal.run.kernel;
       if (chosen) worstLoss = loss;
-      if (candidate.isTunedFor(extentsOf(forms[Form::plain]))) tuned = name;
+      if (candidate.isTunedFor(extentsOf(forms[Form::plain]))) {
+        tuned = name;
+        borrowed = candidate.borrowed;
+      }
       // A single slice is no split, and is only ever taken for want of anything else.
       if ((slices == 1 && !chosen) || !seen.insert(name).second) continue;
       const Geometry& geometry = candidate.cost.geometry;
@@ -82,6 +96,9 @@ Result<std::vector<Verdict>> Planner::tryExplain(const Operands<Placement>& size
           "kernel for each",
           profile.name, worstLoss);
     }
+    verdicts.front().reason += verdicts.front().kernel == tuned
+                                   ? noteOnEntry(borrowed)
+                                   : noteOnCalibration(state_->calibrationOrigin);
 
     for (const Failure& failure : state_->target.failures) {
       verdicts.push_back({failure.needs, false, false, 0,

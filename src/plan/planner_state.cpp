@@ -5,6 +5,7 @@
 #include "plan/omitted_sizes.h"
 #include "plan/placement.h"
 #include "plan/select.h"
+#include "plan/tuned.h"
 #include "problem/declared.h"
 #include "support/names.h"
 #include "tune/key.h"
@@ -88,6 +89,9 @@ Planner::State::State(Problem declared, const DeviceCaps& caps, const Options& o
   if (options.maxDispatchFlops != 0) {
     target.profile.dispatchFlops = std::min(options.maxDispatchFlops, kSaturated);
   }
+  if (const Calibration* calibration = calibrationFor(tuning, caps)) {
+    calibrationOrigin = howBorrowed(*calibration, caps);
+  }
   if (largest.packing) {
     packing = fingerprint(largest.stored.b, *largest.packing);
     Product copy = packingCopy(largest.stored.b, *largest.packing, 0);
@@ -101,7 +105,7 @@ Planner::State::State(Problem declared, const DeviceCaps& caps, const Options& o
   keepToBudget(candidates);
   if (options.kernel.empty()) {
     const TuningTable* shipped = options.shippedTuning ? &shippedTuning() : nullptr;
-    addTuned(entriesFor({&tuning, shipped}, forms[Form::plain], target), forms, target, candidates);
+    addTuned(entriesFor(tuning, shipped, forms[Form::plain], target), forms, target, candidates);
   }
   routes = selectRoutes(candidates, forms, target, shaders);
 }

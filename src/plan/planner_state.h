@@ -30,6 +30,8 @@ struct Planner::State {
 
   Problem problem;
   Target target;
+  /// If the target is calibrated: how that was borrowed, or empty if it is the device's own.
+  std::optional<std::string> calibrationOrigin;
   Lowered largest;
   std::vector<Candidate> candidates;
   ShaderSet shaders;

@@ -42,20 +42,6 @@ std::vector<Extents> samplesOf(const Product& product) {
   return samples;
 }
 
-/// The extents in `form` of the problem whose plain form has the extents `sample`.
-Extents inForm(Extents sample, Form form, const Forms& largest) {
-  if (form == Form::transposed) std::swap(sample.m, sample.n);
-  if (form != Form::channelwise) return sample;
-  // Its axes do not match the plain form's, so give it the same share of the largest output.
-  const auto outputs = [](const Extents& e) {
-    return static_cast<double>(e.batch) * static_cast<double>(e.m) * static_cast<double>(e.n);
-  };
-  Extents scaled = extentsOf(largest[form]);
-  const double share = outputs(sample) / std::max(outputs(scaled), 1.0);
-  scaled.batch = static_cast<std::int64_t>(std::ceil(static_cast<double>(scaled.batch) * share));
-  return scaled;
-}
-
 [[noreturn]] void failWithoutKernel(const std::vector<Candidate>& candidates,
                                     const Target& target) {
   for (const Candidate& candidate : candidates) {
@@ -168,6 +154,19 @@ class Selector {
 };
 
 }  // namespace
+
+Extents inForm(Extents sample, Form form, const Forms& largest) {
+  if (form == Form::transposed) std::swap(sample.m, sample.n);
+  if (form != Form::channelwise) return sample;
+  // Its axes do not match the plain form's, so give it the same share of the largest output.
+  const auto outputs = [](const Extents& e) {
+    return static_cast<double>(e.batch) * static_cast<double>(e.m) * static_cast<double>(e.n);
+  };
+  Extents scaled = extentsOf(largest[form]);
+  const double share = outputs(sample) / std::max(outputs(scaled), 1.0);
+  scaled.batch = static_cast<std::int64_t>(std::ceil(static_cast<double>(scaled.batch) * share));
+  return scaled;
+}
 
 std::vector<Route> selectRoutes(const std::vector<Candidate>& candidates, const Forms& largest,
                                 const Target& target, ShaderSet& shaders) {

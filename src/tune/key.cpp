@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <charconv>
 
 #include "kernels/loader.h"
 #include "support/fail.h"
@@ -15,22 +16,6 @@ std::int64_t roundedUp(std::int64_t size) {
   return power >= 4 && size <= power / 4 * 3 ? power / 4 * 3 : power;
 }
 
-/// As Dawn for Node spells an adapter's name, so that all runtimes agree.
-std::string adapterOf(const DeviceCaps& caps) {
-  std::string name;
-  for (const char letter : lowerCase(
-           caps.description.empty() ? caps.vendor + " " + caps.architecture : caps.description)) {
-    if (letter != '_' && isIdentifierCharacter(letter)) {
-      name += letter;
-    } else if (!name.empty() && name.back() != '-') {
-      name += '-';
-    }
-  }
-  if (name.ends_with('-')) name.pop_back();
-  return name.empty() ? "unknown" : name;
-}
-
-/// What won on a device with fewer features says nothing of the kernels that it lacked.
 std::string featuresOf(const DeviceCaps& caps) {
   return fmt::format("{}{}{}{} KiB", caps.shaderF16 ? "f16, " : "",
                      caps.subgroups ? "subgroups, " : "", caps.subgroupMatrix ? "matrices, " : "",
@@ -64,16 +49,21 @@ std::string kindOf(const Product& product) {
                      product.precision.f16Sums ? ", f16 sums" : "");
 }
 
-bool canReach(const Product& largest, const TuningEntry& entry) {
-  const std::array sizes{largest.batch(), largest.m(), largest.n(), largest.k()};
-  return std::ranges::equal(sizes, entry.sizes, [](const Size& size, std::int64_t bucket) {
-    const std::int64_t most = roundedUp(size.value);
-    return size.fixed() ? bucket == most
-                        : bucket >= 1 && bucket <= most && bucket == roundedUp(bucket);
-  });
-}
-
 }  // namespace
+
+std::string adapterOf(const DeviceCaps& caps) {
+  std::string name;
+  for (const char letter : lowerCase(
+           caps.description.empty() ? caps.vendor + " " + caps.architecture : caps.description)) {
+    if (letter != '_' && isIdentifierCharacter(letter)) {
+      name += letter;
+    } else if (!name.empty() && name.back() != '-') {
+      name += '-';
+    }
+  }
+  if (name.ends_with('-')) name.pop_back();
+  return name.empty() ? "unknown" : name;
+}
 
 Extents bucketOf(const Extents& extents) {
   return {roundedUp(extents.batch), roundedUp(extents.m), roundedUp(extents.n),
@@ -93,27 +83,28 @@ TuningEntry keyOf(const Product& plain, const Extents& extents, const DeviceCaps
           .sizes = {batch, m, n, k}};
 }
 
-std::vector<const TuningEntry*> entriesFor(std::initializer_list<const TuningTable*> tables,
-                                           const Product& largest, const Target& target) {
-  const TuningEntry key = keyOf(largest, {}, target.caps);
-  const auto isRelative = [&](const TuningEntry& entry) {
-    return entry.adapter != key.adapter && target.profile.sharesTuning &&
-           profileOf({.description = entry.adapter}).name == target.profile.name;
-  };
-  std::vector<const TuningEntry*> found;
-  for (const TuningTable* table : tables) {
-    if (table == nullptr) continue;
-    for (const bool own : {true, false}) {
-      for (const TuningEntry& entry : table->entries) {
-        if (entry.kind == key.kind && entry.features == key.features &&
-            entry.implementation == key.implementation && canReach(largest, entry) &&
-            (own ? entry.adapter == key.adapter : isRelative(entry))) {
-          found.push_back(&entry);
-        }
-      }
-    }
-  }
-  return found;
+bool canReach(const Product& largest, const TuningEntry& entry) {
+  const std::array sizes{largest.batch(), largest.m(), largest.n(), largest.k()};
+  return std::ranges::equal(sizes, entry.sizes, [](const Size& size, std::int64_t bucket) {
+    const std::int64_t most = roundedUp(size.value);
+    return size.fixed() ? bucket == most
+                        : bucket >= 1 && bucket <= most && bucket == roundedUp(bucket);
+  });
+}
+
+bool keepToFeatures(DeviceCaps& caps, std::string_view features) {
+  const std::string before = featuresOf(caps);
+  const auto has = [&](std::string_view word) { return features.find(word) != std::string::npos; };
+  caps.shaderF16 = caps.shaderF16 && has("f16");
+  caps.subgroups = caps.subgroups && has("subgroups");
+  caps.subgroupMatrix = caps.subgroupMatrix && has("matrices");
+  if (const std::size_t comma = features.rfind(", "); comma != std::string::npos)
+    features.remove_prefix(comma + 2);
+  int kibibytes = 0;
+  std::from_chars(features.data(), features.data() + features.size(), kibibytes);
+  std::int64_t& bytes = caps.limits.maxComputeWorkgroupStorageSize;
+  bytes = std::min(bytes, std::int64_t{kibibytes} * 1024);
+  return featuresOf(caps) != before;
 }
 
 Calibration calibrationKeyOf(const DeviceCaps& caps) {
@@ -141,18 +132,10 @@ std::string flawOf(const Calibration& calibration) {
   return {};
 }
 
-const Calibration* calibrationFor(const TuningTable& table, const DeviceCaps& caps) {
-  if (table.calibrations.empty()) return nullptr;
-  const Calibration key = calibrationKeyOf(caps);
-  for (const Calibration& calibration : table.calibrations) {
-    if (calibration.adapter != key.adapter || calibration.implementation != key.implementation)
-      continue;
-    // A program may have filled the table in itself.
-    if (const std::string flaw = flawOf(calibration); !flaw.empty())
-      failInvalid("the tuning table's calibration of {}: {}", calibration.adapter, flaw);
-    return &calibration;
-  }
-  return nullptr;
+bool hasFigures(const Calibration& calibration) {
+  return calibration != Calibration{.adapter = calibration.adapter,
+                                    .implementation = calibration.implementation,
+                                    .spread = calibration.spread};
 }
 
 const TuningTable& shippedTuning() {

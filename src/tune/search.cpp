@@ -7,6 +7,7 @@
 #include "plan/omitted_sizes.h"
 #include "support/fail.h"
 #include "tune/key.h"
+#include "tune/lookup.h"
 #include "tune/neighbours.h"
 #include "tune/workload.h"
 
@@ -49,7 +50,9 @@ Search::Search(const Problem& problem, const DeviceCaps& caps, const TuneOptions
     const Planner planner(standInFor(problem), caps, {.shippedTuning = shipped}, failures, table);
     return withSplit(planner.plan(options.sizes).run.kernel);
   };
-  entry_.defaultKernel = choice(false, {.calibrations = tuning.calibrations});
+  TuningTable untuned;
+  if (const Calibration* found = calibrationFor(tuning, caps)) untuned.calibrations = {*found};
+  entry_.defaultKernel = choice(false, untuned);
   for (const std::string& kernel : {choice(true, tuning), entry_.defaultKernel}) {
     if (tried_.insert(kernel).second) owed_.push_back(kernel);
   }

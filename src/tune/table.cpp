@@ -4,6 +4,7 @@
 
 #include "json/forms.h"
 #include "support/fail.h"
+#include "tune/key.h"
 
 namespace wgemm {
 namespace {
@@ -18,9 +19,15 @@ auto keyFields(const Calibration& calibration) {
   return std::tie(calibration.adapter, calibration.implementation);
 }
 
+bool isWorthKeeping(const TuningEntry& /*entry*/) { return true; }
+
+/// A calibration that found nothing must not replace one that did.
+bool isWorthKeeping(const Calibration& calibration) { return hasFigures(calibration); }
+
 template <class Item>
 void mergeByKey(std::vector<Item>& items, const std::vector<Item>& newer) {
   for (const Item& item : newer) {
+    if (!isWorthKeeping(item)) continue;
     std::erase_if(items, [&](const Item& old) { return keyFields(old) == keyFields(item); });
     items.push_back(item);
   }

@@ -44,10 +44,11 @@ TEST_F(Program, CalibratesIntoTheTableAndKeepsItsEntries) {
   ASSERT_TRUE(succeeds("calibrate --default-limits --json"));
   const TuningTable table = readTuning(path("wgemm/tuning.json"));
   ASSERT_EQ(table.entries.size(), 1U);
-  ASSERT_EQ(table.calibrations.size(), 1U);
-  EXPECT_EQ(table.calibrations[0].adapter, table.entries[0].adapter);
-  EXPECT_EQ(json::parse(out).at("calibration").at("computeUnits"),
-            table.calibrations[0].computeUnits);
+  const json printed = json::parse(out).at("calibration");
+  EXPECT_EQ(printed.at("adapter"), table.entries[0].adapter);
+  // Other tests may keep the CPU too busy for any figure, and then nothing is saved.
+  const json saved = json::parse(toJson(table)).value("calibrations", json::array());
+  EXPECT_EQ(saved, printed.at("computeUnits") > 0 ? json::array({printed}) : json::array());
 }
 
 TEST_F(Program, NamesADamagedTableAndNeverOverwritesIt) {

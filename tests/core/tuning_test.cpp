@@ -1,6 +1,7 @@
 // Tuning tables, and what the planner makes of them.
 #include "devices.h"
 #include "tune/key.h"
+#include "tune/lookup.h"
 #include "tune/search.h"
 
 namespace wgemm::test {
@@ -52,8 +53,6 @@ TEST(Tuning, AnEntryServesItsDeviceAndItsArchitecture) {
   EXPECT_TRUE(serves([](DeviceCaps& caps) { caps.description = "nvidia-h100"; }));
   EXPECT_TRUE(serves([](DeviceCaps& caps) { caps.description = "NVIDIA H200"; }));
   EXPECT_FALSE(serves([](DeviceCaps& caps) { caps.description = "NVIDIA GeForce RTX 4090"; }));
-  EXPECT_FALSE(serves([](DeviceCaps& caps) { caps.implementation = "wgpu-native"; }));
-  EXPECT_FALSE(serves([](DeviceCaps& caps) { caps.subgroupMatrix = false; }));
 }
 
 TEST(Tuning, AVaryingSizeFindsTheEntryOfEachBucket) {
