@@ -40,6 +40,7 @@ async function openTfjs() {
 
 const engines: Record<string, Engine> = {
   wgemm: new WgemmEngine("wgemm", openWgemm),
+  calibrated: new WgemmEngine("calibrated", openWgemm),
   onnxruntime: new PeerEngine(openOnnxRuntime, SAMPLE_SECONDS),
   tfjs: new PeerEngine(openTfjs, SAMPLE_SECONDS),
 };

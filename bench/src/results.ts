@@ -1,4 +1,5 @@
 // The JSON that a run writes, and that the tables and the chart are made from.
+import type { Calibration } from "wgemm";
 import type { Browser } from "./roster.ts";
 import { type Case, isQuantized, termsOf } from "./suite.ts";
 
@@ -13,6 +14,7 @@ export interface About {
   /** Those of the device, which may be fewer than the adapter's. */
   features?: string[];
   workgroupBytes?: number;
+  calibration?: Calibration;
 }
 
 export interface Timed {

@@ -16,6 +16,8 @@ export interface Entry {
   host: "node" | "python" | "program" | Browser;
   /** Its part of the processes that prepare side by side. */
   share: number;
+  /** It measures the GPU as it opens. */
+  opensAlone?: boolean;
 }
 
 function inChromium(host: Browser): Entry[] {
@@ -38,6 +40,14 @@ export const roster: readonly Entry[] = [
   { name: "cpp-dawn", title: "C++, Dawn", role: "set-up", host: "program", share: 1 },
   { name: "untuned", title: "No tuning table", role: "set-up", host: "node", share: 2 },
   ...inChromium("chromium"),
+  {
+    name: "chromium:calibrated",
+    title: "wgemm, after calibration",
+    role: "set-up",
+    host: "chromium",
+    share: 0,
+    opensAlone: true,
+  },
   ...inChromium("chromium-experimental"),
 ];
 

@@ -5,7 +5,7 @@ import { problemOf, shapesOf, statedArrangement } from "../problem.ts";
 import { type About, type Outcome, relativeError, SAMPLES } from "../results.ts";
 import { type Case, copiesOf } from "../suite.ts";
 
-export type SetUp = "wgemm" | "varying" | "default-limits" | "untuned";
+export type SetUp = "wgemm" | "varying" | "default-limits" | "untuned" | "calibrated";
 
 /** A layer that decodes one row also serves prompts of this many. */
 const MIN_LARGEST_M = 512;
@@ -36,7 +36,8 @@ export class WgemmEngine implements Engine {
   async open(): Promise<About> {
     const { device, adapter, about } = await this.openDevice();
     this.#context = await createContext(device, { adapter });
-    return about;
+    if (this.setUp !== "calibrated") return about;
+    return { ...about, calibration: await this.#context.calibrate() };
   }
 
   async prepare(item: Case): Promise<void> {

@@ -20,7 +20,9 @@ import type { Report } from "./combine.ts";
 const browserNames = Object.keys(browsers) as Browser[];
 
 const enginesIn = (results: Figures, browser: Browser) =>
-  inBrowser(browser, "wgemm", "set-up", "peer").filter(({ name }) => name in results.engines);
+  [...inBrowser(browser, "wgemm", "set-up"), ...inBrowser(browser, "peer")].filter(
+    ({ name }) => name in results.engines,
+  );
 
 /** The features that bear on speed. The results have them all. */
 function featuresOf({ features = [], workgroupBytes = 0 }: About): string {

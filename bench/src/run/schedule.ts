@@ -15,6 +15,8 @@ export interface Entrant {
   lanes: [Lane, ...Lane[]];
   /** A run is worth little without it, so it is prepared in full even when time is short. */
   isEssential: boolean;
+  /** It needs a quiet GPU as it opens, so it does that before the others start. */
+  opensAlone: boolean;
   takes(item: Case): boolean;
 }
 
@@ -70,7 +72,14 @@ async function takeTurn(lane: Lane, item: Case, pace: Pace): Promise<Outcome> {
 }
 
 export async function runAll(entrants: Entrant[], cases: Case[], pace: Pace, observer: Observer) {
-  const opening = entrants.map((entrant) => ({ ...entrant, opened: open(entrant, observer) }));
+  const early = new Map<Entrant, Lane[]>();
+  for (const entrant of entrants.filter(({ opensAlone }) => opensAlone)) {
+    early.set(entrant, await open(entrant, observer));
+  }
+  const opening = entrants.map((entrant) => ({
+    ...entrant,
+    opened: early.get(entrant) ?? open(entrant, observer),
+  }));
   try {
     for (let first = 0; first < cases.length; first += pace.round) {
       const round = cases.slice(first, first + pace.round);

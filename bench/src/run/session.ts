@@ -126,6 +126,7 @@ export async function runSession(cases: Case[], setting: Setting, options: RunOp
         name: entry.name,
         lanes: [first, ...others],
         isEssential: entry.role === "wgemm" || entry.role === "vendor",
+        opensAlone: entry.opensAlone ?? false,
         takes: (item) => takesAll || !!item.native,
       },
     ];
