@@ -45,9 +45,9 @@ const engines: Record<string, Engine> = {
   tfjs: new PeerEngine(openTfjs, SAMPLE_SECONDS),
 };
 
-/** While its GPU process starts, Chromium may say that there is none. */
+/** While its GPU process starts, Chromium may say that there is none. A run starts many at once. */
 async function waitForAdapter(): Promise<void> {
-  for (let tries = 0; tries < 10 && !(await navigator.gpu?.requestAdapter()); ++tries) {
+  for (let tries = 0; tries < 40 && !(await navigator.gpu?.requestAdapter()); ++tries) {
     await new Promise((resolve) => setTimeout(resolve, 200));
   }
 }
