@@ -73,3 +73,20 @@ test("a file is shown as text, is saved only on request, and is refused if damag
   await page.getByText("is deleted").waitFor();
   expect(await reloaded()).not.toContain(adapter);
 });
+
+test("Calibrate tells its outcome, and a table with only a calibration is kept", async () => {
+  const page = await visit("#tune");
+  const calibrations = [{ adapter: "another-gpu", computeUnits: 46, bytesPerSecond: 450e9 }];
+  await addFile(page, "other.json", JSON.stringify({ version: 1, entries: [], calibrations }));
+  await button(page, "Save in browser").click();
+  await page.getByText("Saved in this browser").waitFor();
+  await page.reload();
+  await page.getByText("450 GB/s").waitFor();
+
+  await button(page, "Calibrate").click();
+  const outcome = await page.getByText(/^Calibrated|too busy/).innerText();
+  const table = await parseTuning(await download(page, "Download table"));
+  expect(table.calibrations).toHaveLength(outcome === "Calibrated." ? 2 : 1);
+  expect(await page.locator(".tuning .facts").count()).toBe(table.calibrations?.length);
+  await expectUsable(page);
+});

@@ -23,6 +23,11 @@ export async function runSweeps(
   let total = (sizes.length - 1) * rungsAcrossSizes.length;
   let done = 0;
   show([]);
+  if (!context.tuning.calibrations) {
+    // The planner's rungs would otherwise be chosen for a GPU of unknown size.
+    report(0, "Calibrating…");
+    await context.calibrate();
+  }
   for (const current of sizes) {
     if (signal.aborted) return;
     const isLadder = current === size;

@@ -20,7 +20,8 @@ export function Sweep({ gpu }: { gpu: Gpu }) {
     <>
       <Intro title="Where the speed comes from">
         A ladder of kernels, from one output a thread to the tensor cores. Each is checked against
-        float64 before it is timed. A fast GPU needs a size of 2048 or more to show its best.
+        float64 before it is timed. A fast GPU needs a size of 2048 or more to show its best. The
+        first sweep begins by calibrating the GPU.
       </Intro>
       <JobForm
         job={job}

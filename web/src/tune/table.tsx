@@ -1,8 +1,20 @@
 // The tuning table: what it holds, and its ways in and out of the page.
 import { useEffect, useRef, useState } from "preact/hooks";
-import { type Context, clearTuning, loadTuning, parseTuning, saveTuning } from "wgemm";
+import {
+  type Context,
+  clearTuning,
+  loadTuning,
+  parseTuning,
+  saveTuning,
+  type TuningTable,
+} from "wgemm";
 import { formatSeconds, messageOf } from "../ui/format.ts";
 import { CardHead, DownloadButton, KernelName, Notice } from "../ui/parts.tsx";
+import { Calibrations } from "./calibration.tsx";
+
+function isEmpty({ entries, calibrations }: TuningTable): boolean {
+  return entries.length === 0 && !calibrations;
+}
 
 function Entries({ context }: { context: Context }) {
   return (
@@ -51,7 +63,7 @@ export function TuningCard({ context }: { context: Context }) {
   const restore = async () => {
     const table = await loadTuning();
     context.addTuning(table);
-    return table.entries.length > 0 ? "Restored from this browser's storage." : "";
+    return isEmpty(table) ? "" : "Restored from this browser's storage.";
   };
   const save = async () => {
     context.addTuning(await saveTuning(context.tuning));
@@ -70,11 +82,12 @@ export function TuningCard({ context }: { context: Context }) {
   };
   useEffect(() => attempt(restore), [context]);
 
-  const hasEntries = context.tuning.entries.length > 0;
+  const table = context.tuning;
+  const hasContent = !isEmpty(table);
   return (
     <div class="card tuning">
       <CardHead title="Tuning table">
-        {hasEntries && (
+        {hasContent && (
           <>
             <DownloadButton
               name="wgemm-tuning.json"
@@ -87,7 +100,7 @@ export function TuningCard({ context }: { context: Context }) {
             </button>
           </>
         )}
-        {(hasEntries || said.isError) && (
+        {(hasContent || said.isError) && (
           <button type="button" onClick={() => attempt(clear)}>
             Delete saved
           </button>
@@ -101,9 +114,10 @@ export function TuningCard({ context }: { context: Context }) {
           />
         </label>
       </CardHead>
-      {hasEntries && <Entries context={context} />}
+      <Calibrations table={table} />
+      {table.entries.length > 0 && <Entries context={context} />}
       <p class="muted">
-        {hasEntries ? "Give the file to " : "Each winner is added here, for "}
+        {hasContent ? "Give the file to " : "Each winner is added here, for "}
         <code>context.addTuning</code>, <code>TuningTable::parse</code> or{" "}
         <code>wgemm --tuning</code>.
       </p>

@@ -4,6 +4,7 @@ import type { Gpu } from "../adapter/use_gpu.ts";
 import { SelectField } from "../ui/fields.tsx";
 import { Intro } from "../ui/parts.tsx";
 import { JobForm, type Report, useJob } from "../ui/use_job.tsx";
+import { CalibrationCard } from "./calibration.tsx";
 import { defaultForm, ProblemFields, problemOf } from "./problem_fields.tsx";
 import { TuningCard } from "./table.tsx";
 import { Trials } from "./trials.tsx";
@@ -57,6 +58,7 @@ export function Tune({ gpu }: { gpu: Gpu }) {
         <p class="empty">Each candidate appears here once it is tried.</p>
       )}
       {outcome && <Winner {...outcome} />}
+      <CalibrationCard context={context} />
       <TuningCard context={context} />
     </>
   );
