@@ -44,19 +44,17 @@ class Calibrator {
     const Reading width = measureWidth();
     if (width.value < 0.7) return result_;
     // Under a slow timer each sample takes half a second, so only the main figures are measured.
-    const bool isThorough = sampler_.coarseness() == 1;
-    if (isThorough) result_.computeUnits = findWaveStep(width.value);
+    const auto isThorough = [&] { return sampler_.coarseness() == 1 && sampler_.hasTimeToSpare(); };
+    if (isThorough()) result_.computeUnits = findWaveStep(width.value);
     if (result_.computeUnits == 0) {
       result_.computeUnits = static_cast<int>(std::clamp(std::round(width.value), 1.0, 4096.0));
       // One workgroup may leave a part of its unit idle, which counts too many units.
       widen(width.spread * 1.15);
     }
-    if (isThorough) {
-      result_.workgroupBytesPerUnit = measureWorkgroupBytes();
-      result_.registersPerThread = measureRegisters();
-    }
+    if (isThorough()) result_.workgroupBytesPerUnit = measureWorkgroupBytes();
+    if (isThorough()) result_.registersPerThread = measureRegisters();
     sampler_.warmUp(many_, 0.85);
-    measureRates(isThorough ? 7 : 3);
+    measureRates(sampler_.coarseness() == 1 ? 7 : 3);
     widen(sampler_.coarseness());
     return flawOf(result_).empty() ? result_ : Calibration{result_.adapter, result_.implementation};
   }

@@ -12,8 +12,9 @@ constexpr double kSampleAgainstNoise = 16e-3;
 constexpr double kLongestSample = 0.4;
 /// Not every GPU can interrupt a dispatch to draw a frame.
 constexpr double kLongestDispatch = 12e-3;
-/// Reached only if every wait ends on the tick of a slow timer.
-constexpr double kMostSeconds = 30;
+/// The time allowed is so many of the shortest wait, within these bounds. A busy GPU thus costs a
+/// few seconds, and only a slow timer, which every wait meets, costs more.
+constexpr double kWaitsAllowed = 300, kLeastAllowed = 5, kMostAllowed = 30;
 /// lavapipe ends any loop after this many rounds.
 constexpr int kMostRounds = 65535;
 constexpr int kMostDispatches = 8192;
@@ -41,11 +42,13 @@ Reading Reading::of(const std::vector<double>& rates) {
 }
 
 Sampler::Sampler(const ProbeTimer& timer, int maxWorkgroups, Load& reference)
-    : timer_(timer), maxWorkgroups_(maxWorkgroups) {
+    : timer_(timer), maxWorkgroups_(maxWorkgroups), allowed_(kMostAllowed) {
   std::vector<double> empty(7);
   for (double& seconds : empty) seconds = time(reference.run).wallSeconds;
   empty = descending(empty);
   overhead_ = empty[empty.size() / 2];
+  // The very shortest may have begun just before a tick.
+  allowed_ = std::clamp(kWaitsAllowed * empty[empty.size() - 2], kLeastAllowed, kMostAllowed);
   // A clock that shows 0 is coarser than the wait is long. Firefox and Safari round to 1 ms.
   uncertainty_ = empty.back() > 0 ? overhead_ : std::max(empty[1], 1e-3);
 
@@ -67,7 +70,7 @@ Sampler::Sampler(const ProbeTimer& timer, int maxWorkgroups, Load& reference)
 }
 
 PassTime Sampler::time(const ProbeRun& run) {
-  if (elapsed_ > kMostSeconds) return {.failed = true};
+  if (elapsed_ > allowed_) return {.failed = true};
   const PassTime time = timer_(run);
   // A clock that stands still must not keep calibration from ending.
   elapsed_ += std::max(time.wallSeconds, 1e-4);
@@ -138,6 +141,8 @@ bool Sampler::lengthen() {
   length_ = kSampleAgainstNoise;
   return true;
 }
+
+bool Sampler::hasTimeToSpare() const { return elapsed_ < allowed_ / 2; }
 
 double Sampler::coarseness() const {
   return timestamps_ || 10 * uncertainty_ <= length_ ? 1 : 1 + uncertainty_ / length_;

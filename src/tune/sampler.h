@@ -38,6 +38,8 @@ class Sampler {
   /// Makes later samples longer, against noise. False if they are that long already.
   bool lengthen();
 
+  /// Whether the figures that matter less can still be afforded.
+  [[nodiscard]] bool hasTimeToSpare() const;
   /// The ratio by which the clock's resolution alone may put a sample off.
   [[nodiscard]] double coarseness() const;
 
@@ -48,6 +50,7 @@ class Sampler {
 
   const ProbeTimer& timer_;
   int maxWorkgroups_;
+  double allowed_;  ///< Seconds, after which every run fails.
   double elapsed_ = 0;
   double overhead_ = 0;     ///< What the wall clock shows for an empty pass.
   double uncertainty_ = 0;  ///< How far the wall clock may be off.

@@ -94,6 +94,43 @@ TEST(Calibration, LeavesOutWhatIsTooNoisyToTell) {
   EXPECT_GT(missing, 0);
 }
 
+TEST(Calibration, GivesUpWithinSecondsOnABusyGpu) {
+  SimulatedGpu gpu{.jitter = 0.2, .outliers = 0.6, .timestampScale = 0};
+  for (unsigned seed = 0; seed < 20; ++seed) {
+    gpu.calibrate(seed);
+    EXPECT_LT(gpu.now, 6) << seed;
+  }
+}
+
+/// By the cost model of the GPU that it really is, the kernels that are chosen for a nameless one.
+double secondsOfChoices(const TuningTable& table) {
+  DeviceCaps nameless = hopper();
+  nameless.vendor = nameless.description = "";
+  double logarithms = 0;
+  const std::array problems{matmul(4096, 4096, 4096), matmul(1024, 1024, 1024),
+                            matmul(197, 768, 3072), matmul(1, 4096, 4096)};
+  for (const Matmul& problem : problems) {
+    std::string kernel = Planner(problem, nameless, {}, {}, table).plan().run.kernel;
+    if (!contains(kernel, "split=")) kernel += ",split=0";
+    const Planner truth(problem, hopper(), {.kernel = kernel});
+    logarithms += std::log(truth.explain().front().estimatedSeconds);
+  }
+  return std::exp(logarithms / problems.size());
+}
+
+TEST(Calibration, ANoisyOneChoosesNoWorseThanNone) {
+  const double uncalibrated = secondsOfChoices({});
+  SimulatedGpu gpu{.rampSeconds = 0.8, .jitter = 0.25, .outliers = 0.3, .timestampScale = 0};
+  gpu.caps.vendor = gpu.caps.description = "";
+  int improved = 0;
+  for (unsigned seed = 0; seed < 20; ++seed) {
+    const double seconds = secondsOfChoices({.calibrations = {gpu.calibrate(seed)}});
+    EXPECT_LE(seconds, uncalibrated) << seed;
+    improved += seconds < uncalibrated ? 1 : 0;
+  }
+  EXPECT_GT(improved, 0);
+}
+
 TEST(Calibration, WorksWithAClockThatShowsWholeMilliseconds) {
   SimulatedGpu gpu{.clockStep = 1e-3, .timestampScale = 0};
   for (unsigned seed = 0; seed < 10; ++seed) {
