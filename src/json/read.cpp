@@ -198,7 +198,8 @@ Json parseShallowJson(std::string_view text, std::string_view what) {
 TuningTable tuningFromJson(const Json& json, std::string_view name) {
   const auto version = json.find("version");
   if (version == json.end() || !version->is_number_integer() || !json.contains("entries")) {
-    failInvalid("{} is no tuning table: expected an object with a version and entries", name);
+    failInvalid("{} is no tuning table: expected an object with entries and an integer version",
+                name);
   }
   if (version->get<std::int64_t>() != TuningTable::kVersion) {
     failInvalid("{} has version {}; this wgemm reads version {}", name,
