@@ -1,6 +1,7 @@
 // Runs the core's probes, for the sweep and for calibration.
 #pragma once
 
+#include "runtime/compiler.h"
 #include "runtime/stage.h"
 #include "tune/calibrate.h"
 
