@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "kernels/budget.h"
 #include "kernels/parameters.h"
 #include "problem/footprint.h"
 #include "support/names.h"
@@ -45,6 +46,7 @@ Shader Assembly::build(const Kernel& kernel, const Product& product, const Targe
   shader.include("common/numbers");
   shader.include("common/grid");
   kernel.assemble(shader, product, target);
+  if (const int size = pinnedSubgroupSize(kernel, product, target)) shader.pinSubgroupSize(size);
   std::vector<Access> bindings = shader.addBindings();
   return {.label = {},
           .source = shader.finish(shader.unrolled),
@@ -152,9 +154,11 @@ void Assembly::addSumType(bool half) {
   alias("Sum", half ? "f16" : "f32");
 }
 
-void Assembly::addRaggedFlag(int step) {
-  const Size& k = product_->k();
-  flag("K_RAGGED", !k.fixed() || k.is(0) || !k.multipleOf(step));
+void Assembly::addRaggedFlag(int step) { flag("K_RAGGED", isRagged(*product_, step)); }
+
+void Assembly::keepRolled(std::string_view variable) {
+  // No workgroup has this number, but a driver cannot know.
+  hideLoopBound(variable, "u32(first_workgroup() == 0xffffffffu)");
 }
 
 void Assembly::addOperand(Slot role, Word word) {

@@ -25,8 +25,11 @@ class Assembly : public ShaderWriter {
   void addExchange(bool subgroups);
   /// Provides the type `Sum`.
   void addSumType(bool half);
-  /// Says whether some range of k may not be a whole number of `step`s, as `K_RAGGED`.
+  /// Provides `isRagged` as `K_RAGGED`.
   void addRaggedFlag(int step);
+
+  /// Keeps both us and the driver from unrolling the `// @unroll` loop with this variable.
+  void keepRolled(std::string_view variable);
 
   bool unrolled = true;
 
@@ -42,6 +45,12 @@ class Assembly : public ShaderWriter {
   Operands<Word> words_{Word::word, Word::word, Word::word, Word::word,
                         Word::word, Word::word, Word::word, Word::word};
 };
+
+/// Whether some range of k may not be a whole number of `step`s.
+inline bool isRagged(const Product& product, int step) {
+  const Size& k = product.k();
+  return !k.fixed() || k.is(0) || !k.multipleOf(step);
+}
 
 /// Whether a core with no matrices keeps its sums in f16.
 inline bool sumsInF16(const Product& product, const Target& target) {

@@ -54,7 +54,10 @@ Profile calibrated(Profile profile, const Calibration& calibration) {
     unit.threadRegisters =
         static_cast<int>(within(unit.threadRegisters, calibration.registersPerThread));
   }
-  profile.unrollsK = profile.unrollsK || calibration.registersPerThread >= kRegistersToUnroll;
+  // A register budget holds for the loops that its profile has.
+  if (profile.registerBudget == Profile::kNoBudget) {
+    profile.unrollsK = profile.unrollsK || calibration.registersPerThread >= kRegistersToUnroll;
+  }
   profile.dispatchFlops =
       std::max(profile.dispatchFlops,
                static_cast<std::int64_t>(calibration.flopsPerSecond / spread * kDispatchSeconds));

@@ -1,4 +1,5 @@
 #include "kernels/assembly.h"
+#include "kernels/budget.h"
 
 namespace wgemm {
 namespace {
@@ -30,6 +31,11 @@ class Combine final : public Kernel {
     shader.addQuads(Slot::a);
     shader.include("multiply/combine");
     shader.addEpilogue(4);
+  }
+
+  [[nodiscard]] int liveRegisters(const Product& /*product*/,
+                                  const Target& /*target*/) const override {
+    return kBaseRegisters + 20;  // Four slices are read at once.
   }
 
  private:

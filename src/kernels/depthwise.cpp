@@ -1,11 +1,13 @@
 // Convolutions with one input channel a group. As products they are too thin to tile.
 #include "kernels/assembly.h"
+#include "kernels/budget.h"
 
 namespace wgemm {
 namespace {
 
 // Filters with more taps than this keep their loops.
 constexpr std::int64_t kMostUnrolledTaps = 49;
+constexpr std::int64_t kMostTapsInRolledRow = 7;
 
 class Depthwise final : public Kernel {
  public:
@@ -49,7 +51,7 @@ class Depthwise final : public Kernel {
             .finishInstructions = threads_ * (80.0 + 25 * strip_)};
   }
 
-  void assemble(Assembly& shader, const Product& product, const Target& /*target*/) const override {
+  void assemble(Assembly& shader, const Product& product, const Target& target) const override {
     shader.unrolled = unroll_ != 0;
     shader.constant("STRIP", strip_);
     shader.constant("THREADS", threads_);
@@ -59,7 +61,17 @@ class Depthwise final : public Kernel {
     shader.addQuads(Slot::a);
     shader.addQuads(Slot::b);
     shader.include("multiply/depthwise");
+    if (target.profile.rollsFilterLoop) {
+      // Adreno's compiler would start all the reads of unrolled code before it uses any.
+      shader.keepRolled("tap_row");
+      if (product.window.value().columns.taps > kMostTapsInRolledRow) shader.keepRolled("tap");
+    }
     shader.addEpilogue(4);
+  }
+
+  [[nodiscard]] int liveRegisters(const Product& /*product*/,
+                                  const Target& /*target*/) const override {
+    return kBaseRegisters + 18 + 12 * strip_;
   }
 
  private:

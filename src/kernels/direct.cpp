@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "kernels/assembly.h"
+#include "kernels/budget.h"
 #include "support/fail.h"
 
 namespace wgemm {
@@ -80,6 +81,19 @@ class Direct final : public Kernel {
     shader.include("multiply/direct");
     shader.addExchange(subgroups_ != 0);
     shader.addEpilogue(4);
+  }
+
+  [[nodiscard]] int liveRegisters(const Product& product, const Target& /*target*/) const override {
+    const int steps = depth(product);
+    int registers = kBaseRegisters + block_[0] * block_[1];
+    for (const Slot role : {Slot::a, Slot::b}) {
+      const Loader load = loader(product, role);
+      const int block = block_[axisOf(role)];
+      const int cursors = load.alongK ? block : block / load.run;
+      registers += cursors * cursorRegisters(product, role, load) +
+                   block * steps / load.run * std::max(runRegisters(product, role, load), load.run);
+    }
+    return registers;
   }
 
  private:

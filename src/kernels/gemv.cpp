@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "kernels/assembly.h"
+#include "kernels/budget.h"
 #include "support/fail.h"
 
 namespace wgemm {
@@ -12,10 +13,11 @@ constexpr std::string_view kGemvWithSubgroups = "gemv:subgroups=1";
 
 class Gemv final : public Kernel {
  public:
-  Gemv(int rows, std::array<int, 2> lanes, int depth, bool subgroups, bool transposed)
+  Gemv(int rows, std::array<int, 2> lanes, int depth, int codes, bool subgroups, bool transposed)
       : rows_(rows),
         lanes_(lanes),
         depth_(depth),
+        codes_(codes),
         subgroups_(subgroups ? 1 : 0),
         transposed_(transposed ? 1 : 0) {}
 
@@ -99,6 +101,28 @@ class Gemv final : public Kernel {
     shader.addEpilogue(4);
   }
 
+  [[nodiscard]] int liveRegisters(const Product& product, const Target& target) const override {
+    auto [a, b] = loaders(product);
+    // With a fixed stride, the compiler knows which of the runs along n start on words.
+    if (!b.alongK && product[Slot::b].strides[product.kAxis()].fixed()) b.startsOnWords = true;
+    const int fetches = b.alongK ? columns(b) : a.run;
+    const int cursors = b.alongK ? columns(b) : 1;
+    // Codes are summed apart before they are scaled, and compilers overlap the work of rows.
+    const int copies = (product.isQuantized(Slot::b) ? 2 : 1) * rows_ + rows_ - 1;
+    const int sums = copies * columns(b);
+    // A decoded run stays while several rows use it, and Adreno's compiler decodes long ones early.
+    const bool keepsDecoded = (rows_ > 1 && product[Slot::b].bits < 32) || b.run > 16;
+    const int decoded = keepsDecoded ? b.run : 0;
+    // The loop over a ragged end of k masks what it has decoded.
+    const bool masks =
+        target.profile.keepsTemporaries && isRagged(product, geometry(product, target).k);
+    return kBaseRegisters + sums + decoded + (masks ? 8 : 0) +
+           cursors * cursorRegisters(product, Slot::b, b) +
+           depth_ * fetches * runRegisters(product, Slot::b, b) +
+           rows_ *
+               (cursorRegisters(product, Slot::a, a) + depth_ * runRegisters(product, Slot::a, a));
+  }
+
  private:
   [[nodiscard]] int threads() const { return lanes_[0] * lanes_[1]; }
   [[nodiscard]] int columns(const Loader& b) const { return b.alongK ? columns_ : b.run; }
@@ -117,7 +141,7 @@ class Gemv final : public Kernel {
   int columns_ = 4;           ///< Of each thread, at the least.
   std::array<int, 2> lanes_;  ///< Threads along k and along n.
   int depth_;
-  int codes_ = 32;  ///< Quantized codes that are fetched at once, at the most.
+  int codes_;  ///< Quantized codes that are fetched at once, at the most.
   int subgroups_;
   int transposed_;
   int unroll_ = 1;
@@ -126,15 +150,21 @@ class Gemv final : public Kernel {
 constexpr std::array<std::array<int, 2>, 9> kLanes{
     {{256, 1}, {128, 1}, {64, 2}, {32, 4}, {32, 8}, {16, 8}, {8, 16}, {8, 32}, {4, 32}}};
 
-Kernels gemvCandidates(const Product& /*lowered*/, const Target& target) {
+Kernels gemvCandidates(const Product& lowered, const Target& target) {
   const bool subgroups = target.caps.subgroups && target.failure(kGemvWithSubgroups) == nullptr;
+  // Shorter runs of codes take fewer registers.
+  const bool isTight = target.profile.registerBudget != Profile::kNoBudget;
+  const int leastCodes = isTight && lowered.has(Slot::scales) ? 8 : 32;
   Kernels kernels;
   for (const bool transposed : {false, true}) {
     for (const int rows : {1, 2, 4, 8}) {
       for (const auto& lanes : kLanes) {
         for (const int depth : {1, 2}) {
           if (rows * depth > 8 || (depth > 1 && !target.profile.unrollsK)) continue;
-          kernels.push_back(std::make_unique<Gemv>(rows, lanes, depth, subgroups, transposed));
+          for (int codes = 32; codes >= leastCodes; codes /= 2) {
+            kernels.push_back(
+                std::make_unique<Gemv>(rows, lanes, depth, codes, subgroups, transposed));
+          }
         }
       }
     }

@@ -89,6 +89,9 @@ class Kernel {
   [[nodiscard]] virtual Geometry geometry(const Product& product, const Target& target) const = 0;
   [[nodiscard]] virtual Effort effort(const Product& product, const Target& target) const = 0;
   virtual void assemble(Assembly& shader, const Product& product, const Target& target) const = 0;
+  /// The most 32-bit values that a thread keeps at once, for the profile's budget. Where
+  /// `Effort::registers` describes the typical case, this errs on the high side.
+  [[nodiscard]] virtual int liveRegisters(const Product& product, const Target& target) const = 0;
 };
 
 using Kernels = std::vector<std::unique_ptr<Kernel>>;

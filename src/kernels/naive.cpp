@@ -1,5 +1,6 @@
 // One output a thread. It applies to everything, and is what the others are measured against.
 #include "kernels/assembly.h"
+#include "kernels/budget.h"
 
 namespace wgemm {
 namespace {
@@ -39,6 +40,11 @@ class Naive final : public Kernel {
     for (const Slot role : {Slot::a, Slot::b}) shader.addLoader(role, plainLoader(product, role));
     shader.include("multiply/naive");
     shader.addEpilogue(1);
+  }
+
+  [[nodiscard]] int liveRegisters(const Product& /*product*/,
+                                  const Target& /*target*/) const override {
+    return kBaseRegisters + 16;
   }
 
  private:

@@ -44,6 +44,12 @@ constexpr GpuModel kCpu    {kCpuCore,     4,  3e9,       20e9,  50e-6};
 // clang-format on
 
 constexpr std::int64_t kDesktopFlops = std::int64_t{1} << 38;
+constexpr std::int64_t kPhoneFlops = std::int64_t{1} << 34;
+
+// `./run check vendors` holds the budgets against Mesa's compilers.
+/// Leaves 512 threads running in the 64 KiB of an AMD compute unit, and 256 in Adreno's 32 KiB.
+constexpr int kBytesPerThread = 128;
+constexpr int kAdrenoRegisters = 96;
 
 struct Match {
   /// One of these must be a word of the device's vendor, architecture or description.
@@ -61,9 +67,12 @@ const auto& matches() {
              .unrollsK = true,
              .dispatchFlops = kDesktopFlops * 4}},
       // Before the CPUs, as Dawn calls Asahi's driver "software".
-      Match{
-          "APPLE",
-          {.name = "Apple", .gpus = {kA15, kM1Pro, kM2Ultra}, .dispatchFlops = kDesktopFlops / 2}},
+      Match{"APPLE",
+            {.name = "Apple",
+             .gpus = {kA15, kM1Pro, kM2Ultra},
+             .registerBudget = 110,
+             .workgroupBytesBudget = kBytesPerThread,
+             .dispatchFlops = kDesktopFlops / 2}},
       // On a CPU, a large kernel takes longer to compile than it will ever save.
       Match{"SOFTWARE LLVMPIPE LAVAPIPE SWIFTSHADER WARP",
             {.name = "CPU", .gpus = {kCpu}, .matrixSubgroupSize = 8}},
@@ -76,13 +85,41 @@ const auto& matches() {
             {.name = "AMD",
              .gpus = {kRadeon680M, kRx6700, kRx7900},
              .unrollsK = true,
+             .registerBudget = 120,
+             .workgroupBytesBudget = kBytesPerThread,
              .dispatchFlops = kDesktopFlops / 2}},
-      Match{"INTEL INTELR", {.name = "Intel", .gpus = {kIrisXe, kArcA770}}},
+      Match{"INTEL INTELR",
+            {.name = "Intel",
+             .gpus = {kIrisXe, kArcA770},
+             .registerBudget = 63,
+             .narrowRegisterBudget = 118,
+             .workgroupBytesBudget = kBytesPerThread,
+             .keepsTemporaries = true,
+             .rollsTileLoop = true}},
       // Snapdragon X, which has the architecture of the phones.
-      Match{"X1 X2", {.name = "Snapdragon X", .gpus = {kTablet}}},
-      Match{"QUALCOMM ADRENO ARM MALI IMG POWERVR SAMSUNG XCLIPSE HUAWEI MALEOON BROADCOM V3D "
+      Match{"X1 X2",
+            {.name = "Snapdragon X",
+             .gpus = {kTablet},
+             .registerBudget = kAdrenoRegisters,
+             .workgroupBytesBudget = kBytesPerThread,
+             .rollsFilterLoop = true}},
+      Match{"QUALCOMM ADRENO",
+            {.name = "Adreno",
+             .gpus = {kPhone, kTablet},
+             .registerBudget = kAdrenoRegisters,
+             .workgroupBytesBudget = kBytesPerThread,
+             .rollsFilterLoop = true,
+             .dispatchFlops = kPhoneFlops}},
+      // Mali's budgets, as the smallest that are known, stand for the others'.
+      Match{"ARM MALI IMG POWERVR SAMSUNG XCLIPSE HUAWEI MALEOON BROADCOM V3D "
             "VERISILICON",
-            {.name = "mobile", .gpus = {kPhone, kTablet}, .dispatchFlops = std::int64_t{1} << 34}},
+            {.name = "mobile",
+             .gpus = {kPhone, kTablet},
+             .registerBudget = 63,
+             .workgroupBytesBudget = kBytesPerThread,
+             .rollsTileLoop = true,
+             .rollsFilterLoop = true,
+             .dispatchFlops = kPhoneFlops}},
   };
   return kMatches;
 }

@@ -14,6 +14,7 @@ namespace wgemm {
 struct Profile {
   /// The longest range.
   static constexpr std::size_t kMaxGpus = 5;
+  static constexpr int kNoBudget = std::numeric_limits<int>::max();
 
   /// The middle of the range, for work that needs only a rough size.
   [[nodiscard]] const GpuModel& typicalGpu() const { return gpus[(gpus.size() - 1) / 2]; }
@@ -26,8 +27,15 @@ struct Profile {
   bool unrollsK = false;  ///< Long straight code helps more than it hurts.
 
   // A kernel past these is taken only if it is forced or tuned, or if no other applies.
-  int registerBudget = std::numeric_limits<int>::max();  ///< As `Effort::registers` counts them.
-  int workgroupBytesBudget = std::numeric_limits<int>::max();
+  int registerBudget = kNoBudget;  ///< As `Kernel::liveRegisters` counts them.
+  /// If not 0, the budget with the smallest subgroups, which are pinned for kernels that need it.
+  int narrowRegisterBudget = 0;
+  int workgroupBytesBudget = kNoBudget;  ///< For each thread of the workgroup.
+  /// Its compilers keep a loop's temporaries beside the values that they will replace.
+  bool keepsTemporaries = false;
+  // Its compilers run out of registers if they can unroll these loops.
+  bool rollsTileLoop = false;    ///< The tiled family's, over a tile's k.
+  bool rollsFilterLoop = false;  ///< The depthwise family's, over a filter's rows.
 
   /// The work in one dispatch, which must end well before the slowest GPU's watchdog bites.
   std::int64_t dispatchFlops = std::int64_t{1} << 35;

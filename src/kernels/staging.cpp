@@ -1,5 +1,6 @@
 #include "kernels/staging.h"
 
+#include "kernels/budget.h"
 #include "kernels/parameters.h"
 #include "support/fail.h"
 
@@ -59,6 +60,21 @@ Effort Staging::effort() const {
   return effort;
 }
 
+int Staging::liveRegisters(const Product& product) const {
+  int registers = 0;
+  for (const Slot role : {Slot::a, Slot::b}) {
+    const Loader& load = loader(role);
+    const auto passes =
+        static_cast<int>(ceilDiv(lines(role), threads_ / (lineLength(role) / load.run)));
+    // Runs across k differ only in k, so they share a cursor.
+    registers += (load.alongK ? passes : 1) * cursorRegisters(product, role, load) +
+                 passes * runRegisters(product, role, load);
+    // Each pass has an address in the tile, and the later ones another in storage.
+    registers += 2 * passes - 1;
+  }
+  return registers;
+}
+
 void Staging::assemble(Assembly& shader, std::string_view layout, const std::array<Put, 2>& puts,
                        const Loop& loop) const {
   shader.unrolled = loop.unroll != kUnrollNothing;
@@ -77,6 +93,10 @@ void Staging::assemble(Assembly& shader, std::string_view layout, const std::arr
     shader.include(put.fragment, shaderName(role));
   }
   shader.include("stage/loop");
+  if (loop.rolled) {
+    shader.include("prefetch/rolled");
+    return;
+  }
   shader.include(fmt::format("prefetch/{}{}",
                              loop.prefetch == kWithinStep ? "within_step" : "across_steps",
                              loop.leave != 0 ? "_leaving" : ""));

@@ -24,6 +24,8 @@ struct Loop {
   /// A loop with a constant bound and a `break` is spared Dawn's guard against endless loops.
   /// Drivers schedule it a little better for some tiles, and far worse for others.
   int leave = 0;
+  /// Takes prefetch/rolled for within_step. The profile decides it, so it is no setting.
+  bool rolled = false;
 };
 
 class Staging {
@@ -49,6 +51,9 @@ class Staging {
   [[nodiscard]] std::string refusal() const;
   /// The fetches alone; the core adds what it does with them.
   [[nodiscard]] Effort effort() const;
+
+  /// What a thread keeps of the next tiles, and to fetch them.
+  [[nodiscard]] int liveRegisters(const Product& product) const;
 
   /// The fragment that provides an operand's `x_put`, and how many lines that takes at once.
   struct Put {

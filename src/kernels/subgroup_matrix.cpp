@@ -1,6 +1,7 @@
 // The tensor cores, in whatever configurations the device reports.
 #include <algorithm>
 
+#include "kernels/budget.h"
 #include "kernels/staging.h"
 #include "problem/realign.h"
 #include "support/names.h"
@@ -42,14 +43,19 @@ std::string needsOf(const MatrixConfig& config, bool legacy) {
                      config.k, bytesOf(config.input) * 8, bytesOf(config.result) * 8, legacy);
 }
 
-bool pinsSubgroupSize(const DeviceCaps& caps) {
-  return caps.subgroupSizeControl && caps.subgroupMinSize < caps.subgroupMaxSize &&
-         caps.subgroupMinSize <= 32 && caps.subgroupMaxSize >= 32;
+/// The size that subgroups are pinned to, or 0.
+int matrixPin(const Target& target) {
+  if (const int narrow = narrowSubgroupSize(target)) return narrow;
+  const DeviceCaps& caps = target.caps;
+  const bool pins = caps.subgroupSizeControl && caps.subgroupMinSize < caps.subgroupMaxSize &&
+                    caps.subgroupMinSize <= 32 && caps.subgroupMaxSize >= 32;
+  return pins ? 32 : 0;
 }
 
 /// The size that subgroups have, or failing that the largest that they may have.
-int subgroupSize(const DeviceCaps& caps) {
-  return pinsSubgroupSize(caps) ? 32 : caps.subgroupMaxSize;
+int subgroupSize(const Target& target) {
+  const int pinned = matrixPin(target);
+  return pinned != 0 ? pinned : target.caps.subgroupMaxSize;
 }
 
 /// Direct3D 12 wants each matrix in workgroup memory to start on a multiple of 128 bytes.
@@ -144,7 +150,7 @@ class SubgroupMatrix final : public Kernel {
 
   [[nodiscard]] Effort effort(const Product& product, const Target& target) const override {
     Effort effort = staging(product, target).effort();
-    const int lanes = subgroupSize(target.caps);
+    const int lanes = subgroupSize(target);
     const int rows = tile_[0] / subgroups_[0];
     const int columns = tile_[1] / subgroups_[1];
     const double steps = static_cast<double>(subgroups_[0] * subgroups_[1]) * tile_[2] / matrix_[2];
@@ -162,9 +168,9 @@ class SubgroupMatrix final : public Kernel {
 
   void assemble(Assembly& shader, const Product& product, const Target& target) const override {
     const DeviceCaps& caps = target.caps;
-    const bool pinned = pinsSubgroupSize(caps);
+    const bool pinned = matrixPin(target) != 0;
     shader.enableSubgroupMatrices(caps.standardMatrixNames);
-    if (pinned) shader.enable("subgroup_size_control");
+    if (pinned) shader.pinSubgroupSize(subgroupSize(target));
     if (bits_[0] == 16) shader.enable("f16");
     shader.alias("Input", nameOf(config().input));
     shader.addSumType(bits_[1] == 16);
@@ -175,7 +181,7 @@ class SubgroupMatrix final : public Kernel {
     shader.constant("MATRIX_K", matrix_[2]);
     shader.constant("SUBGROUPS_M", subgroups_[0]);
     shader.constant("SUBGROUPS_N", subgroups_[1]);
-    shader.constant("SUBGROUP_SIZE", subgroupSize(caps));
+    shader.constant("SUBGROUP_SIZE", subgroupSize(target));
     shader.flag("SUBGROUP_SIZE_KNOWN", pinned || caps.subgroupMinSize == caps.subgroupMaxSize);
     const MatrixAccess access = matrixAccess(caps, legacy_ != 0);
     const Staging::Put put{access.put};
@@ -183,8 +189,18 @@ class SubgroupMatrix final : public Kernel {
     shader.include(access.matrices);
     addRedo(shader, product);
     shader.include("multiply/subgroup_matrix");
-    shader.include(pinned ? "matrix/entry_pinned" : "matrix/entry");
+    shader.include("matrix/entry");
     shader.addEpilogue(4);
+  }
+
+  [[nodiscard]] int liveRegisters(const Product& product, const Target& target) const override {
+    const int rows = tile_[0] / subgroups_[0];
+    const int columns = tile_[1] / subgroups_[1];
+    const int bits = rows * columns * bits_[1] + (rows + columns) * matrix_[2] * bits_[0];
+    // Where it unrolls several steps, Intel's compiler keeps the sums and the operands twice.
+    const int copies = target.profile.keepsTemporaries && tile_[2] > matrix_[2] ? 2 : 1;
+    return kBaseRegisters + copies * bits / 32 / subgroupSize(target) +
+           staging(product, target).liveRegisters(product);
   }
 
  private:
@@ -207,7 +223,7 @@ class SubgroupMatrix final : public Kernel {
     return tile_[axis] / subgroups_[axis] / matrix_[axis];
   }
   [[nodiscard]] int threads(const Target& target) const {
-    return subgroups_[0] * subgroups_[1] * subgroupSize(target.caps);
+    return subgroups_[0] * subgroups_[1] * subgroupSize(target);
   }
   [[nodiscard]] Staging staging(const Product& product, const Target& target) const {
     return {product, tile_, threads(target), 128 / bits_[0]};
@@ -284,6 +300,11 @@ Kernels matrixCandidates(const Product& lowered, const Target& target) {
   const int unroll = target.profile.unrollsK ? kUnrollK : kUnrollBlock;
   const Product plain = arrange(lowered, Form::plain);
   const bool misaligned = isMisaligned(plain, Slot::a) || isMisaligned(plain, Slot::b);
+  // The tiles are for subgroups of 32. Narrower ones come in greater numbers, as many threads in
+  // all.
+  const int narrow = narrowSubgroupSize(target);
+  const int moreM = narrow != 0 && narrow <= 16 ? 2 : 1;
+  const int moreN = narrow != 0 && narrow <= 8 ? 2 : 1;
   Kernels kernels;
   for (const MatrixConfig& config : offered(target.caps)) {
     if (!precisionRefusal(config, lowered, target.caps).empty() || isOutdone(config, target))
@@ -296,9 +317,9 @@ Kernels matrixCandidates(const Product& lowered, const Target& target) {
                         unroll};
         for (const bool realign : {false, true}) {
           if (realign && !misaligned) continue;
-          kernels.push_back(std::make_unique<SubgroupMatrix>(std::array{tileM, tileN, tileK},
-                                                             std::array{subgroupsM, subgroupsN},
-                                                             config, legacy, realign, loop));
+          kernels.push_back(std::make_unique<SubgroupMatrix>(
+              std::array{tileM, tileN, tileK}, std::array{subgroupsM * moreM, subgroupsN * moreN},
+              config, legacy, realign, loop));
         }
       }
     }

@@ -2,6 +2,7 @@
 // feature, so it is what a stock browser runs.
 #include <numeric>
 
+#include "kernels/budget.h"
 #include "kernels/staging.h"
 #include "support/fail.h"
 
@@ -77,9 +78,17 @@ class Tiled final : public Kernel {
     shader.constant("STRIP", std::gcd(tile_[1] / block_[1], 8));
     shader.addSumType(sumsInF16(product, target));
     const Staging stage = staging(product);
-    stage.assemble(shader, "stage/k_major", {put(stage, Slot::a), put(stage, Slot::b)}, loop_);
+    Loop loop = loop_;
+    loop.rolled = target.profile.rollsTileLoop && loop.prefetch == kWithinStep && loop.leave == 0 &&
+                  loop.unroll == kUnrollBlock;
+    stage.assemble(shader, "stage/k_major", {put(stage, Slot::a), put(stage, Slot::b)}, loop);
     shader.include("multiply/tiled");
     shader.addEpilogue(group(Slot::b));
+  }
+
+  [[nodiscard]] int liveRegisters(const Product& product, const Target& /*target*/) const override {
+    return kBaseRegisters + block_[0] * block_[1] + block_[0] + block_[1] +
+           staging(product).liveRegisters(product);
   }
 
  private:
@@ -131,6 +140,8 @@ constexpr std::array<BlockedTile, 18> kBlockedTiles{{
 }};
 constexpr std::array<BlockedTile, 5> kDeepTiles{
     {{32, 64, 4, 4}, {32, 32, 2, 4}, {16, 64, 2, 4}, {16, 32, 2, 4}, {16, 16, 2, 2}}};
+constexpr int kTightBudget = 64;
+constexpr std::array<BlockedTile, 2> kLeanTiles{{{32, 64, 2, 4}, {32, 32, 2, 2}}};
 
 Kernels tiledCandidates(const Product& /*lowered*/, const Target& target) {
   const Loop loop{.unroll = target.profile.unrollsK ? kUnrollK : kUnrollBlock};
@@ -148,6 +159,13 @@ Kernels tiledCandidates(const Product& /*lowered*/, const Target& target) {
   for (const auto& [tileM, tileN, blockM, blockN] : kDeepTiles) {
     kernels.push_back(
         std::make_unique<Tiled>(std::array{tileM, tileN, 64}, std::array{blockM, blockN}, 1, loop));
+  }
+  // Gathering an image's patches can leave a tight budget room for no other tile.
+  if (target.profile.registerBudget <= kTightBudget) {
+    for (const auto& [tileM, tileN, blockM, blockN] : kLeanTiles) {
+      kernels.push_back(std::make_unique<Tiled>(std::array{tileM, tileN, 16},
+                                                std::array{blockM, blockN}, 1, loop));
+    }
   }
   return kernels;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "kernels/budget.h"
 #include "plan/kernel_name.h"
 #include "plan/pieces.h"
 #include "support/fail.h"
@@ -42,18 +43,6 @@ Extents pieceOfLargest(const Product& product, const Limits& limits) {
   return piece;
 }
 
-std::string budgetExcess(const Geometry& geometry, const Effort& effort, const Profile& profile) {
-  if (effort.registers > profile.registerBudget) {
-    return fmt::format("it needs about {} registers a thread, and may spill past {} on {} GPUs",
-                       effort.registers, profile.registerBudget, profile.name);
-  }
-  if (geometry.workgroupBytes > profile.workgroupBytesBudget) {
-    return fmt::format("its {} bytes of workgroup memory leave too few threads running on {} GPUs",
-                       geometry.workgroupBytes, profile.name);
-  }
-  return {};
-}
-
 std::string assess(Candidate& candidate, const Product& product, const Extents& piece,
                    const Target& target) {
   const Kernel& kernel = *candidate.kernel;
@@ -68,7 +57,7 @@ std::string assess(Candidate& candidate, const Product& product, const Extents& 
   }
   const Effort effort = kernel.effort(product, target);
   candidate.cost = CostModel(geometry, effort, product, piece, target.profile);
-  candidate.overBudget = budgetExcess(geometry, effort, target.profile);
+  candidate.overBudget = budgetExcess(kernel, product, target);
   return {};
 }
 

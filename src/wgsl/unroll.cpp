@@ -95,4 +95,18 @@ std::string unroll(std::string_view source) {
   return expand(lines, Constants(source), 0);
 }
 
+std::string hideLoopBound(std::string source, std::string_view variable, std::string_view zero) {
+  for (std::size_t mark = source.find(kMarker); mark != std::string::npos;
+       mark = source.find(kMarker, mark + 1)) {
+    std::string_view rest = std::string_view(source).substr(mark);
+    takeUntil(rest, '\n');
+    const Header header = parseHeader(takeUntil(rest, '\n'));
+    if (header.variable != variable) continue;
+    const auto countAt = static_cast<std::size_t>(header.count.data() - source.data());
+    return source.replace(mark, countAt - mark,
+                          fmt::format("for (var {0} = 0u; {0} < {1} + ", variable, zero));
+  }
+  fail(ErrorCode::internal, "no marked loop has the variable `{}`", variable);
+}
+
 }  // namespace wgemm

@@ -18,4 +18,8 @@ inline constexpr int kMaxUnrollDepth = 8;
 
 std::string unroll(std::string_view source);
 
+/// The opposite, for the first marked loop with this variable: drops its mark, and adds `zero` to
+/// its count. That is an expression which the driver cannot evaluate, so it cannot unroll either.
+std::string hideLoopBound(std::string source, std::string_view variable, std::string_view zero);
+
 }  // namespace wgemm

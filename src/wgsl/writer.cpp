@@ -20,6 +20,12 @@ void ShaderWriter::enableSubgroupMatrices(bool standardNames) {
                              standardNames ? "" : "chromium.");
 }
 
+void ShaderWriter::pinSubgroupSize(int size) {
+  enable("subgroups");
+  enable("subgroup_size_control");
+  subgroupSize_ = size;
+}
+
 void ShaderWriter::constant(std::string_view name, std::int64_t value) {
   prelude_ += fmt::format("const {} = {}u;\n", name, value);
 }
@@ -75,8 +81,16 @@ void ShaderWriter::include(std::string_view fragment, std::string_view operand,
   body_ += source.substr(copied);
 }
 
+void ShaderWriter::hideLoopBound(std::string_view variable, std::string_view zero) {
+  body_ = wgemm::hideLoopBound(std::move(body_), variable, zero);
+}
+
 std::string ShaderWriter::finish(bool unrolled) const {
-  const std::string source = enables_ + directives_ + "\n" + prelude_ + body_;
+  std::string source = enables_ + directives_ + "\n" + prelude_ + body_;
+  if (subgroupSize_ != 0) {
+    source.insert(source.find("@workgroup_size"),
+                  fmt::format("@subgroup_size({}) ", subgroupSize_));
+  }
   return unrolled ? unroll(source) : source;
 }
 

@@ -12,6 +12,8 @@ class ShaderWriter {
   void enable(std::string_view extension);
   /// Also turns off their uniformity analysis, which refuses offsets that come from `subgroup_id`.
   void enableSubgroupMatrices(bool standardNames);
+  /// Gives the entry point a `@subgroup_size`, which needs the feature subgroup-size-control.
+  void pinSubgroupSize(int size);
   void constant(std::string_view name, std::int64_t value);
   void flag(std::string_view name, bool value);
   void alias(std::string_view name, std::string_view type);
@@ -29,10 +31,14 @@ class ShaderWriter {
   /// after `owner` instead, if operands share a binding.
   void include(std::string_view fragment, std::string_view operand, std::string_view owner = {});
 
+  /// Applies the function of that name in unroll.h to the fragments so far.
+  void hideLoopBound(std::string_view variable, std::string_view zero);
+
   [[nodiscard]] std::string finish(bool unrolled) const;
 
  private:
   std::string enables_, directives_, prelude_, body_;
+  int subgroupSize_ = 0;
 };
 
 }  // namespace wgemm

@@ -33,6 +33,15 @@ TEST(Unroll, RefusesWhatItWouldGetWrong) {
   }
 }
 
+TEST(Unroll, LeavesALoopWhoseBoundWasHidden) {
+  const std::string source =
+      "// @unroll\nfor (var i = 0u; i < 1u; i++) {\n"
+      " // @unroll\n for (var j = 0u; j < 2u; j++) {\n  f(i, j);\n }\n}\n";
+  EXPECT_EQ(unroll(hideLoopBound(source, "j", "zero()")),
+            "{ const i = 0u;\n for (var j = 0u; j < zero() + 2u; j++) {\n  f(i, j);\n }\n}\n");
+  EXPECT_THROW(hideLoopBound(source, "k", "zero()"), Error);
+}
+
 TEST(Constants, FollowWgslArithmetic) {
   const Constants constants(
       "\nconst A = (B + 3u) / 4u;\nconst B = 2u * 5u;\nconst ON = true;\nconst LOOP = LOOP;");

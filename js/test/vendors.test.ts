@@ -1,0 +1,70 @@
+// Runs the shader forms that only other vendors' GPUs get, on lavapipe under their names.
+import { describe, expect, test } from "vitest";
+import { type Context, createContext, createPlanner, requestDevice } from "wgemm";
+import type { Case } from "./corpus/case.ts";
+import { runCase } from "./corpus/runner.ts";
+import { lavapipe, onRealGpu } from "./node/dawn.ts";
+import { CASES_A_ROUND, propertyCases } from "./property/cases.ts";
+
+const gpu = lavapipe();
+
+/** The range of subgroup sizes is Intel's. lavapipe has only its smallest, which is the one pinned. */
+async function openAs(vendor: string): Promise<Context> {
+  const { device, adapter } = await requestDevice({ gpu });
+  const own: GPUAdapterInfo & { subgroupMatrixConfigs?: unknown } = adapter.info;
+  const { subgroupMinSize, subgroupMaxSize, subgroupMatrixConfigs } = own;
+  const sizes = { subgroupMinSize, subgroupMaxSize: onRealGpu ? subgroupMaxSize : 32 };
+  Object.defineProperty(adapter, "info", { value: { vendor, ...sizes, subgroupMatrixConfigs } });
+  return createContext(device, { adapter });
+}
+
+const cases = propertyCases(7, CASES_A_ROUND);
+const ofKind = (kind: string, count: number) =>
+  cases.filter(({ name }) => name.endsWith(kind)).slice(0, count);
+const products = ["matmul", "quantized", "conv2d"].flatMap((kind) => ofKind(kind, 1));
+
+async function runWith(context: Context, testCase: Case, kernel: string, form: RegExp) {
+  const { shaders } = await createPlanner(testCase.problem, context.caps, { kernel });
+  expect(shaders.map(({ source }) => source).join()).toMatch(form);
+  await runCase(context, testCase, kernel);
+}
+
+describe("as Mali", async () => {
+  const context = await openAs("arm");
+
+  test.each(products)("$name with a rolled loop over the tile", async (testCase) => {
+    await runWith(context, testCase, "tiled", /prefetch\/rolled/);
+  });
+
+  test.each(ofKind("depthwise", 2))(
+    "$name with a rolled loop over the filter",
+    async (testCase) => {
+      await runWith(context, testCase, "depthwise", /tap_row < u32\(/);
+    },
+  );
+
+  test.each(ofKind("quantized", 1))("$name with short runs of codes", async (testCase) => {
+    await runWith(context, testCase, "gemv:codes=8,transposed=0", /const B_RUN = 8u;/);
+  });
+});
+
+describe("as Intel", async () => {
+  const context = await openAs("intel");
+  // A real GPU may have only one size, and then none is pinned.
+  const pinned = onRealGpu ? /@compute/ : /@subgroup_size\(8\)/;
+
+  test.each(products)("$name with pinned subgroups", async (testCase) => {
+    await runWith(context, testCase, "tiled:tile=64x64x16,block=8x8", pinned);
+  });
+
+  test.each(["gemv:rows=8,subgroups=1", "direct:block=4x8,subgroups=1"])(
+    "%s exchanges values within pinned subgroups",
+    (kernel) => runWith(context, products[0], kernel, pinned),
+  );
+
+  test("matrices work in pinned subgroups", async () => {
+    const [testCase] = products;
+    const problem = { ...testCase.problem, precision: { f16Inputs: true } };
+    await runWith(context, { ...testCase, problem }, "subgroup_matrix", pinned);
+  });
+});

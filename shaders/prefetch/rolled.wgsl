@@ -1,0 +1,27 @@
+// As prefetch/within_step, for multiply/tiled on GPUs with few registers.
+//
+// Left alone, Mesa unrolls the loop over a tile's k, and on Intel then keeps every sum twice. It
+// also keeps each address that is the same in all steps. A zero that it cannot see through, and that
+// seems to change with the step, prevents both.
+
+fn sum_staged_tiles(begin: u32, tiles: u32, thread: u32, share: Share, sums: ptr<function, Block>) {
+  for (var step = 0u; step < tiles; step++) {
+    let zero = step >> 31u;
+    let more = step + 1u < tiles;
+    if (more) {
+      prefetch_tiles(thread + zero, begin + step * TILE_K);
+    }
+    workgroupBarrier();
+    // The constant bound spares the loop Dawn's guard against endless ones.
+    for (var k = 0u; k < 0x7fffffffu; k++) {
+      multiply_step(share, k, sums);
+      if (k == TILE_K - 1u + zero) {
+        break;
+      }
+    }
+    workgroupBarrier();
+    if (more) {
+      stage_tiles(thread + zero);
+    }
+  }
+}
