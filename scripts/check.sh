@@ -99,5 +99,10 @@ check_sanitize() {
 }
 
 run_check() {
-  run_parts check "install embed npm sanitize" "$@"
+  # It follows Debian's unstable suite and takes minutes, so it runs only when it is named.
+  if [[ ${1:-} == vendors ]]; then
+    check_vendors "${@:2}"
+  else
+    run_parts check "install embed npm sanitize" "$@"
+  fi
 }

@@ -41,13 +41,14 @@ translation_units() {
 
 lint_tidy() {
   local builtins
-  need_environment lint
+  need_environment lint drivers
   # The compile commands, and the sources that are generated.
   build_native src/fragments.inc src/shipped_tuning.inc
   # clang-tidy's package lacks a compiler's own headers, such as stddef.h.
   builtins=$("$envs/native/bin/x86_64-conda-linux-gnu-g++" -print-file-name=include)
   translation_units | xargs -0 -n 1 -P "$(nproc)" "$envs/lint/bin/clang-tidy" \
     -p "$root/build/native" --quiet --config-file="$root/.clang-tidy" \
-    --extra-arg="-idirafter$builtins" \
+    --extra-arg="-idirafter$envs/drivers/include" \
+    --extra-arg="-idirafter$envs/drivers/include/libdrm" --extra-arg="-idirafter$builtins" \
     --extra-arg="-idirafter$builtins-fixed" --extra-arg=-fno-caret-diagnostics
 }
