@@ -27,7 +27,19 @@ wants_chromium() {
     [[ $* != *--engine* || $* == *chromium* ]]
 }
 
+fit_cost_model() {
+  local source
+  build_native fit_cost_model
+  source=$("$root/build/native/bench/selection/fit_cost_model" "${1:-$root/bench/selection/h100.json}")
+  printf '%s\n' "$source" >"$root/src/plan/coefficients.cpp"
+  say "Wrote src/plan/coefficients.cpp."
+}
+
 run_bench() {
+  if [[ "${1:-} ${2:-}" == "selection fit" && $* != *--help* ]]; then
+    fit_cost_model "${@:3}"
+    return
+  fi
   build_js
   need_bench_modules
   if [[ ${1:-} == pack ]]; then
@@ -45,6 +57,7 @@ run_bench() {
     (need_chromium) && need_chromium
   fi
   offer_lavapipe
+  [[ ${1:-} != selection ]] || exec "$envs/wasm/bin/node" "$root/bench/dist/selection/main.js" "${@:2}"
   exec "$envs/wasm/bin/node" "$root/bench/dist/main.js" "$@"
 }
 

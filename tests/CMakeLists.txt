@@ -11,6 +11,7 @@ function(wgemm_add_tests target library)
 endfunction()
 
 wgemm_add_tests(wgemm_core_tests wgemm::core core/*.cpp host/*.cpp)
+target_link_libraries(wgemm_core_tests PRIVATE wgemm_recording)
 gtest_discover_tests(wgemm_core_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
   WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 

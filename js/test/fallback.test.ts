@@ -71,14 +71,16 @@ test("a failure that is one problem's own rules nothing out for another", async 
 });
 
 test("one call falls back too, also when calls overlap", async () => {
-  const { context } = await contextThatRefuses(/subgroupMatrixLoad/);
+  const { context, compiles } = await contextThatRefuses(/subgroupMatrixLoad/);
   const ones = { data: toF16(Array(256 * 256).fill(1)), shape: [256, 256] };
   for (const { data, kernel } of await Promise.all([0, 1].map(() => context.matmul(ones, ones)))) {
     expect([kernel, new Set(fromF16(data))]).toEqual([
-      expect.stringMatching(/^tiled/),
+      expect.stringMatching(/^(tiled|gemv)/),
       new Set([256]),
     ]);
   }
+  const sources = compiles.mock.calls.map(([{ code }]) => code);
+  expect(sources).toContainEqual(expect.stringContaining("subgroupMatrixLoad"));
 });
 
 test("a forced family that does not compile is an error, not a fallback", async () => {

@@ -31,6 +31,20 @@ void dropUnlike(std::vector<GpuModel>& gpus, const Calibration& calibration, dou
 
 }  // namespace
 
+Profile withinCaps(Profile profile, const DeviceCaps& caps) {
+  int matrixRows = 0;
+  if (caps.subgroupMatrix && caps.matrixConfigs) {
+    for (const MatrixConfig& config : *caps.matrixConfigs)
+      matrixRows = std::max(matrixRows, config.m);
+  }
+  const auto offersLess = [&](const GpuModel& gpu) {
+    return gpu.unit.workgroupStorage < caps.limits.maxComputeWorkgroupStorageSize ||
+           gpu.unit.mostMatrixRows < matrixRows;
+  };
+  if (!std::ranges::all_of(profile.gpus, offersLess)) std::erase_if(profile.gpus, offersLess);
+  return profile;
+}
+
 Profile calibrated(Profile profile, const Calibration& calibration) {
   const double spread = std::max(calibration.spread, 1.0);
   const auto within = [&](double figure, double measured) {

@@ -45,9 +45,10 @@ class Depthwise final : public Kernel {
     const auto reads = static_cast<double>(window.rows.taps * width);
     const auto taps = static_cast<double>(product.k().value);
     return {.registers = 32 + 12 * strip_,
-            .instructions = threads_ * ((reads + taps) * (channelsContiguous(product) ? 10 : 24) +
-                                        taps * strip_ * 4),
+            .multiplies = threads_ * taps * strip_ * 4,
+            .instructions = threads_ * (reads + taps) * (channelsContiguous(product) ? 10 : 24),
             .storageTraffic = threads_ * reads * product[Slot::a].bits / 4,
+            .cacheLookups = threads_ * (reads + taps) * (channelsContiguous(product) ? 0.125 : 1),
             .finishInstructions = threads_ * (80.0 + 25 * strip_)};
   }
 

@@ -51,7 +51,8 @@ class Direct final : public Kernel {
     const int steps = depth(product);
     const int sums = block_[0] * block_[1];
     Effort effort{.registers = 24 + sums + (block_[0] + block_[1]) * steps,
-                  .instructions = threads() * (steps * sums + 12.0),
+                  .multiplies = static_cast<double>(threads()) * steps * sums,
+                  .instructions = threads() * 12.0,
                   .finishInstructions = threads() * (100.0 + 4 * sums)};
     for (const Slot role : {Slot::a, Slot::b}) {
       const Loader load = loader(product, role);
@@ -61,6 +62,8 @@ class Direct final : public Kernel {
       // The nearest cache is about as fast as workgroup memory, and gives whole sectors.
       effort.workgroupTraffic += fetched * load.bytes * 2;
       effort.storageTraffic += tile_[axisOf(role)] * steps * load.bytes * 2;
+      effort.cacheLookups += fetched / load.run * load.lookups(4);
+      effort.burstBytes[axisOf(role)] = (load.alongK ? steps : tile_[axisOf(role)]) * load.bytes;
     }
     return effort;
   }

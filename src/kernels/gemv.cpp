@@ -63,25 +63,36 @@ class Gemv final : public Kernel {
     const double ofA = static_cast<double>(depth_) * a.run * rows_;
     const double ofB = static_cast<double>(depth_) * a.run * columns(b);
     const auto decode = [&](Slot role) { return product[role].bits == 16 ? 1 : 0; };
-    // Threads that follow b's runs cover this many bytes in a row; less than a line of the cache
-    // wastes it.
-    const double stretch = lanes_[b.alongK ? 0 : 1] * b.run * b.bytes;
     const int exchanged =
         subgroups_ != 0 ? target.caps.subgroupMinSize / (b.alongK ? 1 : lanes_[1]) : 1;
     const int together = std::clamp(exchanged, 1, lanes_[0]);
     const int serialSums = lanes_[0] / together;
+    // Neighbouring threads follow b's runs. Those with the same k share their reads of a.
+    const int abreast = lanes_[b.alongK ? 0 : 1];
+    const int sharingA = std::clamp(b.alongK ? 32 / lanes_[0] : lanes_[1], 1, 32);
+    const double burstOfA = a.pitch < kLookupBytes ? lanes_[0] * a.run * a.bytes : rows_ * a.bytes;
+    const double burstOfB = abreast * b.run * b.bytes;
+    const auto inSectors = [](double bytes, double burst) {
+      return bytes * std::max(kSectorBytes / burst, 1.0);
+    };
     return {.registers = 24 + rows_ * columns(b) +
                          static_cast<int>(ofB * b.registers + rows_ * a.run * a.registers),
+            .multiplies = threads() * ofB * rows_,
             .instructions = threads() * (ofA * (a.instructions + decode(Slot::a)) +
-                                         ofB * (b.instructions + decode(Slot::b) + rows_) + 8),
+                                         ofB * (b.instructions + decode(Slot::b)) + 8),
             .workgroupTraffic = threads() * (ofA * a.bytes * (b.alongK ? 1 : 0.5) + ofB * b.bytes),
-            .storageTraffic = threads() * ofB * b.bytes * std::max(1.0, 96 / stretch) +
-                              lanes_[0] * ofA * a.bytes / 2,
+            .storageTraffic = inSectors(lanes_[0] * ofA * a.bytes, burstOfA) +
+                              inSectors(threads() * ofB * b.bytes, burstOfB),
+            .cacheLookups = threads() * (ofA / a.run * a.lookups(32 / sharingA) / sharingA +
+                                         ofB / b.run * b.lookups(abreast)),
+            .laterReads = (depth_ - 1.0) * rows_,
             .finishInstructions =
                 threads() *
                     (100.0 + rows_ * (30.0 + columns(b) * 3.0 *
                                                  std::bit_width(static_cast<unsigned>(together)))) +
-                rows_ * serialSums * 32.0 * 30};
+                rows_ * serialSums * 32.0 * 30,
+            .burstBytes = {burstOfA, burstOfB},
+            .tailSteps = depth_};
   }
 
   void assemble(Assembly& shader, const Product& product, const Target& target) const override {

@@ -9,6 +9,7 @@ struct ComputeUnit {
   // In one cycle.
   double lanes = 128;  ///< Multiply-adds in f32.
   double matrixMultiplies = 128;
+  double f16SumsSpeedup = 1;  ///< Of the matrices.
   double workgroupBytes = 64;
   double cacheBytes = 48;
 
@@ -19,6 +20,7 @@ struct ComputeUnit {
 
   int threadRegisters = 96;  ///< Beyond these a thread spills.
   int latencyCycles = 700;   ///< Of a read from device memory.
+  int mostMatrixRows = 1024;
 };
 
 struct GpuModel {
@@ -29,6 +31,7 @@ struct GpuModel {
   double cyclesPerSecond = 1e9;
   double memoryBytesPerSecond = 50e9;
   double launchSeconds = 8e-6;
+  double lastCacheBytes = 4e6;
 };
 
 }  // namespace wgemm

@@ -3,12 +3,15 @@
 #include <algorithm>
 
 #include "kernels/calibrated.h"
+#include "kernels/platform.h"
 
 namespace wgemm {
 
 Target::Target(DeviceCaps deviceCaps, std::vector<Failure> known, const Calibration* calibration)
     : caps(std::move(deviceCaps)), profile(profileOf(caps)), failures(std::move(known)) {
+  profile = withinCaps(std::move(profile), caps);
   if (calibration != nullptr) profile = calibrated(std::move(profile), *calibration);
+  profile = onPlatform(std::move(profile), caps);
 }
 
 const Failure* Target::failure(std::string_view needs) const {

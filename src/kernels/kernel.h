@@ -51,17 +51,28 @@ struct Geometry {
   bool perThread = false;
 };
 
-/// The work of one workgroup, for the cost model.
+/// The work of one workgroup, counted for the cost model.
 struct Effort {
+  /// Compilers treat these kinds of loop so differently that each has coefficients of its own.
+  enum Loop : std::uint8_t { kStreaming, kTiled, kMatrices };
+
+  Loop loop = kStreaming;
   int registers = 32;  ///< Of each thread.
   // In one step along k, over all threads.
-  double instructions = 0;
+  double multiplies = 0;
   double matrixMultiplies = 0;
+  double instructions = 0;        ///< Other than those.
   double workgroupTraffic = 0;    ///< Bytes.
-  double storageTraffic = 0;      ///< Bytes.
+  double storageTraffic = 0;      ///< Bytes, in whole sectors of the cache.
+  double cacheLookups = 0;        ///< Each line that one read of a subgroup touches.
+  double laterReads = 0;          ///< Times that a thread starts to read only after it has waited.
   double finishInstructions = 0;  ///< Once, around the loop.
-  /// What it costs to stream b from memory, over the least. Short pieces of many rows cost more.
-  double scatter = 1;
+  /// The bytes of a and of b that a step reads in one piece. Short pieces waste bandwidth.
+  std::array<double, 2> burstBytes{1024, 1024};
+  int tailSteps = 0;  ///< What is left of k goes in steps this many times as short. 0 pads it.
+  bool matricesSumInF16 = false;
+  bool unrollsK = true;
+  bool prefetchesAcrossSteps = false;
 };
 
 class Kernel {

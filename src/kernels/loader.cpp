@@ -37,19 +37,30 @@ Loader quantizedLoader(const Product& product, Slot role, int wantedRun) {
           .word = alignmentOf(product, role, product.kAxis()).widest(run * bits / 8),
           .instructions = 2.6 + 20.0 / run,
           .bytes = bits / 8.0 + 2.0 / block,
+          .pitch = bits / 8.0,
+          .reads = 2,
           .registers = bits / 32.0 + 2.0 / run};
 }
 
 Loader gatherLoader(const Product& product, Slot role, bool alongK, int run) {
+  const double bytes = product[role].bits / 8.0;
+  const Size& stride = product[role].strides[alongK ? product.kAxis() : product.outerAxis(role)];
   return {.kind = Loader::Kind::gather,
           .alongK = alongK,
           .run = run,
           .instructions = product.isImage(role) ? 12.0 : 5.0,
-          .bytes = product[role].bits / 8.0,
+          .bytes = bytes,
+          .pitch = product.isImage(role) || stride.is(1) ? bytes : kLookupBytes,
+          .reads = static_cast<double>(run),
           .registers = 1.5};
 }
 
 }  // namespace
+
+double Loader::lookups(int abreast) const {
+  constexpr int kSubgroup = 32;
+  return reads * std::clamp(run * pitch / kLookupBytes, 1.0 / std::min(abreast, kSubgroup), 1.0);
+}
 
 Word Alignment::widest(std::int64_t mostBytes) const {
   const std::int64_t bytes = std::min({begin, end, mostBytes});
@@ -95,7 +106,8 @@ Loader chooseLoader(const Product& product, Slot role, const LoaderRequest& requ
           .startsOnWords = startsOnWords,
           .instructions = perVector * bits / 128,
           .bytes = bits / 8.0,
-          .reads = reads + (startsOnWords ? 0 : 1),
+          .pitch = bits / 8.0,
+          .reads = run * bits / 128.0 * reads + (startsOnWords ? 0 : 1),
           .registers = bits / 32.0 * (startsOnWords ? 1 : 1.5)};
 }
 

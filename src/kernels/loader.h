@@ -21,8 +21,15 @@ struct Alignment {
 /// For lines along `axis`, where they are contiguous.
 Alignment alignmentOf(const Product& product, Slot role, std::size_t axis);
 
+/// A cache looks up one line at a time, and fetches only the sectors that are read.
+inline constexpr double kLookupBytes = 128, kSectorBytes = 32;
+
 struct Loader {
   enum class Kind : std::uint8_t { contiguous, gather, quantized };
+
+  /// The cache lines that a subgroup touches for each run, if `abreast` neighbouring threads fetch
+  /// consecutive runs of one line.
+  [[nodiscard]] double lookups(int abreast) const;
 
   Kind kind = Kind::gather;
   bool alongK = true;
@@ -33,7 +40,8 @@ struct Loader {
   // For the cost model.
   double instructions = 0;  ///< To fetch and decode one element.
   double bytes = 0;         ///< Of one element.
-  double reads = 1;         ///< That it takes to fetch 16 contiguous bytes.
+  double pitch = 0;         ///< Bytes from one element of a run to the next, up to a cache line.
+  double reads = 1;         ///< That it takes to fetch a run.
   double registers = 0;     ///< That hold one fetched element.
 };
 

@@ -26,9 +26,10 @@ class Naive final : public Kernel {
     const Loader a = plainLoader(product, Slot::a);
     const Loader b = plainLoader(product, Slot::b);
     // A read of one element moves a whole sector of the cache.
-    constexpr double kSectorBytes = 32;
-    return {.instructions = threads() * (a.instructions + b.instructions + 3),
+    return {.multiplies = static_cast<double>(threads()),
+            .instructions = threads() * (a.instructions + b.instructions + 2),
             .storageTraffic = kSectorBytes * (tile_[0] + tile_[1]) / 2,
+            .cacheLookups = threads() / 4.0,
             .finishInstructions = threads() * 160.0};
   }
 

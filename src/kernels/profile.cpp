@@ -13,23 +13,23 @@ namespace {
 // Under Vulkan, all the workgroups on a unit share 48 KiB, and not the 228 that it has.
 constexpr ComputeUnit kHopper{.matrixMultiplies = 1280, .workgroupBytes = 128, .cacheBytes = 64,
     .threads = 2048, .registers = 65536, .workgroupStorage = 48 << 10, .threadRegisters = 255};
-constexpr ComputeUnit kGeForce{.matrixMultiplies = 256, .workgroupBytes = 128,
+constexpr ComputeUnit kGeForce{.matrixMultiplies = 256, .f16SumsSpeedup = 2, .workgroupBytes = 128,
     .threads = 1536, .registers = 65536, .workgroupStorage = 64 << 10, .threadRegisters = 255};
 constexpr ComputeUnit kRdna{.matrixMultiplies = 512, .workgroupBytes = 128, .cacheBytes = 64,
     .threads = 2048, .registers = 131072, .workgroupStorage = 128 << 10, .threadRegisters = 160};
 constexpr ComputeUnit kAppleCore{.matrixMultiplies = 160, .registers = 53248,
-    .threadRegisters = 112};
+    .threadRegisters = 112, .mostMatrixRows = 8};
 constexpr ComputeUnit kXeCore{.matrixMultiplies = 1024, .workgroupBytes = 128, .registers = 65536,
-    .workgroupStorage = 128 << 10};
+    .workgroupStorage = 128 << 10, .mostMatrixRows = 8};
 constexpr ComputeUnit kPhoneCore{.workgroupStorage = 32 << 10, .threadRegisters = 64};
 constexpr ComputeUnit kCpuCore{.lanes = 4, .matrixMultiplies = 4, .workgroupBytes = 4,
     .cacheBytes = 4, .threads = 256, .threadRegisters = 44, .latencyCycles = 20};
 
-//                          unit       units  cycles/s bytes/s  launch
-constexpr GpuModel kH100   {kHopper,    132,  1.75e9,  2900e9,  2.3e-6};
+//                          unit       units  cycles/s bytes/s  launch  cache
+constexpr GpuModel kH100   {kHopper,    132,  1.86e9,  3140e9,  2.1e-6, 50e6};
 constexpr GpuModel kRtx3050{kGeForce,    16,  1.5e9,    170e9,  3e-6};
-constexpr GpuModel kRtx4070{kGeForce,    46,  2.5e9,    450e9,  3e-6};
-constexpr GpuModel kRtx5090{kGeForce,   170,  2.4e9,   1600e9,  3e-6};
+constexpr GpuModel kRtx4070{kGeForce,    46,  2.5e9,    450e9,  3e-6, 36e6};
+constexpr GpuModel kRtx5090{kGeForce,   170,  2.4e9,   1600e9,  3e-6, 96e6};
 constexpr GpuModel kRadeon680M{kRdna,     6,  2.2e9,     70e9,  4e-6};
 constexpr GpuModel kRx6700 {kRdna,       20,  2.4e9,    350e9,  4e-6};
 constexpr GpuModel kRx7900 {kRdna,       48,  2.5e9,    860e9,  4e-6};
@@ -130,6 +130,8 @@ const Profile& profileOf(const DeviceCaps& caps) {
   std::string words =
       upperCase(" " + caps.vendor + " " + caps.architecture + " " + caps.description + " ");
   std::ranges::replace_if(words, [](char c) { return !isIdentifierCharacter(c) || c == '_'; }, ' ');
+  // A browser does not name the chip, but only the laptops run Windows.
+  if (words.starts_with(" QUALCOMM ") && caps.backend == "d3d12") words += "X1 ";
   for (const auto& [keywords, profile] : matches()) {
     for (std::string_view rest = keywords; !rest.empty();) {
       const std::string word = " " + std::string(takeUntil(rest, ' ')) + " ";

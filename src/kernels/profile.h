@@ -24,7 +24,8 @@ struct Profile {
   std::vector<GpuModel> gpus;
   /// Its GPUs are so alike that a kernel tuned on one suits the others.
   bool sharesTuning = false;
-  bool unrollsK = false;  ///< Long straight code helps more than it hurts.
+  bool unrollsK = false;             ///< Long straight code helps more than it hurts.
+  bool zeroesFromOneThread = false;  ///< A workgroup's memory, as it starts.
 
   // A kernel past these is taken only if it is forced or tuned, or if no other applies.
   int registerBudget = kNoBudget;  ///< As `Kernel::liveRegisters` counts them.

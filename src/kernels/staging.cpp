@@ -40,23 +40,25 @@ std::string Staging::refusal() const {
   return {};
 }
 
-Effort Staging::effort() const {
-  Effort effort{.registers = 24};
+Effort Staging::effort(const Loop& loop) const {
+  Effort effort{.registers = 24,
+                .instructions = threads_ * 12.0,
+                .unrollsK = loop.unroll == kUnrollK,
+                .prefetchesAcrossSteps = loop.prefetch == kAcrossSteps};
   for (const Slot role : {Slot::a, Slot::b}) {
     const Loader& load = loader(role);
     const double elements = outer(role) * tile_[2];
     const double perThread = std::max<double>(elements / threads_, load.run);
     effort.registers += static_cast<int>(perThread * (load.registers + 1.0 / load.run));
     effort.instructions += elements * load.instructions;
-    // Lines shorter than a sector of the cache waste the rest of it. Narrow reads each visit the
-    // cache anew, and threads that do not divide among the lines wait for each other.
-    const double lineBytes = std::max(lineLength(role) * load.bytes, 32.0);
-    const int uneven = threads_ % (lineLength(role) / load.run) == 0 ? 1 : 3;
-    effort.storageTraffic += lines(role) * lineBytes * (0.5 + 0.5 * load.reads) * uneven;
-    if (role == Slot::b && load.kind == Loader::Kind::contiguous && lineBytes < 128)
-      effort.scatter = 1.4;
+    const int runs = lineLength(role) / load.run;
+    // Threads that do not divide among the lines wait for each other.
+    const int uneven = threads_ % runs == 0 ? 1 : 3;
+    const double lineBytes = lineLength(role) * load.bytes;
+    effort.storageTraffic += lines(role) * std::max(lineBytes, kSectorBytes);
+    effort.cacheLookups += lines(role) * runs * load.lookups(runs) * uneven;
+    effort.burstBytes[role == Slot::a ? 0 : 1] = lineBytes;
   }
-  effort.instructions += threads_ * 12.0;
   return effort;
 }
 

@@ -50,7 +50,7 @@ class Staging {
 
   [[nodiscard]] std::string refusal() const;
   /// The fetches alone; the core adds what it does with them.
-  [[nodiscard]] Effort effort() const;
+  [[nodiscard]] Effort effort(const Loop& loop) const;
 
   /// What a thread keeps of the next tiles, and to fetch them.
   [[nodiscard]] int liveRegisters(const Product& product) const;

@@ -149,14 +149,17 @@ class SubgroupMatrix final : public Kernel {
   }
 
   [[nodiscard]] Effort effort(const Product& product, const Target& target) const override {
-    Effort effort = staging(product, target).effort();
+    Effort effort = staging(product, target).effort(loop_);
+    effort.loop = Effort::kMatrices;
     const int lanes = subgroupSize(target);
     const int rows = tile_[0] / subgroups_[0];
     const int columns = tile_[1] / subgroups_[1];
     const double steps = static_cast<double>(subgroups_[0] * subgroups_[1]) * tile_[2] / matrix_[2];
     const double staged = static_cast<double>(tile_[0] + tile_[1]) * tile_[2];
-    effort.registers +=
-        (rows * columns * bits_[1] + (rows + columns) * matrix_[2] * bits_[0]) / 32 / lanes;
+    // The left matrices are loaded in turn, so only a few are held at once.
+    const int held = std::min(rows, 64) + columns;
+    effort.registers += (rows * columns * bits_[1] + held * matrix_[2] * bits_[0]) / 32 / lanes;
+    effort.matricesSumInF16 = bits_[1] == 16;
     effort.matrixMultiplies = static_cast<double>(tile_[0]) * tile_[1] * tile_[2];
     effort.instructions +=
         steps * lanes * 2 * (matrices(0) * matrices(1) + matrices(0) + matrices(1)) +
@@ -296,8 +299,27 @@ bool isOutdone(const MatrixConfig& config, const Target& target) {
          });
 }
 
+/// Whether it sums in f16 on a device whose matrices sum as fast in f32.
+bool losesPrecisionInVain(const MatrixConfig& config, const Target& target) {
+  const auto gains = [](const GpuModel& gpu) { return gpu.unit.f16SumsSpeedup > 1; };
+  const auto sumsInF32 = [&](const MatrixConfig& other) {
+    return other.input == config.input && other.result == DType::f32 &&
+           target.failure(needsOf(other, takesLegacySyntax(other, target))) == nullptr;
+  };
+  return config.result == DType::f16 && std::ranges::none_of(target.profile.gpus, gains) &&
+         std::ranges::any_of(offered(target.caps), sumsInF32);
+}
+
+/// The form that was faster on average, by the outputs of a subgroup and the steps along k.
+Loop loopFor(int outputs, std::int64_t steps, const Profile& profile) {
+  // Over few steps, the tiles that are fetched in vain cost more than is gained. So they do where
+  // small workgroups hide each other's reads anyway.
+  return {.prefetch = outputs >= 64 * 64 && steps >= 16 ? kAcrossSteps : kWithinStep,
+          .unroll = profile.unrollsK ? kUnrollK : kUnrollBlock,
+          .leave = profile.unrollsK && outputs <= 48 * 32 ? 1 : 0};
+}
+
 Kernels matrixCandidates(const Product& lowered, const Target& target) {
-  const int unroll = target.profile.unrollsK ? kUnrollK : kUnrollBlock;
   const Product plain = arrange(lowered, Form::plain);
   const bool misaligned = isMisaligned(plain, Slot::a) || isMisaligned(plain, Slot::b);
   // The tiles are for subgroups of 32. Narrower ones come in greater numbers, as many threads in
@@ -307,14 +329,15 @@ Kernels matrixCandidates(const Product& lowered, const Target& target) {
   const int moreN = narrow != 0 && narrow <= 8 ? 2 : 1;
   Kernels kernels;
   for (const MatrixConfig& config : offered(target.caps)) {
-    if (!precisionRefusal(config, lowered, target.caps).empty() || isOutdone(config, target))
+    if (!precisionRefusal(config, lowered, target.caps).empty() || isOutdone(config, target) ||
+        losesPrecisionInVain(config, target)) {
       continue;
+    }
     const bool legacy = takesLegacySyntax(config, target);
     for (const auto& [tileM, tileN, subgroupsM, subgroupsN] : kMatrixTiles) {
       for (const int tileK : {16, 32, 64, 128}) {
-        // Over few steps, the tiles that are fetched in vain cost more than is gained.
-        const Loop loop{lowered.k().value >= 16 * std::int64_t{tileK} ? kAcrossSteps : kWithinStep,
-                        unroll};
+        const Loop loop = loopFor(tileM * tileN / (subgroupsM * subgroupsN),
+                                  lowered.k().value / tileK, target.profile);
         for (const bool realign : {false, true}) {
           if (realign && !misaligned) continue;
           kernels.push_back(std::make_unique<SubgroupMatrix>(

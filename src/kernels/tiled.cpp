@@ -49,12 +49,14 @@ class Tiled final : public Kernel {
 
   [[nodiscard]] Effort effort(const Product& product, const Target& /*target*/) const override {
     const Staging stage = staging(product);
-    Effort effort = stage.effort();
+    Effort effort = stage.effort(loop_);
+    effort.loop = Effort::kTiled;
     const double steps = static_cast<double>(threads()) * tile_[2];
     const int sums = block_[0] * block_[1];
     const int reads = block_[0] / group(Slot::a) + block_[1] / group(Slot::b);
     effort.registers += sums + 2 * (block_[0] + block_[1]) - 8;
-    effort.instructions += steps * (sums + reads + (loop_.unroll == kUnrollK ? 0 : 4));
+    effort.multiplies = steps * sums;
+    effort.instructions += steps * reads;
     // Neighbouring threads read the same groups, and are served together.
     effort.workgroupTraffic = steps * (block_[0] + block_[1]) * 2;
     for (const Slot role : {Slot::a, Slot::b}) {

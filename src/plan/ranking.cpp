@@ -8,6 +8,8 @@ namespace {
 
 /// More workgroups than this on each unit gain nothing from a finer split.
 constexpr std::int64_t kMostWorkgroupsPerUnit = 8;
+/// A loss counts for more on the smallest GPU of a range, whose user waits longest.
+constexpr double kWeightOfSmallest = 1.75;
 
 }  // namespace
 
@@ -69,7 +71,9 @@ Rank Ranking::rankOf(const Estimate& estimate, double typicalSeconds) const {
   for (std::size_t gpu = 0; gpu < profile_->gpus.size(); ++gpu) {
     worst = std::max(worst, estimate.seconds[gpu] / fastest_[gpu]);
   }
-  return {estimate.slices, worst * typicalSeconds, worst};
+  const double ofSmallest = 1 + kWeightOfSmallest * (estimate.seconds[0] / fastest_[0] - 1);
+  const double weighted = profile_->gpus.size() > 1 ? std::max(worst, ofSmallest) : worst;
+  return {estimate.slices, weighted * typicalSeconds, worst};
 }
 
 std::vector<Rank> Ranking::ranks() const {

@@ -35,6 +35,7 @@ Lowered lower(const Problem& problem, const Operands<Placement>& placements, Mis
     View& b = product[Slot::b];
     b.offset = Size::varying(0, 256);
     b.padding = 128 / b.bits;
+    b.isPacked = true;
     b.sharesOutputBuffer = false;
   }
 

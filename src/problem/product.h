@@ -28,6 +28,7 @@ struct View : Index {
   std::int64_t kBlock = 1;
   /// Rows may be accessed up to the next multiple of this many elements.
   std::int64_t padding = 1;
+  bool isPacked = false;
   bool sharesOutputBuffer = false;
   /// Its binding is sure to begin with its first element, so the shader needs no offset.
   bool startsBinding = false;

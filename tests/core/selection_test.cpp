@@ -83,6 +83,27 @@ TEST(Selection, PrecisionIsGivenUpOnlyOnRequest) {
   EXPECT_TRUE(contains(planned(half, apple(), matrices).kernel, "bits=16x16"));
 }
 
+TEST(Selection, F16SumsAreTakenOnlyWhereTheyAreFaster) {
+  DeviceCaps geForce = hopper();
+  geForce.description = "NVIDIA GeForce RTX 4070";
+  for (const std::int64_t m : {16, 512, 4096}) {
+    const Matmul exact = matmul(m, 4096, 4096, DType::f16);
+    Matmul allowed = exact;
+    allowed.precision.f16Sums = true;
+    EXPECT_EQ(planned(allowed, hopper()).kernel, planned(exact, hopper()).kernel);
+    EXPECT_TRUE(m == 16 || contains(planned(allowed, geForce).kernel, "bits=16x16"));
+  }
+}
+
+TEST(Selection, TheEstimateCountsCutsAtTheBindingLimit) {
+  DeviceCaps small = hopper();
+  small.limits.maxStorageBufferBindingSize = 4 << 20;
+  const Matmul problem = matmul(1, 8192, 2048);
+  const Verdict whole = Planner(problem, hopper(), {.shippedTuning = false}).explain().front();
+  const Verdict cut = Planner(problem, small, {.kernel = whole.kernel}).explain().front();
+  EXPECT_GT(cut.estimatedSeconds, 2 * whole.estimatedSeconds);
+}
+
 TEST(Selection, AKernelsNameForcesThatKernel) {
   const Matmul problem = matmul(96, 200, 4096, DType::f16);
   const std::vector<Verdict> verdicts = Planner(problem, hopper()).explain();

@@ -1,0 +1,100 @@
+#include "contest.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "plan/pieces.h"
+#include "problem/lower.h"
+
+namespace wgemm::selection {
+
+Contest::Contest(const RecordedLayer& layer, const RecordedSize& size, const Target& target)
+    : target_(&target),
+      largest_(lower(layer.problem, {}, Missing::takeLargest).product),
+      actual_(lower(layer.problem, size.shapes, Missing::takeLargest).product),
+      offered_(enumerate(largest_, target, {})) {
+  keepToBudget(offered_);
+  std::map<std::string, Entry> byKernel;
+  for (const Timing& timing : size.timings) {
+    const auto [found, isNew] = byKernel.try_emplace(timing.kernel);
+    Entry& entry = found->second;
+    if (isNew) {
+      const auto listed = std::ranges::find(offered_, timing.kernel, &Candidate::baseName);
+      entry.isOffered = listed != offered_.end() && listed->refusal.empty();
+      entry.candidate = entry.isOffered ? *listed : candidateNamed(largest_, target, timing.kernel);
+    }
+    if (!entry.candidate.refusal.empty()) continue;
+    const Kernel& kernel = *entry.candidate.kernel;
+    entry.effort = kernel.effort(largest_[kernel.form()], target);
+    entry.timing = timing;
+    entries.push_back(entry);
+  }
+}
+
+double Contest::estimate(const Entry& entry, const Coefficients& coefficients) const {
+  const Form form = entry.candidate.kernel->form();
+  const CostModel cost(entry.candidate.cost.geometry, entry.effort, largest_[form],
+                       {kNeverCut, kNeverCut, kNeverCut, kNeverCut}, target_->profile,
+                       coefficients);
+  return cost.seconds(extentsOf(actual_[form]), entry.timing.slices)[0];
+}
+
+const Contest::Entry& Contest::choice() const {
+  const auto extentsFor = [&](const Candidate& candidate) {
+    return extentsOf(actual_[candidate.kernel->form()]);
+  };
+  // A kernel's rank depends on its rivals, which include those that were never timed.
+  Ranking ranking(target_->profile);
+  for (const Variant& variant : variantsOf(offered_)) {
+    ranking.add(variant, extentsFor(*variant.candidate));
+  }
+  return *std::ranges::min_element(entries, {}, [&](const Entry& entry) {
+    const int slices = entry.timing.slices;
+    const ByGpu seconds = entry.candidate.cost.seconds(extentsFor(entry.candidate), slices);
+    return std::pair(!entry.isOffered, ranking.rankOf({0, slices, seconds}).seconds);
+  });
+}
+
+const Contest::Entry& Contest::fastest() const {
+  return *std::ranges::min_element(entries, {}, [](const Entry& e) { return e.timing.seconds; });
+}
+
+std::vector<Contest> contestsOf(const Recording& recording, bool heldOut, const Target& target) {
+  std::vector<Contest> contests;
+  for (const RecordedLayer& layer : recording.layers) {
+    if (layer.heldOut != heldOut) continue;
+    for (const RecordedSize& size : layer.sizes) {
+      Contest contest(layer, size, target);
+      if (!contest.entries.empty()) contests.push_back(std::move(contest));
+    }
+  }
+  return contests;
+}
+
+Shares sharesOf(std::span<const Contest> contests) {
+  Shares shares;
+  for (const Contest& contest : contests) {
+    const double share = contest.share();
+    shares.geometricMean *= std::pow(share, 1.0 / static_cast<double>(contests.size()));
+    shares.worst = std::min(shares.worst, share);
+  }
+  return shares;
+}
+
+DeviceCaps withVendorOnly(DeviceCaps caps) {
+  caps.architecture = caps.description = "";
+  return caps;
+}
+
+DeviceCaps withoutName(DeviceCaps caps) {
+  caps.vendor = "";
+  return withVendorOnly(std::move(caps));
+}
+
+DeviceCaps withoutMatrices(DeviceCaps caps) {
+  caps.subgroupMatrix = false;
+  return caps;
+}
+
+}  // namespace wgemm::selection

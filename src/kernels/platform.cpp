@@ -1,0 +1,15 @@
+#include "kernels/platform.h"
+
+namespace wgemm {
+
+Profile onPlatform(Profile profile, const DeviceCaps& caps) {
+  const bool isDawn = caps.implementation == "dawn";
+  profile.zeroesFromOneThread = !isDawn && (caps.backend == "metal" || caps.backend == "d3d12");
+  // Only Safari gives this as the description. It adds a volatile counter to every loop.
+  if (caps.description == "apple") profile.unrollsK = true;
+  // DXC would offer one of these. FXC takes half a minute over an unrolled tile.
+  if (caps.backend == "d3d12" && !caps.subgroups && !caps.shaderF16) profile.unrollsK = false;
+  return profile;
+}
+
+}  // namespace wgemm

@@ -1,0 +1,94 @@
+#include "plan/memory_model.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "kernels/loader.h"
+#include "problem/realign.h"
+
+namespace wgemm {
+namespace {
+
+/// A model reads each of its weights once in a run, so only small ones can stay in the cache.
+constexpr double kLeastUncachedWeights = 1 << 20;
+/// The rows of tiles that workgroups take together: `BAND` in the shaders.
+constexpr double kBandRows = 8;
+
+bool dependsOnBatch(const Product& product, Slot role) {
+  const Sizes& strides = product[role].strides;
+  return product.isImage(role) || std::any_of(strides.begin(), strides.end() - 3,
+                                              [](const Size& stride) { return !stride.is(0); });
+}
+
+double bytesOfElement(const Product& product, Slot role) {
+  const double bytes = product[role].bits / 8.0;
+  if (!product.isImage(role)) return bytes;
+  // Patches overlap, and the overlap comes from the cache.
+  const Window& window = *product.window;
+  return bytes * static_cast<double>(window.rows.stride * window.columns.stride) /
+         static_cast<double>(window.rows.taps * window.columns.taps);
+}
+
+}  // namespace
+
+MemoryModel::MemoryModel(const Geometry& geometry, const Effort& effort, const Product& product,
+                         const Coefficients& fit)
+    : fit_(&fit),
+      tileM_(geometry.m),
+      tileN_(geometry.n),
+      outBytes_(bytesOfElement(product, Slot::out)) {
+  for (const Slot role : {Slot::a, Slot::b}) {
+    const std::size_t index = role == Slot::a ? 0 : 1;
+    const double bytes = bytesOfElement(product, role);
+    const double stepBytes = (role == Slot::a ? tileM_ : tileN_) * geometry.k * bytes;
+    inputs_[index] = {.elementBytes = bytes,
+                      .waste = 1 + fit.burstOverhead / effort.burstBytes[index],
+                      .partialLineBytes = effort.burstBytes[index] < kLookupBytes ? stepBytes : 0,
+                      .isBatched = dependsOnBatch(product, role),
+                      .isCopied = isRealigned(product, role),
+                      .isWeights = product[role].isPacked || product.isQuantized(role)};
+  }
+  const Alignment alignment = alignmentOf(product, Slot::out, product.nAxis());
+  const auto storeBytes = static_cast<double>(std::min(alignment.begin, alignment.end));
+  storesPerQuad_ = std::max(4 * outBytes_ / storeBytes, 1.0);
+}
+
+Traffic MemoryModel::traffic(const Extents& extents, double cacheBytes,
+                             double workgroupsAtOnce) const {
+  const Coefficients& fit = *fit_;
+  const auto batch = static_cast<double>(extents.batch);
+  const auto m = static_cast<double>(extents.m);
+  const auto n = static_cast<double>(extents.n);
+  const auto k = static_cast<double>(extents.k);
+  const double oneB = n * k * inputs_[1].elementBytes;
+  const std::array bytes{(inputs_[0].isBatched ? batch : 1) * m * k * inputs_[0].elementBytes,
+                         (inputs_[1].isBatched ? batch : 1) * oneB};
+  const double written = batch * m * n * outBytes_;
+  const bool overflows = bytes[0] + bytes[1] + written > cacheBytes;
+
+  Traffic traffic;
+  traffic.bytes = written * (fit.writtenByte + fit.narrowStore * (storesPerQuad_ - 1));
+  // In a misaligned row, the tiles on both sides of a seam write to the same sector.
+  traffic.bytes += fit.seamBytes * (storesPerQuad_ - 1) * batch * m * (std::ceil(n / tileN_) - 1);
+  for (const std::size_t index : {0U, 1U}) {
+    const Input& input = inputs_[index];
+    const bool isColdWeights = input.isWeights && bytes[index] >= kLeastUncachedWeights;
+    const bool isMissed = overflows || isColdWeights;
+    traffic.bytes += bytes[index] * (isMissed ? fit.missedByte * input.waste : fit.cachedByte);
+    traffic.misses.any = traffic.misses.any || isMissed;
+    if (isColdWeights) traffic.misses.partialLineBytes += input.partialLineBytes;
+    if (input.isCopied) {
+      ++traffic.copies;
+      traffic.copiedBytes += fit.copiedByte * bytes[index];
+    }
+  }
+  // Each band of tiles reads b anew, unless it fits the cache.
+  if (oneB > cacheBytes) {
+    const double rowsAtOnce = std::max(kBandRows, workgroupsAtOnce / std::ceil(n / tileN_));
+    const double bands = std::max(std::ceil(m / tileM_) / rowsAtOnce, 1.0);
+    traffic.bytes += fit.missedByte * bytes[1] * (bands - 1);
+  }
+  return traffic;
+}
+
+}  // namespace wgemm

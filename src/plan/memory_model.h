@@ -1,0 +1,44 @@
+// The cost model's view of device memory: what a kernel moves, and how much of that is cached.
+#pragma once
+
+#include "plan/unit_model.h"
+
+namespace wgemm {
+
+/// Bytes here are weighted, so that they take their time at the GPU's full bandwidth.
+struct Traffic {
+  double bytes = 0;  ///< That the kernel moves while it multiplies.
+  Misses misses;
+  int copies = 0;  ///< Operands that are realigned beforehand.
+  double copiedBytes = 0;
+};
+
+class MemoryModel {
+ public:
+  MemoryModel() = default;
+  /// It keeps a pointer to `fit`.
+  MemoryModel(const Geometry& geometry, const Effort& effort, const Product& product,
+              const Coefficients& fit);
+
+  [[nodiscard]] Traffic traffic(const Extents& extents, double cacheBytes,
+                                double workgroupsAtOnce) const;
+
+  /// One, unless the output's rows are misaligned.
+  [[nodiscard]] double storesPerQuad() const { return storesPerQuad_; }
+
+ private:
+  struct Input {
+    double elementBytes = 0;
+    double waste = 1;  ///< Of the bandwidth, by reads in short pieces.
+    double partialLineBytes = 0;
+    bool isBatched = true, isCopied = false, isWeights = false;
+  };
+
+  const Coefficients* fit_ = nullptr;
+  std::array<Input, 2> inputs_;  ///< a and b.
+  double tileM_ = 1, tileN_ = 1;
+  double outBytes_ = 0;  ///< Of one element.
+  double storesPerQuad_ = 1;
+};
+
+}  // namespace wgemm
