@@ -24,7 +24,7 @@ const isBundled = (name) => pack && installed.includes(name) && !(name in native
 
 rmSync(pack || outdir, { recursive: true, force: true });
 await build({
-  entryPoints: ["src/main.ts", "src/worker.ts"],
+  entryPoints: ["src/main.ts", "src/worker.ts", "src/selection/main.ts", "src/selection/worker.ts"],
   outdir,
   bundle: true,
   splitting: true,

@@ -128,7 +128,8 @@ async function run(options: RunOptions, expand = (item: Case) => [item]): Promis
 
 const program = new Command("./run bench").addHelpText(
   "after",
-  "\n`./run bench pack` makes a folder that runs with no network: node dist/main.js ARGS",
+  "\n`./run bench pack` makes a folder that runs with no network: node dist/main.js ARGS\n" +
+    "`./run bench selection` holds the planner's choices against measured times; try its --help",
 );
 
 addRunOptions(program.command("suite", { isDefault: true }), engineNames, "suite.json")
