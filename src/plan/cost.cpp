@@ -11,9 +11,15 @@ constexpr double kUnitsDoubt = 0.2;
 
 }  // namespace
 
+double bytesOfSlice(const Extents& extents) {
+  return 4 * static_cast<double>(extents.batch) * static_cast<double>(extents.m) *
+         static_cast<double>(extents.n);
+}
+
 CostModel::CostModel(const Geometry& kernelGeometry, const Effort& effort, const Product& product,
                      const Extents& piece, const Profile& profile, const Coefficients& coefficients)
     : geometry(kernelGeometry),
+      matricesSumInF16(effort.matricesSumInF16),
       profile_(&profile),
       fit_(&coefficients),
       piece_(piece),
@@ -52,8 +58,7 @@ ByGpu CostModel::seconds(const Extents& extents, int slices) const {
   const double steps =
       std::min(static_cast<double>(sliceSteps), static_cast<double>(launches.k) / geometry.k);
   const double workgroups = static_cast<double>(launches.workgroups) * parts;
-  const double partialSumBytes = 4 * parts * static_cast<double>(extents.batch) *
-                                 static_cast<double>(extents.m) * static_cast<double>(extents.n);
+  const double partialSumBytes = parts * bytesOfSlice(extents);
 
   ByGpu seconds{};
   for (std::size_t index = 0; index < profile_->gpus.size(); ++index) {

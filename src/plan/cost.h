@@ -8,6 +8,9 @@ namespace wgemm {
 /// One figure for each GPU of a profile.
 using ByGpu = std::array<double, Profile::kMaxGpus>;
 
+/// The scratch that the partial sums of one slice of k take.
+double bytesOfSlice(const Extents& extents);
+
 /// All that the estimate needs of a kernel and its product, other than the sizes.
 struct CostModel {
   CostModel() = default;
@@ -25,6 +28,7 @@ struct CostModel {
   static constexpr int kMostSlices = 64;
 
   Geometry geometry;
+  bool matricesSumInF16 = false;
 
  private:
   /// Dispatches wait for each other, so each must fill the GPU by itself.

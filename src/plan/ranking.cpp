@@ -8,8 +8,17 @@ namespace {
 
 /// More workgroups than this on each unit gain nothing from a finer split.
 constexpr std::int64_t kMostWorkgroupsPerUnit = 8;
+/// Partial sums past this size are not worth their memory: so many outputs fill any GPU.
+constexpr double kMostScratchBytes = 64 << 20;
 /// A loss counts for more on the smallest GPU of a range, whose user waits longest.
 constexpr double kWeightOfSmallest = 1.75;
+
+std::int64_t mostSlices(const Geometry& geometry, const Extents& extents) {
+  const auto fitting =
+      static_cast<std::int64_t>(kMostScratchBytes / std::max(bytesOfSlice(extents), 1.0));
+  return std::clamp<std::int64_t>(std::min(extents.k / geometry.k, fitting), 1,
+                                  CostModel::kMostSlices);
+}
 
 }  // namespace
 
@@ -30,8 +39,7 @@ void Ranking::add(const Variant& variant, const Extents& extents) {
     addEstimate(cost, extents, *variant.slices);
   } else {
     const std::int64_t workgroups = std::max<std::int64_t>(cost.workgroupsAtOnce(extents), 1);
-    const std::int64_t most =
-        std::clamp<std::int64_t>(extents.k / cost.geometry.k, 1, CostModel::kMostSlices);
+    const std::int64_t most = mostSlices(cost.geometry, extents);
     const auto filling = [&](const GpuModel& gpu, std::int64_t perUnit) {
       return static_cast<int>(std::clamp<std::int64_t>(gpu.units * perUnit / workgroups, 1, most));
     };
@@ -53,9 +61,17 @@ void Ranking::add(const Variant& variant, const Extents& extents) {
 
 void Ranking::addEstimate(const CostModel& cost, const Extents& extents, int slices) {
   const ByGpu seconds = cost.seconds(extents, slices);
-  for (std::size_t gpu = 0; gpu < profile_->gpus.size(); ++gpu) {
-    fastest_[gpu] = estimates_.empty() ? seconds[gpu] : std::min(fastest_[gpu], seconds[gpu]);
+  // Kernels that need `f16Sums` are measured against the others, and do not set the standard.
+  // Otherwise their gain on one GPU of a range would justify a loss on another.
+  const bool isExact = !cost.matricesSumInF16;
+  if (estimates_.empty() || (isExact && !hasExact_)) {
+    fastest_ = seconds;
+  } else if (isExact || !hasExact_) {
+    for (std::size_t gpu = 0; gpu < profile_->gpus.size(); ++gpu) {
+      fastest_[gpu] = std::min(fastest_[gpu], seconds[gpu]);
+    }
   }
+  hasExact_ = hasExact_ || isExact;
   estimates_.push_back({variants_, slices, seconds});
 }
 
@@ -67,13 +83,13 @@ double Ranking::typical() const {
 }
 
 Rank Ranking::rankOf(const Estimate& estimate, double typicalSeconds) const {
-  double worst = 1;
+  double worst = 0;
   for (std::size_t gpu = 0; gpu < profile_->gpus.size(); ++gpu) {
     worst = std::max(worst, estimate.seconds[gpu] / fastest_[gpu]);
   }
   const double ofSmallest = 1 + kWeightOfSmallest * (estimate.seconds[0] / fastest_[0] - 1);
   const double weighted = profile_->gpus.size() > 1 ? std::max(worst, ofSmallest) : worst;
-  return {estimate.slices, weighted * typicalSeconds, worst};
+  return {estimate.slices, weighted * typicalSeconds, std::max(worst, 1.0)};
 }
 
 std::vector<Rank> Ranking::ranks() const {

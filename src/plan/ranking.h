@@ -57,6 +57,7 @@ class Ranking {
   std::size_t variants_ = 0;
   std::vector<Estimate> estimates_;
   ByGpu fastest_{};
+  bool hasExact_ = false;  ///< Some estimate is of a kernel that needs no `f16Sums`.
 };
 
 }  // namespace wgemm

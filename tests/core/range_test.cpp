@@ -88,6 +88,29 @@ TEST(Range, AVendorsNameIsNotTakenForItsLargestGpu) {
   EXPECT_LT(meanLosses(vendor, vendor)[0], meanLosses(Target(hopper()), vendor)[0]);
 }
 
+TEST(Range, AllowingF16SumsSlowsNoGpu) {
+  const Target target(ofVendor("nvidia"));
+  for (const auto [m, n, k] :
+       {std::array{256, 2048, 2048}, {512, 3072, 8192}, {4096, 4096, 4096}}) {
+    Matmul problem = matmul(m, n, k, DType::f16);
+    problem.constantB = true;
+    const ByGpu without = lossesOf(problem, target, target);
+    problem.precision.f16Sums = true;
+    const ByGpu with = lossesOf(problem, target, target);
+    for (std::size_t gpu = 0; gpu < with.size(); ++gpu) EXPECT_LE(with[gpu], without[gpu]) << m;
+    EXPECT_LT(with[0], without[0]) << "a GeForce gains, at " << m;
+  }
+}
+
+TEST(Range, ALargeProductTakesLittleScratch) {
+  for (const char* vendor : {"", "arm", "nvidia"}) {
+    for (const Matmul& problem : {matmul(8192, 8192, 8192), matmul(4096, 4096, 4096),
+                                  matmul(2048, 4096, 14336, DType::f16)}) {
+      EXPECT_LE(Planner(problem, ofVendor(vendor)).plan().run.scratchBytes, 64 << 20) << vendor;
+    }
+  }
+}
+
 TEST(Range, ExplainGivesTheWorstLoss) {
   const Verdict winner = Planner(matmul(512, 512, 512), ofVendor("nvidia")).explain().front();
   EXPECT_TRUE(contains(winner.reason, "over a range of NVIDIA GPUs")) << winner.reason;
