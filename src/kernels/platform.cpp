@@ -7,8 +7,11 @@ Profile onPlatform(Profile profile, const DeviceCaps& caps) {
   profile.zeroesFromOneThread = !isDawn && (caps.backend == "metal" || caps.backend == "d3d12");
   // Only Safari gives this as the description. It adds a volatile counter to every loop.
   if (caps.description == "apple") profile.unrollsK = true;
-  // DXC would offer one of these. FXC takes half a minute over an unrolled tile.
-  if (caps.backend == "d3d12" && !caps.subgroups && !caps.shaderF16) profile.unrollsK = false;
+  // Browsers, which hide the description, bring DXC. Elsewhere, DXC would offer these features.
+  const bool mayBeFxc =
+      caps.backend == "d3d12" && !caps.description.empty() && !caps.subgroups && !caps.shaderF16;
+  // FXC takes half a minute over an unrolled tile.
+  if (mayBeFxc) profile.unrollsK = false;
   return profile;
 }
 

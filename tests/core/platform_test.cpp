@@ -38,6 +38,8 @@ TEST(Platform, ASnapdragonUnderWindowsIsALaptop) {
 TEST(Platform, KIsNotUnrolledForFxc) {
   const Matmul problem = matmul(2048, 2048, 2048);
   DeviceCaps caps{.vendor = "nvidia", .backend = "d3d12"};
+  EXPECT_TRUE(contains(kernelFor(problem, caps), "unroll=2")) << "in a browser";
+  caps.description = "NVIDIA GeForce RTX 4070";
   EXPECT_TRUE(contains(kernelFor(problem, caps), "unroll=1"));
   const Calibration roomy{.registersPerThread = 255, .spread = 1};
   EXPECT_FALSE(Target(caps, {}, &roomy).profile.unrollsK);
