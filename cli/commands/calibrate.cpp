@@ -6,6 +6,7 @@
 #include "json/forms.h"
 #include "options/settings.h"
 #include "support/fail.h"
+#include "tune/key.h"
 
 namespace wgemm::cli {
 namespace {
@@ -38,17 +39,17 @@ struct CalibrateCommand {
     checkWritable(path);
 
     const Calibration calibration = context.calibrate();
+    if (!hasFigures(calibration)) {
+      failInvalid(
+          "the device gave no steady timings, so nothing is saved; try again when it is idle");
+    }
     if (!json) {
       fmt::print("{}\n", device.describe());
       printCalibration(calibration);
       std::fflush(stdout);
     }
-    if (context.tuning().calibrations.empty()) {
-      fmt::print(stderr, "note: the device is too busy to measure, so nothing is saved\n");
-    } else {
-      mergeIntoFile(path, context.tuning());
-      fmt::print(stderr, "Saved in {}\n", path);
-    }
+    mergeIntoFile(path, context.tuning());
+    fmt::print(stderr, "Saved in {}\n", path);
     if (json)
       fmt::print("{}\n", nlohmann::json{{"table", path}, {"calibration", calibration}}.dump(
                              2, ' ', false, nlohmann::json::error_handler_t::replace));

@@ -183,6 +183,8 @@ class Context {
   [[nodiscard]] Result<Calibration> tryCalibrate() const;
   // NOLINTNEXTLINE(modernize-use-nodiscard): the table may be all that the caller wants.
   Calibration calibrate() const { return tryCalibrate().value(); }
+  /// The one in `tuning()` that the planner follows for this device, if there is any.
+  [[nodiscard]] std::optional<Calibration> calibration() const;
   /// Merges a table into `tuning()`. Operations that are compiled from now on follow it.
   void addTuning(const TuningTable& table) const;
   [[nodiscard]] TuningTable tuning() const;

@@ -32,3 +32,8 @@ export async function calibrate(compiler: Compiler): Promise<Calibration> {
     exports.calibrationDestroy(replay);
   }
 }
+
+export function findCalibration({ core, caps, tuning }: Compiler): Calibration | undefined {
+  const request = [caps, JSON.stringify(tuning)];
+  return core.exchange<Calibration | null>(request, core.exports.calibrationFind) ?? undefined;
+}

@@ -1,4 +1,4 @@
-import { calibrate } from "./calibrate.js";
+import { calibrate, findCalibration } from "./calibrate.js";
 import {
   type Conv2dOptions,
   type HostResult,
@@ -106,6 +106,11 @@ export class Context {
    */
   calibrate(): Promise<Calibration> {
     return calibrate(this.#compiler);
+  }
+
+  /** The one in {@link tuning} that the planner follows for this device, if there is any. */
+  get calibration(): Calibration | undefined {
+    return findCalibration(this.#compiler);
   }
 
   /** A copy of all that has been tuned, calibrated or added. */

@@ -44,6 +44,7 @@ export interface Exports {
   ladderDescribe(): Status;
   calibrationCreate(): Status;
   calibrationDestroy(replay: Address): void;
+  calibrationFind(): Status;
   calibrationPropose(replay: Address): Status;
   calibrationReport(replay: Address, wall: number, gpu: number, failed: boolean): Status;
   searchCreate(): Status;

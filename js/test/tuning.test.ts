@@ -54,7 +54,10 @@ test("a problem that is compiled again follows a new calibration", async () => {
   const estimate = async () => (await context.compile(other)).explain()[0].estimatedSeconds;
   expect(await estimate()).toBeLessThan(0.1);
   const slow = { adapter, implementation, launchSeconds: 0.5 } as Calibration;
+  context.addTuning({ version: 1, entries: [], calibrations: [{ ...slow, adapter: "another" }] });
+  expect(context.calibration).toBeUndefined();
   context.addTuning({ version: 1, entries: [], calibrations: [slow] });
+  expect(context.calibration).toMatchObject(slow);
   expect(await estimate()).toBeGreaterThan(0.1);
 });
 

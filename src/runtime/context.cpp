@@ -2,6 +2,7 @@
 #include "problem/unused_settings.h"
 #include "runtime/adapters.h"
 #include "runtime/state.h"
+#include "tune/lookup.h"
 
 namespace wgemm {
 
@@ -64,6 +65,14 @@ void Context::addTuning(const TuningTable& table) const {
 }
 
 TuningTable Context::tuning() const { return stateOf(state_, "Context").tuning(); }
+
+std::optional<Calibration> Context::calibration() const {
+  const TuningTable table = tuning();
+  // One that no GPU could have is left for `compile` to report.
+  const auto found = attempt([&] { return calibrationFor(table, caps()); });
+  if (!found || found.value() == nullptr) return std::nullopt;
+  return *found.value();
+}
 
 void Context::onWarning(std::function<void(const std::string&)> handler) const {
   State& state = stateOf(state_, "Context");

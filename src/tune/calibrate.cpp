@@ -56,7 +56,9 @@ class Calibrator {
     sampler_.warmUp(many_, 0.85);
     measureRates(sampler_.coarseness() == 1 ? 7 : 3);
     widen(sampler_.coarseness());
-    return flawOf(result_).empty() ? result_ : Calibration{result_.adapter, result_.implementation};
+    // The peak is the steadiest figure. Noise that spoils it has spoilt the count of units too.
+    const bool isSound = result_.flopsPerSecond > 0 && flawOf(result_).empty();
+    return isSound ? result_ : Calibration{result_.adapter, result_.implementation};
   }
 
  private:

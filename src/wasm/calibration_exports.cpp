@@ -3,6 +3,7 @@
 
 #include "json/forms.h"
 #include "tune/calibrate.h"
+#include "tune/lookup.h"
 #include "wasm/mailbox.h"
 
 namespace wgemm::wasm {
@@ -48,6 +49,16 @@ WGEMM_EXPORT(calibrationPropose)(const Replay* replay) {
 
 WGEMM_EXPORT(calibrationReport)(Replay* replay, double wall, double gpu, bool failed) {
   return statusOf([&] { replay->times.push_back({wall, gpu, failed}); });
+}
+
+/// Takes [caps, the text of a table]. Gives the calibration that serves the device, or null.
+WGEMM_EXPORT(calibrationFind)() {
+  return statusOf([] {
+    const nlohmann::json request = readRequest();
+    const TuningTable table = TuningTable::parse(request.at(1).get_ref<const std::string&>());
+    const Calibration* found = calibrationFor(table, request.at(0).get<DeviceCaps>());
+    mailbox().text = (found != nullptr ? nlohmann::json(*found) : nlohmann::json()).dump();
+  });
 }
 
 }  // namespace wgemm::wasm

@@ -41,14 +41,18 @@ TEST_F(Program, TunesEachProblemOfAFileAndKeepsEarlierEntries) {
 
 TEST_F(Program, CalibratesIntoTheTableAndKeepsItsEntries) {
   ASSERT_TRUE(succeeds("tune matmul 8 --seconds 0"));
-  ASSERT_TRUE(succeeds("calibrate --default-limits --json"));
+  const int status = run("calibrate --default-limits --json");
   const TuningTable table = readTuning(path("wgemm/tuning.json"));
   ASSERT_EQ(table.entries.size(), 1U);
+  // Other tests may keep the CPU too busy for any figure.
+  if (status != 0) {
+    EXPECT_TRUE(contains(err, "no steady timings, so nothing is saved"));
+    EXPECT_TRUE(table.calibrations.empty());
+    return;
+  }
   const json printed = json::parse(out).at("calibration");
   EXPECT_EQ(printed.at("adapter"), table.entries[0].adapter);
-  // Other tests may keep the CPU too busy for any figure, and then nothing is saved.
-  const json saved = json::parse(toJson(table)).value("calibrations", json::array());
-  EXPECT_EQ(saved, printed.at("computeUnits") > 0 ? json::array({printed}) : json::array());
+  EXPECT_EQ(json::parse(toJson(table)).at("calibrations"), json::array({printed}));
 }
 
 TEST_F(Program, NamesADamagedTableAndNeverOverwritesIt) {

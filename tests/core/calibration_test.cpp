@@ -89,7 +89,9 @@ TEST(Calibration, LeavesOutWhatIsTooNoisyToTell) {
     gpu.jitter = 0.2;
     gpu.outliers = 0.4;
     gpu.timestampScale = 0;
-    missing += checkFigures(gpu.calibrate(seed), gpu, 1.35);
+    const Calibration found = gpu.calibrate(seed);
+    missing += checkFigures(found, gpu, 1.35);
+    EXPECT_EQ(hasFigures(found), found.flopsPerSecond > 0);
   }
   EXPECT_GT(missing, 0);
 }

@@ -3,6 +3,7 @@
 #include "runtime/probe_bench.h"
 #include "runtime/stopwatch.h"
 #include "runtime/workbench.h"
+#include "tune/key.h"
 
 namespace wgemm::test {
 namespace {
@@ -75,6 +76,16 @@ TEST(Calibrate, EveryProbeCompilesAndRunsAtTheDefaultLimits) {
     ASSERT_TRUE(record) << probe.shader.label;
     EXPECT_GT(stopwatch.time(*record).wallSeconds, 0);
   }
+}
+
+TEST(Calibrate, AContextTellsWhetherItsOwnDeviceIsCalibrated) {
+  const Context context = Context::open();
+  Calibration calibration{.adapter = "another", .computeUnits = 7};
+  context.addTuning({.calibrations = {calibration}});
+  EXPECT_EQ(context.calibration(), std::nullopt);
+  calibration.adapter = adapterOf(context.caps());
+  context.addTuning({.calibrations = {calibration}});
+  EXPECT_EQ(context.calibration(), calibration);
 }
 
 TEST(Sweep, EachRungIsVerifiedOrSaysWhyNot) {

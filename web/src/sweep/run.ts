@@ -23,7 +23,7 @@ export async function runSweeps(
   let total = (sizes.length - 1) * rungsAcrossSizes.length;
   let done = 0;
   show([]);
-  if (!context.tuning.calibrations) {
+  if (!context.calibration) {
     // The planner's rungs would otherwise be chosen for a GPU of unknown size.
     report(0, "Calibrating…");
     await context.calibrate();
