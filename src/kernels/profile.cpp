@@ -47,8 +47,10 @@ constexpr std::int64_t kDesktopFlops = std::int64_t{1} << 38;
 constexpr std::int64_t kPhoneFlops = std::int64_t{1} << 34;
 
 // `./run check vendors` holds the budgets against Mesa's compilers.
-/// Leaves 512 threads running in the 64 KiB of an AMD compute unit, and 256 in Adreno's 32 KiB.
+/// Leaves 512 threads running in the 64 KiB of an AMD compute unit.
 constexpr int kBytesPerThread = 128;
+/// An Adreno's core has 32 KiB, and needs four of its waves of 128 threads.
+constexpr int kAdrenoBytesPerThread = 64;
 constexpr int kAdrenoRegisters = 96;
 
 struct Match {
@@ -101,13 +103,13 @@ const auto& matches() {
             {.name = "Snapdragon X",
              .gpus = {kTablet},
              .registerBudget = kAdrenoRegisters,
-             .workgroupBytesBudget = kBytesPerThread,
+             .workgroupBytesBudget = kAdrenoBytesPerThread,
              .rollsFilterLoop = true}},
       Match{"QUALCOMM ADRENO",
             {.name = "Adreno",
              .gpus = {kPhone, kTablet},
              .registerBudget = kAdrenoRegisters,
-             .workgroupBytesBudget = kBytesPerThread,
+             .workgroupBytesBudget = kAdrenoBytesPerThread,
              .rollsFilterLoop = true,
              .dispatchFlops = kPhoneFlops}},
       // Mali's budgets, as the smallest that are known, stand for the others'.
