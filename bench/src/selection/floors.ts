@@ -76,12 +76,21 @@ export async function floors(pool: Pool, path: string, chosen: number[], seconds
     const { kernel, trials } =
       old?.rows.find((row) => row.title === title && row.features === features)?.tuned ??
       (await call("tune", layer, features, seconds));
-    const tuned = { ...(await call("measure", layer, features, "name", { kernel })), trials };
-    const timed: Partial<Row["chosen"]> = {};
-    for (const told of toldLevels) timed[told] = await call("measure", layer, features, told, {});
     const tuning = result.calibrations[features] as TuningTable;
-    timed.calibrated = await call("measure", layer, features, "nothing", { tuning });
-    return { model, title, features, tuned, chosen: timed as Row["chosen"] };
+    const timeAll = async () => ({
+      tuned: await call("measure", layer, features, "name", { kernel }),
+      name: await call("measure", layer, features, "name", {}),
+      vendor: await call("measure", layer, features, "vendor", {}),
+      nothing: await call("measure", layer, features, "nothing", {}),
+      calibrated: await call("measure", layer, features, "nothing", { tuning }),
+    });
+    // Now and then a whole timing is a third too long, so the shorter of two counts.
+    const [timed, again] = [await timeAll(), await timeAll()];
+    for (const key of ["tuned", ...settings] as const) {
+      timed[key].seconds = Math.min(timed[key].seconds, again[key].seconds);
+    }
+    const { tuned, ...chosen } = timed;
+    return { model, title, features, tuned: { ...tuned, trials }, chosen };
   };
   // The further features serve only f16.
   const tasks = chosen.flatMap((layer) =>
