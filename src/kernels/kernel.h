@@ -70,6 +70,7 @@ struct Effort {
   /// The bytes of a and of b that a step reads in one piece. Short pieces waste bandwidth.
   std::array<double, 2> burstBytes{1024, 1024};
   int tailSteps = 0;  ///< What is left of k goes in steps this many times as short. 0 pads it.
+  int outputRun = 4;  ///< Neighbouring outputs that one thread stores.
   bool matricesSumInF16 = false;
   bool unrollsK = true;
   bool prefetchesAcrossSteps = false;

@@ -84,6 +84,12 @@ Alignment alignmentOf(const Product& product, Slot role, std::size_t axis) {
           std::max(alignedBytes(length, view.bits), alignedBytes(view.padding, view.bits))};
 }
 
+int storesPerQuad(const Product& product) {
+  const Alignment alignment = alignmentOf(product, Slot::out, product.nAxis());
+  const auto storeBytes = static_cast<int>(std::min(alignment.begin, alignment.end));
+  return std::max(product[Slot::out].bits / 2 / storeBytes, 1);
+}
+
 Loader chooseLoader(const Product& product, Slot role, const LoaderRequest& request) {
   if (product.isQuantized(role)) return quantizedLoader(product, role, request.codesRun);
 

@@ -20,6 +20,8 @@ struct Alignment {
 };
 /// For lines along `axis`, where they are contiguous.
 Alignment alignmentOf(const Product& product, Slot role, std::size_t axis);
+/// The stores that four neighbouring outputs take: one, unless the output's rows are misaligned.
+int storesPerQuad(const Product& product);
 
 /// A cache looks up one line at a time, and fetches only the sectors that are read.
 inline constexpr double kLookupBytes = 128, kSectorBytes = 32;

@@ -11,8 +11,8 @@ namespace {
 
 class Tiled final : public Kernel {
  public:
-  Tiled(std::array<int, 3> tile, std::array<int, 2> block, int padding, Loop loop)
-      : tile_(tile), block_(block), padding_(padding), loop_(loop) {}
+  Tiled(std::array<int, 3> tile, std::array<int, 2> block, int padding, Loop loop, int vector = 4)
+      : tile_(tile), block_(block), vector_(vector), padding_(padding), loop_(loop) {}
 
   [[nodiscard]] std::string_view family() const override { return kTiled.name; }
   std::vector<Setting> settings() override {
@@ -68,6 +68,7 @@ class Tiled final : public Kernel {
           elements * 4 * (transposes ? (padding_ > 0 ? 2 : tile_[2] / 4.0) : 1);
     }
     effort.finishInstructions = threads() * (120.0 + 4 * sums);
+    effort.outputRun = group(Slot::b);
     return effort;
   }
 
@@ -112,7 +113,7 @@ class Tiled final : public Kernel {
 
   std::array<int, 3> tile_;
   std::array<int, 2> block_;
-  int vector_ = 4;
+  int vector_;
   int padding_;
   Loop loop_;
 };
@@ -145,16 +146,25 @@ constexpr std::array<BlockedTile, 5> kDeepTiles{
 constexpr int kTightBudget = 64;
 constexpr std::array<BlockedTile, 2> kLeanTiles{{{32, 64, 2, 4}, {32, 32, 2, 2}}};
 
-Kernels tiledCandidates(const Product& /*lowered*/, const Target& target) {
+/// Past this depth, stores take too little of a product's time to matter.
+constexpr std::int64_t kShallowK = 128;
+
+Kernels tiledCandidates(const Product& lowered, const Target& target) {
   const Loop loop{.unroll = target.profile.unrollsK ? kUnrollK : kUnrollBlock};
+  // Outputs that are stored singly, as attention's scores often are, write each sector once for
+  // each output of a run. So shorter runs can win.
+  const bool triesPairs = storesPerQuad(lowered) == 4 && lowered.k().value <= kShallowK;
   Kernels kernels;
   for (const auto& [tileM, tileN, blockM, blockN] : kBlockedTiles) {
     for (const int tileK : {8, 16, 32}) {
       // Without its padding, a tile that is just too large may fit.
       const bool tight = std::int64_t{4} * (tileM + tileN) * tileK ==
                          target.caps.limits.maxComputeWorkgroupStorageSize;
-      kernels.push_back(std::make_unique<Tiled>(std::array{tileM, tileN, tileK},
-                                                std::array{blockM, blockN}, tight ? 0 : 1, loop));
+      for (int vector = 4; vector >= (triesPairs ? 2 : 4); vector /= 2) {
+        kernels.push_back(std::make_unique<Tiled>(std::array{tileM, tileN, tileK},
+                                                  std::array{blockM, blockN}, tight ? 0 : 1, loop,
+                                                  vector));
+      }
     }
   }
   // A small product is bound by latency, so it wants many workgroups that each take few steps.

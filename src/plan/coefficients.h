@@ -29,7 +29,7 @@ struct Coefficients {
   double rolledSum;        ///< The slowdown for each of a thread's sums, if k is not unrolled.
   double storageByte;      ///< As `workgroupByte`.
   double partialLineByte;  ///< Cycles for each of `Misses::partialLineBytes`.
-  double storedRow;        ///< Cycles for a tile's row and each further store of four outputs.
+  double storedRow;        ///< Cycles for a tile's row and each further store to a sector.
   double firstLatency;     ///< Before the first step.
   double laterRead;        ///< The share of `stepLatency` that each of `Effort::laterReads` adds.
   double tailWait;         ///< Of each of `Effort::tailSteps`, relative to a whole step.
@@ -41,7 +41,7 @@ struct Coefficients {
 
   /// The time for a byte of each kind, relative to the bandwidth.
   double missedByte, cachedByte, writtenByte, partialSumByte, copiedByte;
-  double narrowStore;    ///< Adds to `writtenByte` for each further store of four outputs.
+  double narrowStore;    ///< Adds to `writtenByte` for each further store to a sector.
   double seamBytes;      ///< For each such store, where two tiles meet within a row.
   double burstOverhead;  ///< Bytes that each separate piece of a read costs.
 

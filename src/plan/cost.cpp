@@ -25,7 +25,7 @@ CostModel::CostModel(const Geometry& kernelGeometry, const Effort& effort, const
       piece_(piece),
       memory_(geometry, effort, product, coefficients) {
   std::ranges::transform(profile.gpus, units_.begin(), [&](const GpuModel& gpu) {
-    return UnitModel(geometry, effort, memory_.storesPerQuad(), gpu.unit, profile, coefficients);
+    return UnitModel(geometry, effort, memory_.storesPerSector(), gpu.unit, profile, coefficients);
   });
 }
 

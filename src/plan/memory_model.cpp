@@ -36,7 +36,8 @@ MemoryModel::MemoryModel(const Geometry& geometry, const Effort& effort, const P
     : fit_(&fit),
       tileM_(geometry.m),
       tileN_(geometry.n),
-      outBytes_(bytesOfElement(product, Slot::out)) {
+      outBytes_(bytesOfElement(product, Slot::out)),
+      storesPerSector_(std::min(effort.outputRun, storesPerQuad(product))) {
   for (const Slot role : {Slot::a, Slot::b}) {
     const std::size_t index = role == Slot::a ? 0 : 1;
     const double bytes = bytesOfElement(product, role);
@@ -48,9 +49,6 @@ MemoryModel::MemoryModel(const Geometry& geometry, const Effort& effort, const P
                       .isCopied = isRealigned(product, role),
                       .isWeights = product[role].isPacked || product.isQuantized(role)};
   }
-  const Alignment alignment = alignmentOf(product, Slot::out, product.nAxis());
-  const auto storeBytes = static_cast<double>(std::min(alignment.begin, alignment.end));
-  storesPerQuad_ = std::max(4 * outBytes_ / storeBytes, 1.0);
 }
 
 Traffic MemoryModel::traffic(const Extents& extents, double cacheBytes,
@@ -67,9 +65,9 @@ Traffic MemoryModel::traffic(const Extents& extents, double cacheBytes,
   const bool overflows = bytes[0] + bytes[1] + written > cacheBytes;
 
   Traffic traffic;
-  traffic.bytes = written * (fit.writtenByte + fit.narrowStore * (storesPerQuad_ - 1));
+  traffic.bytes = written * (fit.writtenByte + fit.narrowStore * (storesPerSector_ - 1));
   // In a misaligned row, the tiles on both sides of a seam write to the same sector.
-  traffic.bytes += fit.seamBytes * (storesPerQuad_ - 1) * batch * m * (std::ceil(n / tileN_) - 1);
+  traffic.bytes += fit.seamBytes * (storesPerSector_ - 1) * batch * m * (std::ceil(n / tileN_) - 1);
   for (const std::size_t index : {0U, 1U}) {
     const Input& input = inputs_[index];
     const bool isColdWeights = input.isWeights && bytes[index] >= kLeastUncachedWeights;

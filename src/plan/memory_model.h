@@ -23,8 +23,8 @@ class MemoryModel {
   [[nodiscard]] Traffic traffic(const Extents& extents, double cacheBytes,
                                 double workgroupsAtOnce) const;
 
-  /// One, unless the output's rows are misaligned.
-  [[nodiscard]] double storesPerQuad() const { return storesPerQuad_; }
+  /// Of the output. One, unless its rows are misaligned: then each store of a run touches them all.
+  [[nodiscard]] double storesPerSector() const { return storesPerSector_; }
 
  private:
   struct Input {
@@ -38,7 +38,7 @@ class MemoryModel {
   std::array<Input, 2> inputs_;  ///< a and b.
   double tileM_ = 1, tileN_ = 1;
   double outBytes_ = 0;  ///< Of one element.
-  double storesPerQuad_ = 1;
+  double storesPerSector_ = 1;
 };
 
 }  // namespace wgemm

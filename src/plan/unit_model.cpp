@@ -24,7 +24,7 @@ double meanFloor(double x, double doubt) {
   return x > 0 ? (integral(x * (1 + doubt)) - integral(x * (1 - doubt))) / (2 * doubt * x) : 0;
 }
 
-UnitModel::UnitModel(const Geometry& geometry, const Effort& effort, double storesPerQuad,
+UnitModel::UnitModel(const Geometry& geometry, const Effort& effort, double storesPerSector,
                      const ComputeUnit& unit, const Profile& profile, const Coefficients& fit)
     : fit_(&fit), tailSteps_(effort.tailSteps) {
   const LoopCoefficients& loop = fit.loops[effort.loop];
@@ -54,7 +54,7 @@ UnitModel::UnitModel(const Geometry& geometry, const Effort& effort, double stor
   const bool across = effort.prefetchesAcrossSteps;
   busy_ = {.eachStep = slowdown * together(arithmetic, traffic),
            .once = loop.finish * effort.finishInstructions / unit.lanes +
-                   fit.storedRow * geometry.m * (storesPerQuad - 1) +
+                   fit.storedRow * geometry.m * (storesPerSector - 1) +
                    (across ? fit.acrossSteps * transit : 0)};
   exposedCycles_ = loop.exposedTransit * transit;
 

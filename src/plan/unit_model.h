@@ -22,8 +22,8 @@ struct Misses {
 class UnitModel {
  public:
   UnitModel() = default;
-  /// `storesPerQuad` is the stores that four outputs take. It keeps a pointer to `fit`.
-  UnitModel(const Geometry& geometry, const Effort& effort, double storesPerQuad,
+  /// `storesPerSector` is as `MemoryModel` gives it. It keeps a pointer to `fit`.
+  UnitModel(const Geometry& geometry, const Effort& effort, double storesPerSector,
             const ComputeUnit& unit, const Profile& profile, const Coefficients& fit);
 
   /// To run `workgroups`, each of which takes `steps` along k. Both may be means, and so not whole.

@@ -34,6 +34,11 @@ TEST(Selection, ASmallOutputWithALongKIsSplit) {
   EXPECT_EQ(planned(matmul(4096, 4096, 4096), hopper()).scratchBytes, 0);
 }
 
+TEST(Selection, AShallowProductWithMisalignedRowsStoresShorterRuns) {
+  EXPECT_TRUE(contains(planned(matmul(8192, 49, 32), hopper()).kernel, "vector=2"));
+  EXPECT_TRUE(contains(planned(matmul(8192, 48, 32), hopper()).kernel, "vector=4"));
+}
+
 TEST(Selection, TheScratchOfTheLargestSizesServesAllOthers) {
   for (const std::int64_t most : {256, 4096}) {
     const Planner planner(matmul(upTo(most), 1024, 8192), hopper());
