@@ -9,6 +9,7 @@
 #include <nlohmann/json.hpp>
 
 #include "json/forms.h"
+#include "runtime/compiler.h"
 #include "runtime/stage.h"
 
 namespace wgemm {

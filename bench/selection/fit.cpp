@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdio>
 
 #include "contest.h"
 #include "least_squares.h"
@@ -159,7 +160,7 @@ int main(int count, char** arguments) {
   using namespace wgemm;
   using namespace wgemm::selection;
   if (count != 2) {
-    fmt::print(stderr, "Usage: fit_cost_model RECORDING\n");
+    std::fputs("Usage: fit_cost_model RECORDING\n", stderr);
     return 2;
   }
   try {
@@ -168,7 +169,7 @@ int main(int count, char** arguments) {
     const Target plain(withoutMatrices(recording.caps));
     print(fit(fittedContests(recording, whole, plain)));
   } catch (const std::exception& error) {
-    fmt::print(stderr, "{}: {}\n", arguments[1], error.what());
+    std::fprintf(stderr, "%s: %s\n", arguments[1], error.what());
     return 1;
   }
 }

@@ -57,7 +57,7 @@ Matmul quantized(Dim m, std::int64_t n, std::int64_t k, DType dtype, int bits, b
   Quantization codes{.bits = bits, .scales = {.dtype = dtype, .shape = {n, k / 32}}};
   if (zeroPoints) codes.zeroPoints = {.dtype = DType::u8, .shape = {n, k / 32 * bits / 8}};
   return {.a = {.dtype = dtype, .shape = {m, k}},
-          .b = {.dtype = DType::u8, .shape = {n, k / 32, 4 * bits}},
+          .b = {.dtype = DType::u8, .shape = {n, k / 32, std::int64_t{4} * bits}},
           .quantization = codes};
 }
 
