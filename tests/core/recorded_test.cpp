@@ -1,4 +1,6 @@
 // Holds the choice of kernels against an H100's recorded timings of layers that the fit never saw.
+#include <cstdio>
+
 #include "contest.h"
 #include "devices.h"
 
@@ -17,6 +19,8 @@ void expectShares(const DeviceCaps& caps, const Calibration* calibration, select
     const std::vector contests = selection::contestsOf(recording(), true, target);
     ASSERT_GE(contests.size(), 20U);
     const selection::Shares shares = selection::sharesOf(contests);
+    std::printf("%s matrices: %.2f, %.2f\n", features.subgroupMatrix ? "With" : "Without",
+                shares.geometricMean, shares.worst);
     EXPECT_GE(shares.geometricMean, floor.geometricMean);
     EXPECT_GE(shares.worst, floor.worst);
   }
