@@ -31,8 +31,8 @@ fit_cost_model() {
   local source
   build_native fit_cost_model
   source=$("$root/build/native/bench/selection/fit_cost_model" "${1:-$root/bench/selection/h100.json}")
-  printf '%s\n' "$source" >"$root/src/plan/coefficients.cpp"
-  say "Wrote src/plan/coefficients.cpp."
+  printf '%s\n' "$source" >"$root/src/cost/coefficients.cpp"
+  say "Wrote src/cost/coefficients.cpp."
 }
 
 run_bench() {

@@ -16,9 +16,9 @@ add_custom_command(
   COMMENT "Embedding the tuning table")
 
 add_library(wgemm_core STATIC fragments.inc shipped_tuning.inc)
-wgemm_add_unit(wgemm_core tables json tune)
-wgemm_add_unit(wgemm_core planner plan problem)
-wgemm_add_unit(wgemm_core shaders kernels wgsl)
+wgemm_add_unit(wgemm_core tables json table tune)
+wgemm_add_unit(wgemm_core planner cost plan problem)
+wgemm_add_unit(wgemm_core shaders device kernels wgsl)
 wgemm_add_unit(wgemm_core host host support)
 add_library(wgemm::core ALIAS wgemm_core)
 wgemm_configure(wgemm_core)

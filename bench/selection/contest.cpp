@@ -26,7 +26,7 @@ Contest::Contest(const RecordedLayer& layer, const RecordedSize& size, const Tar
     }
     if (!entry.candidate.refusal.empty()) continue;
     const Kernel& kernel = *entry.candidate.kernel;
-    entry.effort = kernel.effort(largest_[kernel.form()], target);
+    entry.counts = kernel.opCounts(largest_[kernel.form()], target);
     entry.timing = timing;
     entries.push_back(entry);
   }
@@ -34,24 +34,24 @@ Contest::Contest(const RecordedLayer& layer, const RecordedSize& size, const Tar
 
 double Contest::estimate(const Entry& entry, const Coefficients& coefficients) const {
   const Form form = entry.candidate.kernel->form();
-  const CostModel cost(entry.candidate.cost.geometry, entry.effort, largest_[form],
+  const CostModel cost(entry.candidate.cost.geometry, entry.counts, largest_[form],
                        {kNeverCut, kNeverCut, kNeverCut, kNeverCut}, target_->profile,
                        coefficients);
-  return cost.seconds(extentsOf(actual_[form]), entry.timing.slices)[0];
+  return cost.seconds(shapeOf(actual_[form]), entry.timing.slices)[0];
 }
 
 const Contest::Entry& Contest::choice() const {
-  const auto extentsFor = [&](const Candidate& candidate) {
-    return extentsOf(actual_[candidate.kernel->form()]);
+  const auto shapeFor = [&](const Candidate& candidate) {
+    return shapeOf(actual_[candidate.kernel->form()]);
   };
   // A kernel's rank depends on its rivals, which include those that were never timed.
   Ranking ranking(target_->profile);
-  for (const Variant& variant : variantsOf(offered_)) {
-    ranking.add(variant, extentsFor(*variant.candidate));
+  for (const Algorithm& algorithm : algorithmsOf(offered_)) {
+    ranking.add(algorithm, shapeFor(*algorithm.candidate));
   }
   return *std::ranges::min_element(entries, {}, [&](const Entry& entry) {
     const int slices = entry.timing.slices;
-    const ByGpu seconds = entry.candidate.cost.seconds(extentsFor(entry.candidate), slices);
+    const ByGpu seconds = entry.candidate.cost.seconds(shapeFor(entry.candidate), slices);
     return std::pair(!entry.isOffered, ranking.rankOf({0, slices, seconds}).seconds);
   });
 }

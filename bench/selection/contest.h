@@ -13,7 +13,7 @@ class Contest {
   struct Entry {
     Timing timing;
     Candidate candidate;
-    Effort effort;
+    OpCounts counts;
     bool isOffered;  ///< The planner lists it; the others are what only `tune` would find.
   };
 
@@ -29,7 +29,7 @@ class Contest {
   /// The speed of `choice` over that of `fastest`.
   [[nodiscard]] double share() const { return fastest().timing.seconds / choice().timing.seconds; }
 
-  [[nodiscard]] Extents extents() const { return extentsOf(actual_[Form::plain]); }
+  [[nodiscard]] ProblemShape extents() const { return shapeOf(actual_[Form::plain]); }
 
   std::vector<Entry> entries;
 

@@ -1,4 +1,4 @@
-// Fits the cost model's coefficients to a recording, and prints src/plan/coefficients.cpp.
+// Fits the cost model's coefficients to a recording, and prints src/cost/coefficients.cpp.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -25,10 +25,10 @@ struct Field {
 constexpr std::array kLoopFields{
     FIELD(LoopCoefficients, registerShare, 0.9),  FIELD(LoopCoefficients, registerBase, 10),
     FIELD(LoopCoefficients, instruction, 1.5),    FIELD(LoopCoefficients, workgroupByte, 1.2),
-    FIELD(LoopCoefficients, lookup, 1),           FIELD(LoopCoefficients, finish, 0.5),
+    FIELD(LoopCoefficients, lookup, 1),           FIELD(LoopCoefficients, epilogue, 0.5),
     FIELD(LoopCoefficients, stepLatency, 0.5),    FIELD(LoopCoefficients, missLatency, 0.5),
     FIELD(LoopCoefficients, exposedTransit, 0.6), FIELD(LoopCoefficients, stall, 0.8),
-    FIELD(LoopCoefficients, finishStall, 8),
+    FIELD(LoopCoefficients, epilogueStall, 8),
 };
 constexpr std::array kFields{
     FIELD(Coefficients, registerDoubt, 0.1), FIELD(Coefficients, spill, 5),
@@ -107,7 +107,7 @@ std::vector<Contest> fittedContests(const Recording& recording, const Target& wh
                                     const Target& plain) {
   std::vector<Contest> contests = contestsOf(recording, false, plain);
   const auto usesMatrices = [](const Contest::Entry& entry) {
-    return entry.effort.loop == Effort::kMatrices;
+    return entry.counts.loop == OpCounts::kMatrices;
   };
   for (Contest& contest : contestsOf(recording, false, whole)) {
     if (std::ranges::any_of(contest.entries, usesMatrices)) contests.push_back(std::move(contest));
@@ -139,7 +139,7 @@ Coefficients fit(std::span<const Contest> contests) {
 
 void print(const Coefficients& all) {
   fmt::print(
-      "// Written by `./run bench selection fit`.\n#include \"plan/coefficients.h\"\n\n"
+      "// Written by `./run bench selection fit`.\n#include \"cost/coefficients.h\"\n\n"
       "namespace wgemm {{\n\n// clang-format off\nconst Coefficients kFitted{{\n  .loops = {{{{\n");
   for (const LoopCoefficients& loop : all.loops) {
     fmt::print("    {{\n");

@@ -6,7 +6,7 @@
 #include "json/forms.h"
 #include "options/settings.h"
 #include "support/fail.h"
-#include "tune/key.h"
+#include "table/key.h"
 
 namespace wgemm::cli {
 namespace {

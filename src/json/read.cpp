@@ -5,7 +5,7 @@
 #include "json/forms.h"
 #include "json/tuning_fields.h"
 #include "support/names.h"
-#include "tune/key.h"
+#include "table/key.h"
 
 namespace wgemm {
 namespace {

@@ -1,5 +1,5 @@
-#include "kernels/assembly.h"
 #include "kernels/budget.h"
+#include "kernels/shader_builder.h"
 
 namespace wgemm {
 namespace {
@@ -19,14 +19,15 @@ class Combine final : public Kernel {
     return {.m = 1, .n = 4, .k = 1, .threads = kThreads, .perThread = true};
   }
 
-  [[nodiscard]] Effort effort(const Product& /*product*/, const Target& /*target*/) const override {
+  [[nodiscard]] OpCounts opCounts(const Product& /*product*/,
+                                  const Target& /*target*/) const override {
     return {.instructions = kThreads * 8,
             .storageTraffic = kThreads * 16,
-            .finishInstructions = kThreads * 60};
+            .epilogueInstructions = kThreads * 60};
   }
 
-  void assemble(Assembly& shader, const Product& /*product*/,
-                const Target& /*target*/) const override {
+  void writeShader(ShaderBuilder& shader, const Product& /*product*/,
+                   const Target& /*target*/) const override {
     shader.constant("THREADS", kThreads);
     shader.addQuads(Slot::a);
     shader.include("multiply/combine");

@@ -1,6 +1,6 @@
 // Convolutions with one input channel a group. As products they are too thin to tile.
-#include "kernels/assembly.h"
 #include "kernels/budget.h"
+#include "kernels/shader_builder.h"
 
 namespace wgemm {
 namespace {
@@ -32,13 +32,13 @@ class Depthwise final : public Kernel {
             .n = 4,
             .k = static_cast<int>(product.k().value),
             .threads = threads_,
-            .sums = strip_ * 4,
+            .accumulators = strip_ * 4,
             .perThread = true};
   }
 
-  [[nodiscard]] Effort effort(const Product& product, const Target& /*target*/) const override {
+  [[nodiscard]] OpCounts opCounts(const Product& product, const Target& /*target*/) const override {
     const Window& window = product.window.value();
-    const Window::Direction& columns = window.columns;
+    const Window::SpatialAxis& columns = window.columns;
     const std::int64_t width =
         std::min(strip_ * columns.taps,
                  (strip_ - 1) * columns.stride + (columns.taps - 1) * columns.dilation + 1);
@@ -49,10 +49,11 @@ class Depthwise final : public Kernel {
             .instructions = threads_ * (reads + taps) * (channelsContiguous(product) ? 10 : 24),
             .storageTraffic = threads_ * reads * product[Slot::a].bits / 4,
             .cacheLookups = threads_ * (reads + taps) * (channelsContiguous(product) ? 0.125 : 1),
-            .finishInstructions = threads_ * (80.0 + 25 * strip_)};
+            .epilogueInstructions = threads_ * (80.0 + 25 * strip_)};
   }
 
-  void assemble(Assembly& shader, const Product& product, const Target& target) const override {
+  void writeShader(ShaderBuilder& shader, const Product& product,
+                   const Target& target) const override {
     shader.unrolled = unroll_ != 0;
     shader.constant("STRIP", strip_);
     shader.constant("THREADS", threads_);

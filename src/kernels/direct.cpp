@@ -2,8 +2,8 @@
 // workgroup memory is no faster than their cache.
 #include <algorithm>
 
-#include "kernels/assembly.h"
 #include "kernels/budget.h"
+#include "kernels/shader_builder.h"
 #include "support/fail.h"
 
 namespace wgemm {
@@ -44,31 +44,32 @@ class Direct final : public Kernel {
             .n = tile_[1],
             .k = depth(product),
             .threads = threads(),
-            .sums = block_[0] * block_[1]};
+            .accumulators = block_[0] * block_[1]};
   }
 
-  [[nodiscard]] Effort effort(const Product& product, const Target& /*target*/) const override {
+  [[nodiscard]] OpCounts opCounts(const Product& product, const Target& /*target*/) const override {
     const int steps = depth(product);
     const int sums = block_[0] * block_[1];
-    Effort effort{.registers = 24 + sums + (block_[0] + block_[1]) * steps,
-                  .multiplies = static_cast<double>(threads()) * steps * sums,
-                  .instructions = threads() * 12.0,
-                  .finishInstructions = threads() * (100.0 + 4 * sums)};
+    OpCounts counts{.registers = 24 + sums + (block_[0] + block_[1]) * steps,
+                    .multiplies = static_cast<double>(threads()) * steps * sums,
+                    .instructions = threads() * 12.0,
+                    .epilogueInstructions = threads() * (100.0 + 4 * sums)};
     for (const Slot role : {Slot::a, Slot::b}) {
       const Loader load = loader(product, role);
       const double fetched = static_cast<double>(threads()) * part(role) * steps;
       const int decode = product[role].bits == 16 ? 1 : 0;
-      effort.instructions += fetched * (load.instructions + decode + 2 * subgroups_);
+      counts.instructions += fetched * (load.instructions + decode + 2 * subgroups_);
       // The nearest cache is about as fast as workgroup memory, and gives whole sectors.
-      effort.workgroupTraffic += fetched * load.bytes * 2;
-      effort.storageTraffic += tile_[axisOf(role)] * steps * load.bytes * 2;
-      effort.cacheLookups += fetched / load.run * load.lookups(4);
-      effort.burstBytes[axisOf(role)] = (load.alongK ? steps : tile_[axisOf(role)]) * load.bytes;
+      counts.workgroupTraffic += fetched * load.bytes * 2;
+      counts.storageTraffic += tile_[axisOf(role)] * steps * load.bytes * 2;
+      counts.cacheLookups += fetched / load.run * load.lookups(4);
+      counts.burstBytes[axisOf(role)] = (load.alongK ? steps : tile_[axisOf(role)]) * load.bytes;
     }
-    return effort;
+    return counts;
   }
 
-  void assemble(Assembly& shader, const Product& product, const Target& /*target*/) const override {
+  void writeShader(ShaderBuilder& shader, const Product& product,
+                   const Target& /*target*/) const override {
     shader.unrolled = unroll_ != 0;
     shader.constant("A_TILE", tile_[0]);
     shader.constant("B_TILE", tile_[1]);

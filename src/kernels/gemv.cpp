@@ -2,8 +2,8 @@
 // columns.
 #include <algorithm>
 
-#include "kernels/assembly.h"
 #include "kernels/budget.h"
+#include "kernels/shader_builder.h"
 #include "support/fail.h"
 
 namespace wgemm {
@@ -54,11 +54,11 @@ class Gemv final : public Kernel {
             .n = lanes_[1] * columns(b),
             .k = depth_ * lanes_[0] * a.run,
             .threads = threads(),
-            .sums = rows_ * columns(b),
+            .accumulators = rows_ * columns(b),
             .workgroupBytes = threads() * columns(b) * 4};
   }
 
-  [[nodiscard]] Effort effort(const Product& product, const Target& target) const override {
+  [[nodiscard]] OpCounts opCounts(const Product& product, const Target& target) const override {
     const auto [a, b] = loaders(product);
     const double ofA = static_cast<double>(depth_) * a.run * rows_;
     const double ofB = static_cast<double>(depth_) * a.run * columns(b);
@@ -86,7 +86,7 @@ class Gemv final : public Kernel {
             .cacheLookups = threads() * (ofA / a.run * a.lookups(32 / sharingA) / sharingA +
                                          ofB / b.run * b.lookups(abreast)),
             .laterReads = (depth_ - 1.0) * rows_,
-            .finishInstructions =
+            .epilogueInstructions =
                 threads() *
                     (100.0 + rows_ * (30.0 + columns(b) * 3.0 *
                                                  std::bit_width(static_cast<unsigned>(together)))) +
@@ -95,7 +95,8 @@ class Gemv final : public Kernel {
             .tailSteps = depth_};
   }
 
-  void assemble(Assembly& shader, const Product& product, const Target& target) const override {
+  void writeShader(ShaderBuilder& shader, const Product& product,
+                   const Target& target) const override {
     const auto [a, b] = loaders(product);
     shader.unrolled = unroll_ != 0;
     shader.constant("ROWS", rows_);

@@ -7,31 +7,16 @@
 #include <string>
 #include <vector>
 
-#include "kernels/profile.h"
+#include "device/target.h"
 #include "problem/arrange.h"
 #include "wgemm/plan.h"
 
 namespace wgemm {
 
-class Assembly;
+class ShaderBuilder;
 
-/// The device that is planned for.
-struct Target {
-  explicit Target(DeviceCaps deviceCaps, std::vector<Failure> known = {},
-                  const Calibration* calibration = nullptr);
-
-  /// Null unless a shader with these needs has failed to compile.
-  [[nodiscard]] const Failure* failure(std::string_view needs) const;
-
-  DeviceCaps caps;
-  Profile profile;
-  std::vector<Failure> failures;
-};
-
-/// Completes "its shader ...".
-inline std::string symptomOf(const Failure& failure) {
-  return failure.wrongResult ? "gave a wrong result" : "did not compile";
-}
+/// Split-K uses at most this many slices.
+inline constexpr int kMaxSlices = 64;
 
 /// A part of a configuration, as in `tile=64x64x16`.
 struct Setting {
@@ -46,13 +31,13 @@ struct Geometry {
   int m = 1, n = 1;  ///< The outputs of a workgroup or, if `perThread`, of a thread.
   int k = 1;         ///< Its step along k. Slices of a split k are multiples of it.
   int threads = 1;
-  int sums = 1;  ///< That a thread keeps.
+  int accumulators = 1;  ///< That a thread keeps.
   int workgroupBytes = 0;
   bool perThread = false;
 };
 
 /// The work of one workgroup, counted for the cost model.
-struct Effort {
+struct OpCounts {
   /// Compilers treat these kinds of loop so differently that each has coefficients of its own.
   enum Loop : std::uint8_t { kStreaming, kTiled, kMatrices };
 
@@ -61,12 +46,12 @@ struct Effort {
   // In one step along k, over all threads.
   double multiplies = 0;
   double matrixMultiplies = 0;
-  double instructions = 0;        ///< Other than those.
-  double workgroupTraffic = 0;    ///< Bytes.
-  double storageTraffic = 0;      ///< Bytes, in whole sectors of the cache.
-  double cacheLookups = 0;        ///< Each line that one read of a subgroup touches.
-  double laterReads = 0;          ///< Times that a thread starts to read only after it has waited.
-  double finishInstructions = 0;  ///< Once, around the loop.
+  double instructions = 0;      ///< Other than those.
+  double workgroupTraffic = 0;  ///< Bytes.
+  double storageTraffic = 0;    ///< Bytes, in whole sectors of the cache.
+  double cacheLookups = 0;      ///< Each line that one read of a subgroup touches.
+  double laterReads = 0;        ///< Times that a thread starts to read only after it has waited.
+  double epilogueInstructions = 0;  ///< Once, around the loop.
   /// The bytes of a and of b that a step reads in one piece. Short pieces waste bandwidth.
   std::array<double, 2> burstBytes{1024, 1024};
   int tailSteps = 0;  ///< What is left of k goes in steps this many times as short. 0 pads it.
@@ -99,10 +84,11 @@ class Kernel {
 
   // Only for a kernel with no refusal.
   [[nodiscard]] virtual Geometry geometry(const Product& product, const Target& target) const = 0;
-  [[nodiscard]] virtual Effort effort(const Product& product, const Target& target) const = 0;
-  virtual void assemble(Assembly& shader, const Product& product, const Target& target) const = 0;
+  [[nodiscard]] virtual OpCounts opCounts(const Product& product, const Target& target) const = 0;
+  virtual void writeShader(ShaderBuilder& shader, const Product& product,
+                           const Target& target) const = 0;
   /// The most 32-bit values that a thread keeps at once, for the profile's budget. Where
-  /// `Effort::registers` describes the typical case, this errs on the high side.
+  /// `OpCounts::registers` describes the typical case, this errs on the high side.
   [[nodiscard]] virtual int liveRegisters(const Product& product, const Target& target) const = 0;
 };
 
@@ -127,15 +113,15 @@ inline std::string neverRefuses(const Product& /*lowered*/, const Target& /*targ
 const Kernel& combineKernel();
 
 /// The sizes that decide a kernel's workgroups and cost.
-struct Extents {
-  bool operator==(const Extents&) const = default;
+struct ProblemShape {
+  bool operator==(const ProblemShape&) const = default;
 
   std::int64_t batch = 1, m = 1, n = 1, k = 1;
 };
-Extents extentsOf(const Product& product);
-std::int64_t flopsOf(const Extents& extents);
+ProblemShape shapeOf(const Product& product);
+std::int64_t flopsOf(const ProblemShape& extents);
 
 /// For one slice of k.
-std::int64_t workgroupCount(const Geometry& geometry, const Extents& extents);
+std::int64_t workgroupCount(const Geometry& geometry, const ProblemShape& extents);
 
 }  // namespace wgemm

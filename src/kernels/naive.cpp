@@ -1,6 +1,6 @@
 // One output a thread. It applies to everything, and is what the others are measured against.
-#include "kernels/assembly.h"
 #include "kernels/budget.h"
+#include "kernels/shader_builder.h"
 
 namespace wgemm {
 namespace {
@@ -22,7 +22,7 @@ class Naive final : public Kernel {
     return {.m = tile_[0], .n = tile_[1], .k = 1, .threads = threads()};
   }
 
-  [[nodiscard]] Effort effort(const Product& product, const Target& /*target*/) const override {
+  [[nodiscard]] OpCounts opCounts(const Product& product, const Target& /*target*/) const override {
     const Loader a = plainLoader(product, Slot::a);
     const Loader b = plainLoader(product, Slot::b);
     // A read of one element moves a whole sector of the cache.
@@ -30,10 +30,11 @@ class Naive final : public Kernel {
             .instructions = threads() * (a.instructions + b.instructions + 2),
             .storageTraffic = kSectorBytes * (tile_[0] + tile_[1]) / 2,
             .cacheLookups = threads() / 4.0,
-            .finishInstructions = threads() * 160.0};
+            .epilogueInstructions = threads() * 160.0};
   }
 
-  void assemble(Assembly& shader, const Product& product, const Target& target) const override {
+  void writeShader(ShaderBuilder& shader, const Product& product,
+                   const Target& target) const override {
     shader.constant("TILE_M", tile_[0]);
     shader.constant("TILE_N", tile_[1]);
     shader.constant("THREADS", threads());

@@ -40,26 +40,26 @@ std::string Staging::refusal() const {
   return {};
 }
 
-Effort Staging::effort(const Loop& loop) const {
-  Effort effort{.registers = 24,
-                .instructions = threads_ * 12.0,
-                .unrollsK = loop.unroll == kUnrollK,
-                .prefetchesAcrossSteps = loop.prefetch == kAcrossSteps};
+OpCounts Staging::opCounts(const Loop& loop) const {
+  OpCounts counts{.registers = 24,
+                  .instructions = threads_ * 12.0,
+                  .unrollsK = loop.unroll == kUnrollK,
+                  .prefetchesAcrossSteps = loop.prefetch == kAcrossSteps};
   for (const Slot role : {Slot::a, Slot::b}) {
     const Loader& load = loader(role);
     const double elements = outer(role) * tile_[2];
     const double perThread = std::max<double>(elements / threads_, load.run);
-    effort.registers += static_cast<int>(perThread * (load.registers + 1.0 / load.run));
-    effort.instructions += elements * load.instructions;
+    counts.registers += static_cast<int>(perThread * (load.registers + 1.0 / load.run));
+    counts.instructions += elements * load.instructions;
     const int runs = lineLength(role) / load.run;
     // Threads that do not divide among the lines wait for each other.
     const int uneven = threads_ % runs == 0 ? 1 : 3;
     const double lineBytes = lineLength(role) * load.bytes;
-    effort.storageTraffic += lines(role) * std::max(lineBytes, kSectorBytes);
-    effort.cacheLookups += lines(role) * runs * load.lookups(runs) * uneven;
-    effort.burstBytes[role == Slot::a ? 0 : 1] = lineBytes;
+    counts.storageTraffic += lines(role) * std::max(lineBytes, kSectorBytes);
+    counts.cacheLookups += lines(role) * runs * load.lookups(runs) * uneven;
+    counts.burstBytes[role == Slot::a ? 0 : 1] = lineBytes;
   }
-  return effort;
+  return counts;
 }
 
 int Staging::liveRegisters(const Product& product) const {
@@ -77,8 +77,8 @@ int Staging::liveRegisters(const Product& product) const {
   return registers;
 }
 
-void Staging::assemble(Assembly& shader, std::string_view layout, const std::array<Put, 2>& puts,
-                       const Loop& loop) const {
+void Staging::writeShader(ShaderBuilder& shader, std::string_view layout,
+                          const std::array<Put, 2>& puts, const Loop& loop) const {
   shader.unrolled = loop.unroll != kUnrollNothing;
   shader.flag("UNROLL_K", loop.unroll == kUnrollK);
   shader.constant("THREADS", threads_);

@@ -1,7 +1,7 @@
 // What the families that work from tiles in workgroup memory have in common: shaders/stage.
 #pragma once
 
-#include "kernels/assembly.h"
+#include "kernels/shader_builder.h"
 
 namespace wgemm {
 
@@ -50,7 +50,7 @@ class Staging {
 
   [[nodiscard]] std::string refusal() const;
   /// The fetches alone; the core adds what it does with them.
-  [[nodiscard]] Effort effort(const Loop& loop) const;
+  [[nodiscard]] OpCounts opCounts(const Loop& loop) const;
 
   /// What a thread keeps of the next tiles, and to fetch them.
   [[nodiscard]] int liveRegisters(const Product& product) const;
@@ -61,8 +61,8 @@ class Staging {
     int stack = 1;
   };
   /// `layout` is the fragment that lays out each tile.
-  void assemble(Assembly& shader, std::string_view layout, const std::array<Put, 2>& puts,
-                const Loop& loop) const;
+  void writeShader(ShaderBuilder& shader, std::string_view layout, const std::array<Put, 2>& puts,
+                   const Loop& loop) const;
 
  private:
   std::array<int, 3> tile_;

@@ -144,13 +144,13 @@ class SubgroupMatrix final : public Kernel {
         .n = tile_[1],
         .k = tile_[2],
         .threads = threads(target),
-        .sums = tile_[0] * tile_[1] / threads(target),
+        .accumulators = tile_[0] * tile_[1] / threads(target),
         .workgroupBytes = legacy_ != 0 ? tileBytes + roundBytes : std::max(tileBytes, roundBytes)};
   }
 
-  [[nodiscard]] Effort effort(const Product& product, const Target& target) const override {
-    Effort effort = staging(product, target).effort(loop_);
-    effort.loop = Effort::kMatrices;
+  [[nodiscard]] OpCounts opCounts(const Product& product, const Target& target) const override {
+    OpCounts counts = staging(product, target).opCounts(loop_);
+    counts.loop = OpCounts::kMatrices;
     const int lanes = subgroupSize(target);
     const int rows = tile_[0] / subgroups_[0];
     const int columns = tile_[1] / subgroups_[1];
@@ -158,18 +158,19 @@ class SubgroupMatrix final : public Kernel {
     const double staged = static_cast<double>(tile_[0] + tile_[1]) * tile_[2];
     // The left matrices are loaded in turn, so only a few are held at once.
     const int held = std::min(rows, 64) + columns;
-    effort.registers += (rows * columns * bits_[1] + held * matrix_[2] * bits_[0]) / 32 / lanes;
-    effort.matricesSumInF16 = bits_[1] == 16;
-    effort.matrixMultiplies = static_cast<double>(tile_[0]) * tile_[1] * tile_[2];
-    effort.instructions +=
+    counts.registers += (rows * columns * bits_[1] + held * matrix_[2] * bits_[0]) / 32 / lanes;
+    counts.matricesSumInF16 = bits_[1] == 16;
+    counts.matrixMultiplies = static_cast<double>(tile_[0]) * tile_[1] * tile_[2];
+    counts.instructions +=
         steps * lanes * 2 * (matrices(0) * matrices(1) + matrices(0) + matrices(1)) +
         staged * (legacy_ != 0 ? 2 : 0.15);
-    effort.workgroupTraffic = (steps * (rows + columns) * matrix_[2] + staged) * bits_[0] / 8;
-    effort.finishInstructions = threads(target) * 150.0 + tile_[0] * tile_[1] * 10.0;
-    return effort;
+    counts.workgroupTraffic = (steps * (rows + columns) * matrix_[2] + staged) * bits_[0] / 8;
+    counts.epilogueInstructions = threads(target) * 150.0 + tile_[0] * tile_[1] * 10.0;
+    return counts;
   }
 
-  void assemble(Assembly& shader, const Product& product, const Target& target) const override {
+  void writeShader(ShaderBuilder& shader, const Product& product,
+                   const Target& target) const override {
     const DeviceCaps& caps = target.caps;
     const bool pinned = matrixPin(target) != 0;
     shader.enableSubgroupMatrices(caps.standardMatrixNames);
@@ -188,7 +189,7 @@ class SubgroupMatrix final : public Kernel {
     shader.flag("SUBGROUP_SIZE_KNOWN", pinned || caps.subgroupMinSize == caps.subgroupMaxSize);
     const MatrixAccess access = matrixAccess(caps, legacy_ != 0);
     const Staging::Put put{access.put};
-    staging(product, target).assemble(shader, "stage/as_stored", {put, put}, loop_);
+    staging(product, target).writeShader(shader, "stage/as_stored", {put, put}, loop_);
     shader.include(access.matrices);
     addRedo(shader, product);
     shader.include("multiply/subgroup_matrix");
@@ -208,7 +209,7 @@ class SubgroupMatrix final : public Kernel {
 
  private:
   /// Provides `redo_sums`.
-  void addRedo(Assembly& shader, const Product& product) const {
+  void addRedo(ShaderBuilder& shader, const Product& product) const {
     const Slot weights = product.isQuantized(Slot::a) ? Slot::a : Slot::b;
     if (bits_[0] != 16 || !product.isQuantized(weights)) {
       shader.include("matrix/redo_nothing");

@@ -43,36 +43,37 @@ class Tiled final : public Kernel {
             .n = tile_[1],
             .k = tile_[2],
             .threads = threads(),
-            .sums = block_[0] * block_[1],
+            .accumulators = block_[0] * block_[1],
             .workgroupBytes = tile_[2] * rowElements * (sumsInF16(product, target) ? 2 : 4)};
   }
 
-  [[nodiscard]] Effort effort(const Product& product, const Target& /*target*/) const override {
+  [[nodiscard]] OpCounts opCounts(const Product& product, const Target& /*target*/) const override {
     const Staging stage = staging(product);
-    Effort effort = stage.effort(loop_);
-    effort.loop = Effort::kTiled;
+    OpCounts counts = stage.opCounts(loop_);
+    counts.loop = OpCounts::kTiled;
     const double steps = static_cast<double>(threads()) * tile_[2];
     const int sums = block_[0] * block_[1];
     const int reads = block_[0] / group(Slot::a) + block_[1] / group(Slot::b);
-    effort.registers += sums + 2 * (block_[0] + block_[1]) - 8;
-    effort.multiplies = steps * sums;
-    effort.instructions += steps * reads;
+    counts.registers += sums + 2 * (block_[0] + block_[1]) - 8;
+    counts.multiplies = steps * sums;
+    counts.instructions += steps * reads;
     // Neighbouring threads read the same groups, and are served together.
-    effort.workgroupTraffic = steps * (block_[0] + block_[1]) * 2;
+    counts.workgroupTraffic = steps * (block_[0] + block_[1]) * 2;
     for (const Slot role : {Slot::a, Slot::b}) {
       const double elements = stage.outer(role) * tile_[2];
       const bool transposes = stage.loader(role).alongK;
-      effort.instructions +=
+      counts.instructions +=
           elements * ((transposes ? 1 : 0.25) + (product[role].bits == 16 ? 1 : 0));
-      effort.workgroupTraffic +=
+      counts.workgroupTraffic +=
           elements * 4 * (transposes ? (padding_ > 0 ? 2 : tile_[2] / 4.0) : 1);
     }
-    effort.finishInstructions = threads() * (120.0 + 4 * sums);
-    effort.outputRun = group(Slot::b);
-    return effort;
+    counts.epilogueInstructions = threads() * (120.0 + 4 * sums);
+    counts.outputRun = group(Slot::b);
+    return counts;
   }
 
-  void assemble(Assembly& shader, const Product& product, const Target& target) const override {
+  void writeShader(ShaderBuilder& shader, const Product& product,
+                   const Target& target) const override {
     shader.constant("BLOCK_M", block_[0]);
     shader.constant("BLOCK_N", block_[1]);
     shader.constant("A_GROUP", group(Slot::a));
@@ -84,7 +85,7 @@ class Tiled final : public Kernel {
     Loop loop = loop_;
     loop.rolled = target.profile.rollsTileLoop && loop.prefetch == kWithinStep && loop.leave == 0 &&
                   loop.unroll == kUnrollBlock;
-    stage.assemble(shader, "stage/k_major", {put(stage, Slot::a), put(stage, Slot::b)}, loop);
+    stage.writeShader(shader, "stage/k_major", {put(stage, Slot::a), put(stage, Slot::b)}, loop);
     shader.include("multiply/tiled");
     shader.addEpilogue(group(Slot::b));
   }

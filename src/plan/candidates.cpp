@@ -4,10 +4,10 @@
 #include <set>
 
 #include "kernels/budget.h"
-#include "plan/kernel_name.h"
+#include "kernels/kernel_name.h"
 #include "plan/pieces.h"
 #include "support/fail.h"
-#include "tune/key.h"
+#include "table/key.h"
 
 namespace wgemm {
 namespace {
@@ -30,20 +30,20 @@ std::string limitRefusal(const Geometry& geometry, const Limits& limits) {
 }
 
 /// The most that one dispatch covers, where the operands must be cut to fit their bindings.
-Extents pieceOfLargest(const Product& product, const Limits& limits) {
-  const std::optional<Box> floor = cutFloor(product, limits, 0);
+ProblemShape pieceOfLargest(const Product& product, const Limits& limits) {
+  const std::optional<Shape> floor = smallestPiece(product, limits, 0);
   if (!floor) return {kNeverCut, kNeverCut, kNeverCut, kNeverCut};
   const auto along = [&](std::size_t axis) {
     return std::clamp<std::int64_t>(product.extents[axis].value, 1, (*floor)[axis]);
   };
-  Extents piece{1, along(product.mAxis()), along(product.nAxis()), along(product.kAxis())};
+  ProblemShape piece{1, along(product.mAxis()), along(product.nAxis()), along(product.kAxis())};
   for (std::size_t axis = 0; axis < product.batchRank(); ++axis) {
     piece.batch = saturatingProduct(piece.batch, along(axis));
   }
   return piece;
 }
 
-std::string assess(Candidate& candidate, const Product& product, const Extents& piece,
+std::string assess(Candidate& candidate, const Product& product, const ProblemShape& piece,
                    const Target& target) {
   const Kernel& kernel = *candidate.kernel;
   if (std::string why = kernel.refusal(product, target); !why.empty()) return why;
@@ -55,8 +55,8 @@ std::string assess(Candidate& candidate, const Product& product, const Extents& 
       return fmt::format("its shader {}: {}", symptomOf(*failure), failure->message);
     }
   }
-  const Effort effort = kernel.effort(product, target);
-  candidate.cost = CostModel(geometry, effort, product, piece, target.profile);
+  const OpCounts counts = kernel.opCounts(product, target);
+  candidate.cost = CostModel(geometry, counts, product, piece, target.profile);
   candidate.overBudget = budgetExcess(kernel, product, target);
   return {};
 }
@@ -79,7 +79,7 @@ std::string Candidate::needs() const {
   return shared.empty() ? baseName : shared;
 }
 
-bool Candidate::isTunedFor(const Extents& plain) const {
+bool Candidate::isTunedFor(const ProblemShape& plain) const {
   return tunedFor && *tunedFor == bucketOf(plain);
 }
 
@@ -89,7 +89,7 @@ std::vector<Candidate> enumerate(const Forms& forms, const Target& target,
   std::vector<Candidate> candidates;
   candidates.reserve(256);
   std::set<std::string> seen;
-  std::array<std::optional<Extents>, kForms.size()> pieces;
+  std::array<std::optional<ProblemShape>, kForms.size()> pieces;
   for (const Family* family : kFamilies) {
     if (wanted.family != nullptr && wanted.family != family) continue;
     if (std::string why = family->refusal(forms.lowered(), target); !why.empty()) {
@@ -102,7 +102,7 @@ std::vector<Candidate> enumerate(const Forms& forms, const Target& target,
       if (!wanted.settings.empty() && !seen.insert(candidate.baseName).second) continue;
       candidate.kernel = std::move(kernel);
       const Form form = candidate.kernel->form();
-      std::optional<Extents>& piece = pieces[static_cast<std::size_t>(form)];
+      std::optional<ProblemShape>& piece = pieces[static_cast<std::size_t>(form)];
       if (!piece) piece = pieceOfLargest(forms[form], target.caps.limits);
       candidate.refusal = assess(candidate, forms[form], *piece, target);
       candidates.push_back(std::move(candidate));

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "plan/cost.h"
+#include "cost/cost_model.h"
 
 namespace wgemm {
 
@@ -29,7 +29,7 @@ struct Candidate {
   [[nodiscard]] std::string name(int slices) const;
   [[nodiscard]] std::string needs() const;
   /// Whether a tuning table names it for these extents of the plain form.
-  [[nodiscard]] bool isTunedFor(const Extents& plain) const;
+  [[nodiscard]] bool isTunedFor(const ProblemShape& plain) const;
 
   std::shared_ptr<const Kernel> kernel;  ///< Null for a family that refuses as a whole.
   std::string baseName;
@@ -38,7 +38,7 @@ struct Candidate {
   /// From `split=N`: 0 writes the output directly, and more goes through scratch in N slices.
   std::optional<int> slices;
   /// The bucket, of the plain form's extents, for which a tuning table names it.
-  std::optional<Extents> tunedFor{};
+  std::optional<ProblemShape> tunedFor{};
   std::string borrowed{};  ///< As `FoundEntry` has it.
   /// Why the profile advises against it, or empty.
   std::string overBudget{};

@@ -11,7 +11,7 @@ namespace {
 
 Product uncutCopy(const Product& plain, const Product& realigned, Slot role, const Limits& limits) {
   Product copy = realigningCopy(plain, realigned, role);
-  allowCuts(copy, limits, Box(copy.extents.size(), kNeverCut));
+  allowCuts(copy, limits, Shape(copy.extents.size(), kNeverCut));
   return copy;
 }
 

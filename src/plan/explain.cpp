@@ -37,11 +37,11 @@ std::string noteOnCalibration(const std::optional<std::string>& origin) {
 }
 
 /// A run weighs only its own few routes, so it may split k otherwise than a ranking of all kernels.
-std::optional<Rank> rankOfRun(const Ranking& ranking, std::size_t variant,
+std::optional<Rank> rankOfRun(const Ranking& ranking, std::size_t algorithm,
                               const Candidate& candidate, const std::string& kernel) {
   if (!kernel.starts_with(candidate.baseName)) return std::nullopt;
   for (const Estimate& estimate : ranking.estimates()) {
-    if (estimate.variant == variant && candidate.name(estimate.slices) == kernel)
+    if (estimate.algorithm == algorithm && candidate.name(estimate.slices) == kernel)
       return ranking.rankOf(estimate);
   }
   return std::nullopt;
@@ -58,22 +58,22 @@ Result<std::vector<Verdict>> Planner::tryExplain(const Operands<Placement>& size
     std::string tuned;
     std::string borrowed;
     const Profile& profile = state_->target.profile;
-    const std::vector<Variant> variants = variantsOf(state_->candidates);
+    const std::vector<Algorithm> algorithms = algorithmsOf(state_->candidates);
     Ranking ranking(profile);
-    for (const Variant& variant : variants) {
-      ranking.add(variant, extentsOf(forms[variant.candidate->kernel->form()]));
+    for (const Algorithm& algorithm : algorithms) {
+      ranking.add(algorithm, shapeOf(forms[algorithm.candidate->kernel->form()]));
     }
     const std::vector<Rank> ranks = ranking.ranks();
     double worstLoss = 1;
-    for (std::size_t index = 0; index < variants.size(); ++index) {
-      const Candidate& candidate = *variants[index].candidate;
+    for (std::size_t index = 0; index < algorithms.size(); ++index) {
+      const Candidate& candidate = *algorithms[index].candidate;
       const Rank rank =
           rankOfRun(ranking, index, candidate, nominal.run.kernel).value_or(ranks[index]);
       const auto [slices, seconds, loss] = rank;
       const std::string name = candidate.name(slices);
       const bool chosen = name == nominal.run.kernel;
       if (chosen) worstLoss = loss;
-      if (candidate.isTunedFor(extentsOf(forms[Form::plain]))) {
+      if (candidate.isTunedFor(shapeOf(forms[Form::plain]))) {
         tuned = name;
         borrowed = candidate.borrowed;
       }
@@ -85,7 +85,7 @@ Result<std::vector<Verdict>> Planner::tryExplain(const Operands<Placement>& size
                           chosen,
                           seconds,
                           {},
-                          {geometry.threads, geometry.sums, geometry.workgroupBytes}});
+                          {geometry.threads, geometry.accumulators, geometry.workgroupBytes}});
     }
     std::ranges::stable_sort(
         verdicts, {}, [](const Verdict& v) { return std::pair(!v.chosen, v.estimatedSeconds); });

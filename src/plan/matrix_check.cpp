@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <random>
 
-#include "plan/kernel_name.h"
+#include "kernels/kernel_name.h"
 #include "support/fail.h"
 #include "wgemm/host.h"
 

@@ -15,7 +15,7 @@ bool startsOnBinding(const View& view, const Limits& limits) {
 
 /// Cuts the one axis that `weight` ranks highest; false if none can be cut.
 template <class Weight>
-bool halveOne(Box& extents, const Box& floor, const Weight& weight) {
+bool halveOne(Shape& extents, const Shape& floor, const Weight& weight) {
   std::size_t best = 0;
   std::int64_t bestWeight = 0;
   for (std::size_t axis = 0; axis < extents.size(); ++axis) {
@@ -29,7 +29,7 @@ bool halveOne(Box& extents, const Box& floor, const Weight& weight) {
   return true;
 }
 
-bool fits(const Product& product, Slot role, const Limits& limits, const Box& extents) {
+bool fits(const Product& product, Slot role, const Limits& limits, const Shape& extents) {
   const View& view = product[role];
   std::int64_t elements = leastReach(product, role);
   bool whole = true;
@@ -49,7 +49,7 @@ bool fits(const Product& product, Slot role, const Limits& limits, const Box& ex
 
 }  // namespace
 
-std::int64_t partialBytes(const Product& product, const Box& extents, int slices) {
+std::int64_t partialBytes(const Product& product, const Shape& extents, int slices) {
   std::int64_t bytes =
       saturatingProduct(ceilDiv(std::max<std::int64_t>(product.k().value, 1), extents.back()),
                         std::min<std::int64_t>(slices, extents.back()) * 4);
@@ -69,9 +69,9 @@ std::int64_t bindingAlignment(const Limits& limits) {
   return std::max<std::int64_t>(limits.minStorageBufferOffsetAlignment, 16);
 }
 
-std::optional<Box> pieceExtents(const Product& product, const Limits& limits, const Box& floor,
-                                int slices, std::int64_t scratchBytes) {
-  Box extents = valuesOf(product.extents);
+std::optional<Shape> pieceExtents(const Product& product, const Limits& limits, const Shape& floor,
+                                  int slices, std::int64_t scratchBytes) {
+  Shape extents = valuesOf(product.extents);
   for (std::int64_t& extent : extents) extent = std::max<std::int64_t>(extent, 1);
 
   // A cut for one operand may take away another's claim to be whole, so go round until none is
@@ -98,13 +98,13 @@ std::optional<Box> pieceExtents(const Product& product, const Limits& limits, co
   return extents;
 }
 
-std::optional<Box> cutFloor(const Product& largest, const Limits& limits, int slices) {
-  Box least(largest.extents.size(), 1);
+std::optional<Shape> smallestPiece(const Product& largest, const Limits& limits, int slices) {
+  Shape least(largest.extents.size(), 1);
   // A piece of k begins with a block of codes, or with one of an image loader's runs.
   constexpr std::int64_t kLongestRun = 32;
   if (largest.window && largest.window->channelsLast) least.back() = kLongestRun;
   if (largest.has(Slot::scales)) least.back() = largest[Slot::scales].kBlock;
-  std::optional<Box> floor = pieceExtents(largest, limits, least, slices);
+  std::optional<Shape> floor = pieceExtents(largest, limits, least, slices);
   // Smaller images have more border, so as many pixels reach further and must be cut finer.
   constexpr std::int64_t kFewPixels = 16;
   const bool imagesVary = largest.window && !(largest.window->rows.input.fixed() &&
@@ -120,7 +120,7 @@ std::optional<Box> cutFloor(const Product& largest, const Limits& limits, int sl
   return floor;
 }
 
-void allowCuts(Product& product, const Limits& limits, const Box& floor) {
+void allowCuts(Product& product, const Limits& limits, const Shape& floor) {
   const auto loosen = [&](Index& index, std::int64_t kBlock) {
     bool moves = false;
     for (std::size_t axis = 0; axis < floor.size(); ++axis) {
@@ -154,7 +154,7 @@ void allowCuts(Product& product, const Limits& limits, const Box& floor) {
   }
 }
 
-Product pieceOf(Product product, const Box& start, const Box& extents) {
+Product pieceOf(Product product, const Shape& start, const Shape& extents) {
   const auto advance = [&](Index& index, std::int64_t kBlock) {
     for (std::size_t axis = 0; axis < start.size(); ++axis) {
       index.offset.value +=
@@ -175,7 +175,7 @@ Product pieceOf(Product product, const Box& start, const Box& extents) {
   return product;
 }
 
-bool nextPiece(const Product& product, const Box& extents, std::size_t axes, Box& start) {
+bool nextPiece(const Product& product, const Shape& extents, std::size_t axes, Shape& start) {
   for (std::size_t axis = axes; axis-- > 0;) {
     start[axis] += extents[axis];
     if (start[axis] < product.extents[axis].value) return true;

@@ -7,7 +7,7 @@
 namespace wgemm {
 namespace {
 
-void checkDistinctElements(const Stored& out) {
+void checkDistinctElements(const StoredTensor& out) {
   std::vector<std::pair<std::int64_t, std::int64_t>> axes;
   for (std::size_t axis = 0; axis < out.shape.size(); ++axis) {
     if (out.shape[axis].value == 0) return;
@@ -74,7 +74,7 @@ Operands<Placement> sizesOnly(const Operands<Placement>& placements) {
 Operands<std::int64_t> neededBytes(const Lowered& lowered, const Limits& limits) {
   Operands<std::int64_t> needed;
   for (const Slot slot : kRoles) {
-    const Stored& operand = lowered.stored[slot];
+    const StoredTensor& operand = lowered.stored[slot];
     if (!operand.present) continue;
     const bool packed = slot == Slot::b && lowered.packing;
     needed[slot] = roundUp(packed ? lowered.packing->bytes : operand.bytes(), 4);
@@ -117,7 +117,7 @@ void checkPlacements(const Lowered& lowered, const Operands<Placement>& placemen
                              : "what pack returns for this problem");
   }
   for (const Slot slot : kRoles) {
-    const Stored& operand = lowered.stored[slot];
+    const StoredTensor& operand = lowered.stored[slot];
     if (!operand.present && placements[slot].buffer != 0) {
       failInvalid("{} is given at bind; expected none, as the problem has none", nameOf(slot));
     }

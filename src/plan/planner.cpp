@@ -49,7 +49,7 @@ Result<Stage> Planner::tryPack(const Placement& b) const {
   return attempt([&] {
     if (state_->packing == 0) failInvalid("constantB is false; expected it to be set for pack");
     if (b.packing != 0) failInvalid("b is packed weights already; expected the plain ones");
-    const Stored stored = lower(state_->problem, {.b = b}, Missing::takeLargest).stored.b;
+    const StoredTensor stored = lower(state_->problem, {.b = b}, Missing::takeLargest).stored.b;
     checkPlacement(Slot::b, b, stored.bytes(), stored.alignment);
     return state_->pack(b.offset, b.bufferBytes);
   });

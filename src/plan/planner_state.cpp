@@ -8,40 +8,10 @@
 #include "plan/tuned.h"
 #include "problem/declared.h"
 #include "support/names.h"
-#include "tune/key.h"
+#include "table/key.h"
 
 namespace wgemm {
 namespace {
-
-void checkCaps(const DeviceCaps& caps) {
-  const Limits& limits = caps.limits;
-  const auto within = [](std::int64_t value, std::int64_t least) {
-    return value >= least && value < kSaturated;
-  };
-  const auto aligns = [](std::int64_t value) {
-    return isPowerOfTwo(value) && value >= 4 && value <= 256;
-  };
-  if (!within(limits.maxBufferSize, 1024) || !within(limits.maxStorageBufferBindingSize, 1024) ||
-      !within(limits.maxComputeWorkgroupsPerDimension, 1) ||
-      limits.maxComputeInvocationsPerWorkgroup < 128 || limits.maxComputeWorkgroupSizeX < 128 ||
-      !aligns(limits.minStorageBufferOffsetAlignment) ||
-      !aligns(limits.minUniformBufferOffsetAlignment)) {
-    failInvalid("caps.limits are not those of a WebGPU device; expected its defaults or better");
-  }
-  if (caps.subgroups &&
-      (!isPowerOfTwo(caps.subgroupMinSize) || !isPowerOfTwo(caps.subgroupMaxSize) ||
-       caps.subgroupMinSize > caps.subgroupMaxSize || caps.subgroupMaxSize > 128)) {
-    failInvalid("caps has subgroups of {} to {}; expected powers of two up to 128",
-                caps.subgroupMinSize, caps.subgroupMaxSize);
-  }
-  for (const MatrixConfig& config : caps.matrixConfigs.value_or(std::vector<MatrixConfig>{})) {
-    if (std::min({config.m, config.n, config.k}) < 1 ||
-        std::max({config.m, config.n, config.k}) > 1024) {
-      failInvalid("caps has matrices of {}x{}x{}; expected sides from 1 to 1024", config.m,
-                  config.n, config.k);
-    }
-  }
-}
 
 Lowered checkAndLower(const Problem& problem, const DeviceCaps& caps) {
   checkCaps(caps);
@@ -49,7 +19,7 @@ Lowered checkAndLower(const Problem& problem, const DeviceCaps& caps) {
   Lowered largest = lower(problem, {}, Missing::takeLargest);
   // Where sizes vary, the smaller ones may still fit.
   const auto fixed = [&](Slot slot) {
-    const Stored& operand = largest.stored[slot];
+    const StoredTensor& operand = largest.stored[slot];
     return std::ranges::all_of(operand.shape, &Size::fixed) &&
            std::ranges::all_of(operand.strides, &Size::fixed);
   };
@@ -59,7 +29,7 @@ Lowered checkAndLower(const Problem& problem, const DeviceCaps& caps) {
 
 /// Equal for weights that pack to the same bytes in the same places. It stays below 2^53, so
 /// JavaScript can carry it.
-std::int64_t fingerprint(const Stored& b, const Packing& packing) {
+std::int64_t fingerprint(const StoredTensor& b, const Packing& packing) {
   std::uint64_t hash = 0xcbf29ce484222325U + static_cast<std::uint64_t>(b.dtype);
   for (std::size_t axis = 0; axis < b.shape.size(); ++axis) {
     for (const Size& number : {b.shape[axis], packing.strides[axis]}) {
@@ -96,7 +66,7 @@ Planner::State::State(Problem declared, const DeviceCaps& caps, const Options& o
     packing = fingerprint(largest.stored.b, *largest.packing);
     Product copy = packingCopy(largest.stored.b, *largest.packing, 0);
     // Cuts can shrink every reach of a copy to nothing, so there is always a floor.
-    packFloor = cutFloor(copy, caps.limits, 0).value();
+    packFloor = smallestPiece(copy, caps.limits, 0).value();
     allowCuts(copy, caps.limits, packFloor);
     packShader = shaders.addCombine(copy, target, "pack weights");
   }
@@ -125,21 +95,21 @@ Stage Planner::State::run(const Lowered& lowered, const Operands<std::int64_t>& 
   };
   Ranking ranking(target.profile);
   for (const Route& route : routes)
-    ranking.add(route.variant(), extentsOf(productIn(route.form())));
+    ranking.add(route.algorithm(), shapeOf(productIn(route.form())));
   std::vector<Attempt> attempts;
   attempts.reserve(routes.size());
   for (const Rank& rank : ranking.ranks()) {
     const Route& route = routes[attempts.size()];
-    const Candidate& candidate = *route.variant().candidate;
+    const Candidate& candidate = *route.algorithm().candidate;
     attempts.push_back(
         {&route, rank,
-         candidate.tunedFor && candidate.isTunedFor(extentsOf(productIn(Form::plain)))});
+         candidate.tunedFor && candidate.isTunedFor(shapeOf(productIn(Form::plain)))});
   }
   std::ranges::sort(attempts, {}, [](const Attempt& attempt) {
     return std::tuple(!attempt.tuned, attempt.rank.seconds, attempt.route);
   });
 
-  const Stored& out = lowered.stored.out;
+  const StoredTensor& out = lowered.stored.out;
   const auto layOut = [&](const Route& route, int slices, Scratch room) -> std::optional<Stage> {
     StageBuilder builder(target.caps.limits, target.profile.dispatchFlops, bufferBytes);
     const Product* plain = route.form() == Form::realigned ? &productIn(Form::plain) : nullptr;
@@ -147,7 +117,7 @@ Stage Planner::State::run(const Lowered& lowered, const Operands<std::int64_t>& 
         !route.layOut(productIn(route.form()), plain, slices, room, target, builder))
       return std::nullopt;
     Stage& stage = builder.stage;
-    stage.kernel = route.variant().candidate->name(slices);
+    stage.kernel = route.algorithm().candidate->name(slices);
     stage.outDType = out.dtype;
     stage.outShape = valuesOf(out.shape);
     stage.outBytes = roundUp(out.bytes(), 4);
@@ -168,7 +138,7 @@ Stage Planner::State::run(const Lowered& lowered, const Operands<std::int64_t>& 
   // A size that fits its bindings whole can have more partial sums than a piece of a larger one.
   // So the last resort is to cut it further, into pieces that take turns with the scratch.
   for (const auto& [route, rank, tuned] : attempts) {
-    if (!route->variant().split) continue;
+    if (!route->algorithm().split) continue;
     std::optional<Stage> stage = layOut(*route, route->hasFixedSlices() ? rank.slices : 1, scratch);
     if (stage) return std::move(*stage);
   }
@@ -180,10 +150,10 @@ std::int64_t Planner::State::leastScratch(const Lowered& lowered) const {
   const Limits& limits = target.caps.limits;
   const Forms forms(lowered.product);
   const bool needsDetour = mayLieApart(forms[Form::plain], limits, kRoles) &&
-                           std::ranges::any_of(routes, &Variant::split, &Route::variant);
+                           std::ranges::any_of(routes, &Algorithm::split, &Route::algorithm);
   std::optional<std::int64_t> least;
   for (const Route& route : routes) {
-    if (needsDetour && !route.variant().split) continue;
+    if (needsDetour && !route.algorithm().split) continue;
     const std::optional<std::int64_t> bytes = route.leastScratch(forms, limits);
     if (bytes) least = std::min(*bytes, least.value_or(kSaturated));
   }
@@ -192,7 +162,7 @@ std::int64_t Planner::State::leastScratch(const Lowered& lowered) const {
 
 Stage Planner::State::pack(std::int64_t offset, std::int64_t bufferBytes) const {
   const Limits& limits = target.caps.limits;
-  const Stored& b = largest.stored.b;
+  const StoredTensor& b = largest.stored.b;
   const std::int64_t packedBytes = largest.packing.value().bytes;
   if (packedBytes > limits.maxBufferSize) {
     fail(ErrorCode::limitExceeded, "the packed weights need {} bytes; maxBufferSize is {}",
@@ -203,10 +173,10 @@ Stage Planner::State::pack(std::int64_t offset, std::int64_t bufferBytes) const 
                        {.b = bufferBytes, .out = packedBytes});
   if (b.bytes() > 0) {
     Product copy = packingCopy(b, *largest.packing, offset);
-    const Box extents = pieceExtents(copy, limits, packFloor, 0).value();
+    const Shape extents = pieceExtents(copy, limits, packFloor, 0).value();
     allowCuts(copy, limits, packFloor);
     const Geometry geometry = combineKernel().geometry(copy, target);
-    Box start(extents.size());
+    Shape start(extents.size());
     do {
       if (!builder.add(pieceOf(copy, start, extents), geometry, packShader)) failToBind(limits);
     } while (nextPiece(copy, extents, copy.kAxis(), start));

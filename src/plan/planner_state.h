@@ -39,7 +39,7 @@ struct Planner::State {
 
   std::int64_t packing = 0;
   std::size_t packShader = 0;
-  Box packFloor;
+  Shape packFloor;
 };
 
 }  // namespace wgemm

@@ -13,30 +13,29 @@ constexpr double kMostScratchBytes = 64 << 20;
 /// A loss counts for more on the smallest GPU of a range, whose user waits longest.
 constexpr double kWeightOfSmallest = 1.75;
 
-std::int64_t mostSlices(const Geometry& geometry, const Extents& extents) {
+std::int64_t mostSlices(const Geometry& geometry, const ProblemShape& extents) {
   const auto fitting =
       static_cast<std::int64_t>(kMostScratchBytes / std::max(bytesOfSlice(extents), 1.0));
-  return std::clamp<std::int64_t>(std::min(extents.k / geometry.k, fitting), 1,
-                                  CostModel::kMostSlices);
+  return std::clamp<std::int64_t>(std::min(extents.k / geometry.k, fitting), 1, kMaxSlices);
 }
 
 }  // namespace
 
-std::vector<Variant> variantsOf(const std::vector<Candidate>& candidates) {
-  std::vector<Variant> variants;
+std::vector<Algorithm> algorithmsOf(const std::vector<Candidate>& candidates) {
+  std::vector<Algorithm> algorithms;
   for (const Candidate& candidate : candidates) {
     if (!candidate.refusal.empty()) continue;
-    if (candidate.slices.value_or(0) == 0) variants.push_back({&candidate, false, 0});
+    if (candidate.slices.value_or(0) == 0) algorithms.push_back({&candidate, false, 0});
     if (candidate.slices != 0 && candidate.kernel->splitsK())
-      variants.push_back({&candidate, true, candidate.slices});
+      algorithms.push_back({&candidate, true, candidate.slices});
   }
-  return variants;
+  return algorithms;
 }
 
-void Ranking::add(const Variant& variant, const Extents& extents) {
-  const CostModel& cost = variant.candidate->cost;
-  if (variant.slices) {
-    addEstimate(cost, extents, *variant.slices);
+void Ranking::add(const Algorithm& algorithm, const ProblemShape& extents) {
+  const CostModel& cost = algorithm.candidate->cost;
+  if (algorithm.slices) {
+    addEstimate(cost, extents, *algorithm.slices);
   } else {
     const std::int64_t workgroups = std::max<std::int64_t>(cost.workgroupsAtOnce(extents), 1);
     const std::int64_t most = mostSlices(cost.geometry, extents);
@@ -56,10 +55,10 @@ void Ranking::add(const Variant& variant, const Extents& extents) {
       for (int slices = 1; slices <= finest; slices *= 2) addEstimate(cost, extents, slices);
     }
   }
-  ++variants_;
+  ++algorithms_;
 }
 
-void Ranking::addEstimate(const CostModel& cost, const Extents& extents, int slices) {
+void Ranking::addEstimate(const CostModel& cost, const ProblemShape& extents, int slices) {
   const ByGpu seconds = cost.seconds(extents, slices);
   // Kernels that need `f16Sums` are measured against the others, and do not set the standard.
   // Otherwise their gain on one GPU of a range would justify a loss on another.
@@ -72,7 +71,7 @@ void Ranking::addEstimate(const CostModel& cost, const Extents& extents, int sli
     }
   }
   hasExact_ = hasExact_ || isExact;
-  estimates_.push_back({variants_, slices, seconds});
+  estimates_.push_back({algorithms_, slices, seconds});
 }
 
 double Ranking::typical() const {
@@ -95,10 +94,10 @@ Rank Ranking::rankOf(const Estimate& estimate, double typicalSeconds) const {
 std::vector<Rank> Ranking::ranks() const {
   const double typicalSeconds = typical();
   std::vector<Rank> ranks;
-  ranks.reserve(variants_);
+  ranks.reserve(algorithms_);
   for (const Estimate& estimate : estimates_) {
     const Rank rank = rankOf(estimate, typicalSeconds);
-    if (estimate.variant == ranks.size()) {
+    if (estimate.algorithm == ranks.size()) {
       ranks.push_back(rank);
     } else if (rank.seconds < ranks.back().seconds) {
       ranks.back() = rank;

@@ -9,7 +9,7 @@
 namespace wgemm {
 
 /// A candidate, and whether its sums go through scratch.
-struct Variant {
+struct Algorithm {
   const Candidate* candidate = nullptr;
   bool split = false;
   /// 0 without a split. If it is empty, each size takes the number that suits it.
@@ -17,11 +17,11 @@ struct Variant {
 };
 
 /// Each candidate that applies, with and without a split of k.
-std::vector<Variant> variantsOf(const std::vector<Candidate>& candidates);
+std::vector<Algorithm> algorithmsOf(const std::vector<Candidate>& candidates);
 
-/// A variant with one number of slices, at one size.
+/// A algorithm with one number of slices, at one size.
 struct Estimate {
-  std::size_t variant = 0;  ///< Its index.
+  std::size_t algorithm = 0;  ///< Its index.
   int slices = 0;
   ByGpu seconds{};
 };
@@ -37,10 +37,10 @@ class Ranking {
  public:
   explicit Ranking(const Profile& profile) : profile_(&profile) {}
 
-  /// Enters the next variant, at the extents that the problem has in its kernel's form.
-  void add(const Variant& variant, const Extents& extents);
+  /// Enters the next algorithm, at the extents that the problem has in its kernel's form.
+  void add(const Algorithm& algorithm, const ProblemShape& extents);
 
-  /// For each variant, in the order that they were added, at its best number of slices.
+  /// For each algorithm, in the order that they were added, at its best number of slices.
   [[nodiscard]] std::vector<Rank> ranks() const;
 
   [[nodiscard]] std::span<const Estimate> estimates() const { return estimates_; }
@@ -48,13 +48,13 @@ class Ranking {
   [[nodiscard]] const ByGpu& fastest() const { return fastest_; }
 
  private:
-  void addEstimate(const CostModel& cost, const Extents& extents, int slices);
+  void addEstimate(const CostModel& cost, const ProblemShape& extents, int slices);
   /// The geometric mean of the fastest times.
   [[nodiscard]] double typical() const;
   [[nodiscard]] Rank rankOf(const Estimate& estimate, double typicalSeconds) const;
 
   const Profile* profile_;
-  std::size_t variants_ = 0;
+  std::size_t algorithms_ = 0;
   std::vector<Estimate> estimates_;
   ByGpu fastest_{};
   bool hasExact_ = false;  ///< Some estimate is of a kernel that needs no `f16Sums`.

@@ -12,21 +12,21 @@ bool mayLieApart(const Product& product, const Limits& limits, std::span<const S
          });
 }
 
-std::optional<Route> Route::create(const Variant& variant, int slices, const Forms& forms,
+std::optional<Route> Route::create(const Algorithm& algorithm, int slices, const Forms& forms,
                                    const Target& target, ShaderSet& shaders) {
-  const Candidate& candidate = *variant.candidate;
+  const Candidate& candidate = *algorithm.candidate;
   const Product& largest = forms[candidate.kernel->form()];
   const Limits& limits = target.caps.limits;
   Route route;
-  route.variant_ = variant;
+  route.algorithm_ = algorithm;
   route.sizesFixed_ = std::ranges::all_of(largest.extents, &Size::fixed);
-  if (route.sizesFixed_) route.variant_.slices = slices;
-  slices = route.variant_.slices.value_or(CostModel::kMostSlices);
+  if (route.sizesFixed_) route.algorithm_.slices = slices;
+  slices = route.algorithm_.slices.value_or(kMaxSlices);
 
-  std::optional<Box> floor = cutFloor(largest, limits, slices);
+  std::optional<Shape> floor = smallestPiece(largest, limits, slices);
   if (!floor) return std::nullopt;
   // Pieces of k need somewhere to leave their sums.
-  if (!variant.split) floor->back() = kNeverCut;
+  if (!algorithm.split) floor->back() = kNeverCut;
   route.floor_ = std::move(*floor);
   std::optional<Copies> copies = Copies::create(forms[Form::plain], largest, target, shaders);
   if (!copies) return std::nullopt;
@@ -36,7 +36,7 @@ std::optional<Route> Route::create(const Variant& variant, int slices, const For
   allowCuts(product, limits, route.floor_);
   const Kernel& kernel = *candidate.kernel;
   const std::string label = candidate.baseName + (product.window ? " on image patches" : "");
-  if (!variant.split) {
+  if (!algorithm.split) {
     route.multiply_ = shaders.add(kernel, product, target, label, candidate.needs());
     return route;
   }
@@ -62,16 +62,17 @@ bool Route::layOut(Product product, const Product* plain, int slices, Scratch sc
   const Limits& limits = target.caps.limits;
   if (plain != nullptr && !copies_.layOut(*plain, product, scratch.offset, target, builder))
     return false;
-  const std::optional<Box> extents = pieceExtents(product, limits, floor_, slices, scratch.bytes);
+  const std::optional<Shape> extents = pieceExtents(product, limits, floor_, slices, scratch.bytes);
   if (!extents) return false;
   allowCuts(product, limits, floor_);
 
-  Box start(extents->size());
+  Shape start(extents->size());
   do {
-    const bool added = variant_.split ? layOutSplit(product, start, *extents, slices,
-                                                    scratch.offset, target, builder)
-                                      : builder.add(pieceOf(product, start, *extents),
-                                                    variant_.candidate->cost.geometry, multiply_);
+    const bool added =
+        algorithm_.split
+            ? layOutSplit(product, start, *extents, slices, scratch.offset, target, builder)
+            : builder.add(pieceOf(product, start, *extents), algorithm_.candidate->cost.geometry,
+                          multiply_);
     if (!added) return false;
   } while (nextPiece(product, *extents, product.kAxis(), start));
   return true;
@@ -79,20 +80,20 @@ bool Route::layOut(Product product, const Product* plain, int slices, Scratch sc
 
 std::optional<std::int64_t> Route::leastScratch(const Forms& forms, const Limits& limits) const {
   const Product& product = forms[form()];
-  const int slices = variant_.slices.value_or(1);
+  const int slices = algorithm_.slices.value_or(1);
   if (!pieceExtents(product, limits, floor_, slices)) return std::nullopt;
-  if (!variant_.split) return copies_.scratchBytes(forms[Form::plain], product, limits);
-  Box smallest = valuesOf(product.extents);
+  if (!algorithm_.split) return copies_.scratchBytes(forms[Form::plain], product, limits);
+  Shape smallest = valuesOf(product.extents);
   for (std::size_t axis = 0; axis < smallest.size(); ++axis) {
     smallest[axis] = std::clamp<std::int64_t>(smallest[axis], 1, floor_[axis]);
   }
   return partialBytes(product, smallest, slices);
 }
 
-bool Route::layOutSplit(const Product& product, Box start, const Box& extents, int slices,
+bool Route::layOutSplit(const Product& product, Shape start, const Shape& extents, int slices,
                         std::int64_t scratchOffset, const Target& target,
                         StageBuilder& builder) const {
-  const Geometry& geometry = variant_.candidate->cost.geometry;
+  const Geometry& geometry = algorithm_.candidate->cost.geometry;
   Product first = pieceOf(product, start, extents);
   const View partials = partialsOf(first, scratchOffset);
   Size total = 0;

@@ -20,12 +20,12 @@ class Route {
  public:
   /// Writes the shaders that serve every size up to that of `forms`. Empty if that cannot be cut to
   /// fit. `slices` suits that largest size, and is compiled in if there is no other.
-  static std::optional<Route> create(const Variant& variant, int slices, const Forms& forms,
+  static std::optional<Route> create(const Algorithm& algorithm, int slices, const Forms& forms,
                                      const Target& target, ShaderSet& shaders);
 
-  [[nodiscard]] const Variant& variant() const { return variant_; }
-  [[nodiscard]] bool hasFixedSlices() const { return variant_.slices.has_value(); }
-  [[nodiscard]] Form form() const { return variant_.candidate->kernel->form(); }
+  [[nodiscard]] const Algorithm& algorithm() const { return algorithm_; }
+  [[nodiscard]] bool hasFixedSlices() const { return algorithm_.slices.has_value(); }
+  [[nodiscard]] Form form() const { return algorithm_.candidate->kernel->form(); }
 
   /// Adds the dispatches for `product`, at its actual sizes and offsets, in pieces whose partial
   /// sums fit `scratch`. False if this route cannot bring its operands within their bindings, and
@@ -42,13 +42,13 @@ class Route {
   [[nodiscard]] Size sliceCount(int slices) const {
     return sizesFixed_ ? Size(slices) : Size::varying(slices);
   }
-  [[nodiscard]] bool layOutSplit(const Product& product, Box start, const Box& extents, int slices,
-                                 std::int64_t scratchOffset, const Target& target,
+  [[nodiscard]] bool layOutSplit(const Product& product, Shape start, const Shape& extents,
+                                 int slices, std::int64_t scratchOffset, const Target& target,
                                  StageBuilder& builder) const;
 
-  Variant variant_;
+  Algorithm algorithm_;
   Copies copies_;
-  Box floor_;
+  Shape floor_;
   bool sizesFixed_ = false;
   std::size_t multiply_ = 0, combine_ = 0;
   /// The shaders of `finishInPlace` and `storeFinished`.

@@ -26,12 +26,12 @@ std::vector<std::int64_t> ladder(const Size& size, int count) {
 }
 
 /// Sizes that stand for all that the product can take, the largest first.
-std::vector<Extents> samplesOf(const Product& product) {
+std::vector<ProblemShape> samplesOf(const Product& product) {
   const std::array sizes{product.batch(), product.m(), product.n(), product.k()};
   constexpr std::array kStepsByVarying{1, 13, 7, 4, 3};
   const int count =
       kStepsByVarying[static_cast<std::size_t>(4 - std::ranges::count_if(sizes, &Size::fixed))];
-  std::vector<Extents> samples;
+  std::vector<ProblemShape> samples;
   for (const std::int64_t batch : ladder(sizes[0], count)) {
     for (const std::int64_t m : ladder(sizes[1], count)) {
       for (const std::int64_t n : ladder(sizes[2], count)) {
@@ -56,17 +56,20 @@ std::vector<Extents> samplesOf(const Product& product) {
 
 class Selector {
  public:
-  Selector(std::vector<Variant> variants, const Forms& largest, const Target& target,
+  Selector(std::vector<Algorithm> algorithms, const Forms& largest, const Target& target,
            ShaderSet& shaders)
-      : variants_(std::move(variants)), largest_(&largest), target_(&target), shaders_(&shaders) {
-    std::vector<Extents> samples = samplesOf(largest[Form::plain]);
+      : algorithms_(std::move(algorithms)),
+        largest_(&largest),
+        target_(&target),
+        shaders_(&shaders) {
+    std::vector<ProblemShape> samples = samplesOf(largest[Form::plain]);
     addTunedSamples(samples);
     best_.assign(samples.size(), kNever);
-    costs_.resize(variants_.size());
-    for (const Extents& sample : samples) {
+    costs_.resize(algorithms_.size());
+    for (const ProblemShape& sample : samples) {
       Ranking ranking(target.profile);
-      for (const Variant& variant : variants_) {
-        ranking.add(variant, inForm(sample, variant.candidate->kernel->form(), largest));
+      for (const Algorithm& algorithm : algorithms_) {
+        ranking.add(algorithm, inForm(sample, algorithm.candidate->kernel->form(), largest));
       }
       const std::vector<Rank> ranks = ranking.ranks();
       for (std::size_t index = 0; index < ranks.size(); ++index) {
@@ -77,14 +80,15 @@ class Selector {
     preferTuned(samples);
   }
 
-  /// Adds the variant that most lowers the geometric mean of the samples' costs, among those that
+  /// Adds the algorithm that most lowers the geometric mean of the samples' costs, among those that
   /// are `eligible`. False if none is left that is worth it.
   template <class Eligible>
   bool addBest(const Eligible& eligible) {
     std::size_t best = 0;
     double bestGain = -kNever;
-    for (std::size_t index = 0; index < variants_.size(); ++index) {
-      if (!eligible(variants_[index]) || costs_[index].empty() || gain(index) <= bestGain) continue;
+    for (std::size_t index = 0; index < algorithms_.size(); ++index) {
+      if (!eligible(algorithms_[index]) || costs_[index].empty() || gain(index) <= bestGain)
+        continue;
       best = index;
       bestGain = gain(index);
     }
@@ -93,7 +97,7 @@ class Selector {
     const std::vector<double> costs = std::exchange(costs_[best], {});
     const std::size_t before = shaders_->shaders.size();
     std::optional<Route> route =
-        Route::create(variants_[best], atLargest_[best].slices, *largest_, *target_, *shaders_);
+        Route::create(algorithms_[best], atLargest_[best].slices, *largest_, *target_, *shaders_);
     if (shaders_->shaders.size() > Planner::kMaxShaders) {
       shaders_->shaders.resize(before);
       return false;
@@ -108,11 +112,13 @@ class Selector {
   std::vector<Route> routes;
 
  private:
-  void addTunedSamples(std::vector<Extents>& samples) const {
-    const Extents most = samples.front();
-    for (const Variant& variant : variants_) {
-      const auto isCovered = [&](const Extents& e) { return variant.candidate->isTunedFor(e); };
-      const std::optional<Extents>& bucket = variant.candidate->tunedFor;
+  void addTunedSamples(std::vector<ProblemShape>& samples) const {
+    const ProblemShape most = samples.front();
+    for (const Algorithm& algorithm : algorithms_) {
+      const auto isCovered = [&](const ProblemShape& e) {
+        return algorithm.candidate->isTunedFor(e);
+      };
+      const std::optional<ProblemShape>& bucket = algorithm.candidate->tunedFor;
       if (!bucket || std::ranges::any_of(samples, isCovered)) continue;
       samples.push_back({std::min(bucket->batch, most.batch), std::min(bucket->m, most.m),
                          std::min(bucket->n, most.n), std::min(bucket->k, most.k)});
@@ -120,10 +126,10 @@ class Selector {
   }
 
   /// What was measured to be fastest is worth a shader, whatever the estimates say.
-  void preferTuned(const std::vector<Extents>& samples) {
-    for (std::size_t index = 0; index < variants_.size(); ++index) {
+  void preferTuned(const std::vector<ProblemShape>& samples) {
+    for (std::size_t index = 0; index < algorithms_.size(); ++index) {
       for (std::size_t sample = 0; sample < samples.size(); ++sample) {
-        if (!variants_[index].candidate->isTunedFor(samples[sample])) continue;
+        if (!algorithms_[index].candidate->isTunedFor(samples[sample])) continue;
         double least = kNever;
         for (const std::vector<double>& costs : costs_) least = std::min(least, costs[sample]);
         costs_[index][sample] = least / (kWorthwhileGain * kWorthwhileGain);
@@ -143,26 +149,26 @@ class Selector {
     return worthwhile ? sum : -kNever;
   }
 
-  std::vector<Variant> variants_;
+  std::vector<Algorithm> algorithms_;
   const Forms* largest_;
   const Target* target_;
   ShaderSet* shaders_;
   std::vector<Rank> atLargest_;
-  /// By variant and sample; empty once a variant is used.
+  /// By algorithm and sample; empty once a algorithm is used.
   std::vector<std::vector<double>> costs_;
   std::vector<double> best_;  ///< By sample, over the routes so far.
 };
 
 }  // namespace
 
-Extents inForm(Extents sample, Form form, const Forms& largest) {
+ProblemShape inForm(ProblemShape sample, Form form, const Forms& largest) {
   if (form == Form::transposed) std::swap(sample.m, sample.n);
   if (form != Form::channelwise) return sample;
   // Its axes do not match the plain form's, so give it the same share of the largest output.
-  const auto outputs = [](const Extents& e) {
+  const auto outputs = [](const ProblemShape& e) {
     return static_cast<double>(e.batch) * static_cast<double>(e.m) * static_cast<double>(e.n);
   };
-  Extents scaled = extentsOf(largest[form]);
+  ProblemShape scaled = shapeOf(largest[form]);
   const double share = outputs(sample) / std::max(outputs(scaled), 1.0);
   scaled.batch = static_cast<std::int64_t>(std::ceil(static_cast<double>(scaled.batch) * share));
   return scaled;
@@ -170,11 +176,11 @@ Extents inForm(Extents sample, Form form, const Forms& largest) {
 
 std::vector<Route> selectRoutes(const std::vector<Candidate>& candidates, const Forms& largest,
                                 const Target& target, ShaderSet& shaders) {
-  std::vector<Variant> variants = variantsOf(candidates);
-  if (variants.empty()) failWithoutKernel(candidates, target);
+  std::vector<Algorithm> algorithms = algorithmsOf(candidates);
+  if (algorithms.empty()) failWithoutKernel(candidates, target);
   const Limits& limits = target.caps.limits;
   const Product& plain = largest[Form::plain];
-  const std::optional<Box> floor = cutFloor(plain, limits, 0);
+  const std::optional<Shape> floor = smallestPiece(plain, limits, 0);
   const bool cutsK = floor && floor->back() != kNeverCut;
   const bool onlySplit = cutsK && std::ranges::all_of(plain.extents, &Size::fixed);
 
@@ -182,12 +188,13 @@ std::vector<Route> selectRoutes(const std::vector<Candidate>& candidates, const 
   // It may never be the fastest, so it is chosen by itself.
   std::vector<Route> routes;
   if (!onlySplit && (cutsK || mayLieApart(plain, limits, kRoles))) {
-    Selector fallback(variants, largest, target, shaders);
-    fallback.addBest([](const Variant& variant) { return variant.split; });
+    Selector fallback(algorithms, largest, target, shaders);
+    fallback.addBest([](const Algorithm& algorithm) { return algorithm.split; });
     routes = std::move(fallback.routes);
   }
-  Selector selector(std::move(variants), largest, target, shaders);
-  while (selector.addBest([&](const Variant& variant) { return variant.split || !onlySplit; })) {
+  Selector selector(std::move(algorithms), largest, target, shaders);
+  while (
+      selector.addBest([&](const Algorithm& algorithm) { return algorithm.split || !onlySplit; })) {
   }
   routes.insert(routes.begin(), selector.routes.begin(), selector.routes.end());
   if (routes.empty()) {

@@ -6,7 +6,7 @@
 namespace wgemm {
 
 /// The extents in `form` of the problem whose plain form has the extents `sample`.
-Extents inForm(Extents sample, Form form, const Forms& largest);
+ProblemShape inForm(ProblemShape sample, Form form, const Forms& largest);
 
 /// Adds the routes' shaders to `shaders`. Throws if there is no route.
 std::vector<Route> selectRoutes(const std::vector<Candidate>& candidates, const Forms& largest,

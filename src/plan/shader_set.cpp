@@ -2,14 +2,14 @@
 
 #include <algorithm>
 
-#include "kernels/assembly.h"
+#include "kernels/shader_builder.h"
 #include "support/fail.h"
 
 namespace wgemm {
 
 std::size_t ShaderSet::add(const Kernel& kernel, const Product& product, const Target& target,
                            std::string label, std::string needs) {
-  Shader shader = Assembly::build(kernel, product, target);
+  Shader shader = ShaderBuilder::build(kernel, product, target);
   const std::int64_t most = target.caps.limits.maxStorageBuffersPerShaderStage;
   if (std::ssize(shader.bindings) - 1 > most) {
     fail(ErrorCode::limitExceeded,

@@ -54,7 +54,7 @@ bool StageBuilder::add(Product piece, const Geometry& geometry, std::size_t shad
     view.offset.value -= starts[view.sharesOutputBuffer ? Slot::out : role] * 8 / view.bits;
   }
 
-  Extents extents = extentsOf(piece);
+  ProblemShape extents = shapeOf(piece);
   const std::int64_t flops = flopsOf(extents);
   extents.batch *= piece.slices.value;
   const std::int64_t workgroups = workgroupCount(geometry, extents);

@@ -4,26 +4,26 @@
 
 #include "plan/select.h"
 #include "support/fail.h"
-#include "tune/key.h"
+#include "table/key.h"
 
 namespace wgemm {
 namespace {
 
 /// What the cost model ranks first in the bucket, or null if nothing applies.
-const Candidate* favouriteIn(const Extents& bucket, const std::vector<Candidate>& candidates,
+const Candidate* favouriteIn(const ProblemShape& bucket, const std::vector<Candidate>& candidates,
                              const Forms& forms, const Target& target) {
-  const Extents most = extentsOf(forms[Form::plain]);
-  const Extents sample{std::min(bucket.batch, most.batch), std::min(bucket.m, most.m),
-                       std::min(bucket.n, most.n), std::min(bucket.k, most.k)};
-  const std::vector<Variant> variants = variantsOf(candidates);
-  if (variants.empty()) return nullptr;
+  const ProblemShape most = shapeOf(forms[Form::plain]);
+  const ProblemShape sample{std::min(bucket.batch, most.batch), std::min(bucket.m, most.m),
+                            std::min(bucket.n, most.n), std::min(bucket.k, most.k)};
+  const std::vector<Algorithm> algorithms = algorithmsOf(candidates);
+  if (algorithms.empty()) return nullptr;
   Ranking ranking(target.profile);
-  for (const Variant& variant : variants) {
-    ranking.add(variant, inForm(sample, variant.candidate->kernel->form(), forms));
+  for (const Algorithm& algorithm : algorithms) {
+    ranking.add(algorithm, inForm(sample, algorithm.candidate->kernel->form(), forms));
   }
   const std::vector<Rank> ranks = ranking.ranks();
   const auto best = std::ranges::min_element(ranks, {}, &Rank::seconds);
-  return variants[static_cast<std::size_t>(best - ranks.begin())].candidate;
+  return algorithms[static_cast<std::size_t>(best - ranks.begin())].candidate;
 }
 
 /// What won on a device with fewer features says nothing of the kernels that it lacked.
@@ -43,7 +43,7 @@ void addTuned(std::span<const FoundEntry> entries, const Forms& forms, const Tar
               std::vector<Candidate>& candidates) {
   std::vector<Candidate> tuned;
   for (const auto& [entry, borrowed] : entries) {
-    const Extents bucket = bucketOf(*entry);
+    const ProblemShape bucket = bucketOf(*entry);
     if (std::ranges::find(tuned, bucket, &Candidate::tunedFor) != tuned.end()) continue;
     Candidate& candidate = tuned.emplace_back(candidateNamed(forms, target, entry->kernel));
     if (candidate.refusal.empty() && !borrowed.empty())

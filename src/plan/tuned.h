@@ -2,7 +2,7 @@
 #pragma once
 
 #include "plan/candidates.h"
-#include "tune/lookup.h"
+#include "table/lookup.h"
 
 namespace wgemm {
 

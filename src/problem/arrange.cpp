@@ -48,7 +48,7 @@ bool merge(Product& product, std::size_t outer, std::size_t inner) {
 
 /// Lets the pixels of all images share m, so that small images still fill the tiles.
 void stackImages(Product& product) {
-  const Window::Direction& rows = product.window->rows;
+  const Window::SpatialAxis& rows = product.window->rows;
   if (!product[Slot::a].strides[kImageAxis].sameAs(rows.input * rows.pitch)) return;
 
   Product stacked = product;

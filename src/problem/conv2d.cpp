@@ -44,8 +44,8 @@ void checkAttributes(const Conv2d& conv, const Resolver& resolver) {
 }
 
 /// `axis` is 0 for the rows and 1 for the columns.
-Window::Direction slide(const Conv2d& conv, Resolver& resolver, std::size_t axis, const Size& input,
-                        std::int64_t taps) {
+Window::SpatialAxis slide(const Conv2d& conv, Resolver& resolver, std::size_t axis,
+                          const Size& input, std::int64_t taps) {
   const char* const name = axis == 0 ? "height" : "width";
   if (input.value == 0) failInvalid("{}; expected a {} above 0", resolver.describe(Slot::a), name);
   const std::int64_t stride = conv.stride[axis];
@@ -87,8 +87,8 @@ Window::Direction slide(const Conv2d& conv, Resolver& resolver, std::size_t axis
 /// The image's stride along k, if its patches are plain lines of a matrix: those of a 1x1 filter
 /// with unit strides, or the one patch of a filter as large as the image. Neither may be padded.
 std::optional<Size> plainStride(const Window& window) {
-  const auto pointwise = [](const Window::Direction& d) { return d.taps == 1 && d.stride == 1; };
-  const auto whole = [](const Window::Direction& d) { return d.input.is(d.taps); };
+  const auto pointwise = [](const Window::SpatialAxis& d) { return d.taps == 1 && d.stride == 1; };
+  const auto whole = [](const Window::SpatialAxis& d) { return d.input.is(d.taps); };
   if (window.rows.padded || window.columns.padded) return std::nullopt;
   if (pointwise(window.rows) && pointwise(window.columns)) return window.channelPitch;
   if (!whole(window.rows) || !whole(window.columns)) return std::nullopt;
@@ -109,7 +109,8 @@ std::optional<Size> plainStride(const Window& window) {
 }
 
 /// Orders k as the image is laid out, so that the image can be read in runs.
-Packing packFilter(const Stored& filter, const Positions& at, bool channelsLast, bool depthwise) {
+Packing packFilter(const StoredTensor& filter, const Positions& at, bool channelsLast,
+                   bool depthwise) {
   std::vector<std::size_t> order{at.row, at.column};
   order.insert(channelsLast ? order.end() : order.begin(), at.channel);
   const bool alongK = packsAlongK(filter.dtype) && !depthwise;

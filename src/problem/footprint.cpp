@@ -24,7 +24,7 @@ Interval intervalOf(const Product& product, const Index& index) {
 
 /// Whole input rows under the product's pixels, and the channels under its k.
 Interval windowInterval(const Product& product, const Window& window) {
-  const Window::Direction& rows = window.rows;
+  const Window::SpatialAxis& rows = window.rows;
   const auto inputRow = [&](std::int64_t pixel, std::int64_t tap) {
     const std::int64_t stacked = pixel / window.columns.output.value;
     const std::int64_t row =
@@ -46,7 +46,7 @@ Interval windowInterval(const Product& product, const Window& window) {
 }
 
 std::int64_t windowReach(const Window& window, std::size_t axis, bool alongK, std::int64_t length) {
-  const Window::Direction& rows = window.rows;
+  const Window::SpatialAxis& rows = window.rows;
   if (alongK && !window.channelsLast) {
     const std::int64_t channels = ceilDiv(length - 1, rows.taps * window.columns.taps);
     return saturatingProduct(std::min(channels, window.channels - 1), window.channelPitch.value);
@@ -114,7 +114,7 @@ std::int64_t leastReach(const Product& product, Slot role) {
   const std::int64_t padding = product[role].padding;
   if (!product.isImage(role)) return padding;
   const Window& window = *product.window;
-  const Window::Direction& rows = window.rows;
+  const Window::SpatialAxis& rows = window.rows;
   // Patches that lie wholly in the padding count as reading the nearest row.
   const std::int64_t overhang =
       rows.padBefore.value +

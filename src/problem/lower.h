@@ -14,7 +14,7 @@ struct Packing {
 
 struct Lowered {
   Product product;  ///< With one batch axis for each of the problem's; see `arrange`.
-  Operands<Stored> stored;
+  Operands<StoredTensor> stored;
   std::optional<Packing> packing;
 };
 
@@ -30,10 +30,11 @@ void lowerConv2d(const Conv2d& conv, Resolver& resolver, Lowered& lowered);
 void lowerQuantized(const Quantization& quantization, const Resolver& resolver, Product& product);
 
 /// Lays b's axes out in `order`, outermost first, with the last `rowRank` forming a padded row.
-Packing packWeights(const Stored& b, const std::vector<std::size_t>& order, std::size_t rowRank);
+Packing packWeights(const StoredTensor& b, const std::vector<std::size_t>& order,
+                    std::size_t rowRank);
 /// Whether packed weights of this type have k along their rows.
 bool packsAlongK(DType dtype);
 /// The copy that `pack` makes, as a product with no b.
-Product packingCopy(const Stored& b, const Packing& packing, std::int64_t byteOffset);
+Product packingCopy(const StoredTensor& b, const Packing& packing, std::int64_t byteOffset);
 
 }  // namespace wgemm

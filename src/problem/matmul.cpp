@@ -45,7 +45,7 @@ Factor quantizedFactor(const Matmul& matmul, const Resolver& resolver) {
   return {.outer = {Slot::b, 0}, .k = {}};
 }
 
-Packing packFactor(const Stored& b, const Factor& factor) {
+Packing packFactor(const StoredTensor& b, const Factor& factor) {
   std::vector<std::size_t> order(factor.batchRank);
   std::iota(order.begin(), order.end(), 0);
   if (factor.outer.position) order.push_back(*factor.outer.position);

@@ -13,7 +13,8 @@ namespace wgemm {
 // meet the tiled kernel, which would have to transpose such rows.
 bool packsAlongK(DType dtype) { return dtype == DType::f16; }
 
-Packing packWeights(const Stored& b, const std::vector<std::size_t>& order, std::size_t rowRank) {
+Packing packWeights(const StoredTensor& b, const std::vector<std::size_t>& order,
+                    std::size_t rowRank) {
   if (!std::ranges::all_of(b.shape, &Size::fixed) ||
       !std::ranges::all_of(b.strides, &Size::fixed)) {
     failInvalid("constantB is set and b's shape or strides vary; expected plain numbers");
@@ -34,7 +35,7 @@ Packing packWeights(const Stored& b, const std::vector<std::size_t>& order, std:
   return packing;
 }
 
-Product packingCopy(const Stored& b, const Packing& packing, std::int64_t byteOffset) {
+Product packingCopy(const StoredTensor& b, const Packing& packing, std::int64_t byteOffset) {
   std::vector<std::size_t> order(b.shape.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::sort(order, std::greater{}, [&](std::size_t axis) {

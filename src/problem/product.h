@@ -37,8 +37,8 @@ struct View : Index {
 /// Turns a view into a convolution's matrix of patches: one line for each output pixel, with the
 /// filter's taps and channels along k. The view's own strides only select the image and the group.
 struct Window {
-  struct Direction {
-    Size input, output;  ///< Extents.
+  struct SpatialAxis {
+    Size input, output;  ///< ProblemShape.
     Size pitch;          ///< Elements from one input pixel to the next.
     Size padBefore;
     std::int64_t taps = 1, stride = 1, dilation = 1;
@@ -46,7 +46,7 @@ struct Window {
   };
 
   Slot role = Slot::a;
-  Direction rows, columns;
+  SpatialAxis rows, columns;
   std::int64_t channels = 1;  ///< In a group.
   Size channelPitch;
   bool channelsLast = true;  ///< k runs over (row, column, channel), not (channel, row, column).

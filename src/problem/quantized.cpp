@@ -7,13 +7,13 @@
 namespace wgemm {
 namespace {
 
-std::int64_t elementsOf(const Stored& operand) {
+std::int64_t elementsOf(const StoredTensor& operand) {
   std::int64_t count = 1;
   for (const Size& size : operand.shape) count = saturatingProduct(count, size.value);
   return count;
 }
 
-std::int64_t inferBlockSize(const Operands<Stored>& stored, std::int64_t bits) {
+std::int64_t inferBlockSize(const Operands<StoredTensor>& stored, std::int64_t bits) {
   if (stored.b.shape.size() == 3) return stored.b.shape[2].value * 8 / bits;
   return elementsOf(stored.b) * 8 / bits / std::max<std::int64_t>(elementsOf(stored.scales), 1);
 }
@@ -57,7 +57,7 @@ View asCodes(View bytes, std::int64_t bits) {
 }  // namespace
 
 void lowerQuantized(const Quantization& quantization, const Resolver& resolver, Product& product) {
-  const Operands<Stored>& stored = resolver.stored;
+  const Operands<StoredTensor>& stored = resolver.stored;
   const std::int64_t bits = quantization.bits;
   if (bits != 4 && bits != 8) failInvalid("quantization.bits is {}; expected 4 or 8", bits);
   if (stored.b.dtype != DType::u8) {

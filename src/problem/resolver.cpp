@@ -26,7 +26,7 @@ Sizes denseStrides(const Sizes& shape) {
 
 }  // namespace
 
-std::int64_t Stored::bytes() const {
+std::int64_t StoredTensor::bytes() const {
   std::int64_t last = 0;
   for (std::size_t axis = 0; axis < shape.size(); ++axis) {
     if (shape[axis].value == 0) return 0;
@@ -50,7 +50,7 @@ Resolver::Resolver(const Problem& problem, const Operands<Placement>& placements
       failInvalid("{}.shape is {} at bind; expected {}", nameOf(slot), shape,
                   toString(tensor.shape));
     }
-    Stored& operand = stored[slot];
+    StoredTensor& operand = stored[slot];
     operand = {.present = true,
                .dtype = tensor.dtype,
                .shape = {},
@@ -159,7 +159,7 @@ Size Resolver::derived(std::int64_t value) {
 }
 
 void Resolver::resolveStrides(Slot slot, const std::vector<Dim>& declared) {
-  Stored& operand = stored[slot];
+  StoredTensor& operand = stored[slot];
   const Shape& actual = (*placements_)[slot].strides;
   if (declared.empty()) {
     operand.strides = denseStrides(operand.shape);
@@ -209,7 +209,7 @@ Size Resolver::stride(Axis axis) const {
 }
 
 View Resolver::view(Slot slot, Sizes strides) const {
-  const Stored& operand = stored[slot];
+  const StoredTensor& operand = stored[slot];
   const std::int64_t elementBytes = bytesOf(operand.dtype);
   // An offset outside this range is refused later, once the operand's size is known.
   const std::int64_t offset = std::clamp<std::int64_t>((*placements_)[slot].offset, 0, kSaturated);

@@ -14,7 +14,7 @@ inline constexpr std::int64_t kMaxExtent = (std::int64_t{1} << 31) - 1;
 inline constexpr std::int64_t kMaxStride = std::int64_t{1} << 40;
 
 /// An operand as it lies in its buffer.
-struct Stored {
+struct StoredTensor {
   /// From the first element to the end of the last.
   [[nodiscard]] std::int64_t bytes() const;
 
@@ -67,7 +67,7 @@ class Resolver {
   /// The stride of an axis; 0 if it is nothing.
   [[nodiscard]] Size stride(Axis axis) const;
 
-  Operands<Stored> stored;
+  Operands<StoredTensor> stored;
 
  private:
   [[nodiscard]] std::optional<std::int64_t> given(Axis axis) const;

@@ -2,7 +2,7 @@
 #include "problem/unused_settings.h"
 #include "runtime/adapters.h"
 #include "runtime/state.h"
-#include "tune/lookup.h"
+#include "table/lookup.h"
 
 namespace wgemm {
 

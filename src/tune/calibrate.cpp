@@ -4,7 +4,7 @@
 #include <array>
 #include <cmath>
 
-#include "tune/key.h"
+#include "table/key.h"
 #include "tune/sampler.h"
 
 namespace wgemm {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "kernels/profile.h"
+#include "device/profile.h"
 #include "support/fail.h"
 #include "tune/workload.h"
 

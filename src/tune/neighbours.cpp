@@ -1,6 +1,6 @@
 #include "tune/neighbours.h"
 
-#include "plan/kernel_name.h"
+#include "kernels/kernel_name.h"
 
 namespace wgemm {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "kernels/profile.h"
+#include "device/profile.h"
 #include "support/arithmetic.h"
 #include "wgsl/writer.h"
 

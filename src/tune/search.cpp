@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <map>
 
-#include "plan/kernel_name.h"
+#include "kernels/kernel_name.h"
 #include "plan/omitted_sizes.h"
 #include "support/fail.h"
-#include "tune/key.h"
-#include "tune/lookup.h"
+#include "table/key.h"
+#include "table/lookup.h"
 #include "tune/neighbours.h"
 #include "tune/workload.h"
 
@@ -38,9 +38,9 @@ Search::Search(const Problem& problem, const DeviceCaps& caps, const TuneOptions
       actual_(lowerAtLargestValid(standInFor(problem), options.sizes, caps.limits).product),
       budget_(options.seconds),
       family_(options.family),
-      entry_(keyOf(largest_[Form::plain], extentsOf(actual_[Form::plain]), caps)) {
+      entry_(keyOf(largest_[Form::plain], shapeOf(actual_[Form::plain]), caps)) {
   checkSeconds(options.seconds);
-  const auto [batch, m, n, k] = extentsOf(actual_[Form::plain]);
+  const auto [batch, m, n, k] = shapeOf(actual_[Form::plain]);
   if (std::min({batch, m, n, k}) == 0)
     failInvalid("the problem is empty, so there is nothing to tune");
   if (family_.find(':') != std::string::npos) {
@@ -59,8 +59,8 @@ Search::Search(const Problem& problem, const DeviceCaps& caps, const TuneOptions
   listGuesses();
 }
 
-Extents Search::extentsFor(const Candidate& candidate) const {
-  return extentsOf(actual_[candidate.kernel->form()]);
+ProblemShape Search::shapeFor(const Candidate& candidate) const {
+  return shapeOf(actual_[candidate.kernel->form()]);
 }
 
 double Search::leastLoss(const ByGpu& seconds) const {
@@ -73,15 +73,16 @@ double Search::leastLoss(const ByGpu& seconds) const {
 
 void Search::listGuesses() {
   const std::vector<Candidate> candidates = enumerate(largest_, target_, family_);
-  const std::vector<Variant> variants = variantsOf(candidates);
+  const std::vector<Algorithm> algorithms = algorithmsOf(candidates);
   Ranking ranking(target_.profile);
-  for (const Variant& variant : variants) ranking.add(variant, extentsFor(*variant.candidate));
+  for (const Algorithm& algorithm : algorithms)
+    ranking.add(algorithm, shapeFor(*algorithm.candidate));
   fastest_ = ranking.fastest();
 
   std::vector<std::pair<Guess, const Candidate*>> ranked;
   for (const Estimate& estimate : ranking.estimates()) {
     if (estimate.slices == 1) continue;
-    const Candidate* candidate = variants[estimate.variant].candidate;
+    const Candidate* candidate = algorithms[estimate.algorithm].candidate;
     ranked.emplace_back(Guess{fmt::format("{},split={}", candidate->baseName, estimate.slices),
                               leastLoss(estimate.seconds)},
                         candidate);
@@ -163,7 +164,7 @@ void Search::listNeighbours(const std::string& kernel) {
     const Candidate candidate = candidateNamed(largest_, target_, name);
     if (!candidate.refusal.empty()) continue;
     const int slices = candidate.slices.value_or(0);
-    const double rank = leastLoss(candidate.cost.seconds(extentsFor(candidate), slices));
+    const double rank = leastLoss(candidate.cost.seconds(shapeFor(candidate), slices));
     if (rank > kHopelessRatio) continue;
     neighbours_.push_back({fmt::format("{},split={}", candidate.baseName, slices), rank});
   }

@@ -48,7 +48,7 @@ class Search {
     double rank;  ///< The lower the sooner.
   };
 
-  [[nodiscard]] Extents extentsFor(const Candidate& candidate) const;
+  [[nodiscard]] ProblemShape shapeFor(const Candidate& candidate) const;
   /// The device is one GPU of the range, so a kernel is as promising as it is on its best.
   [[nodiscard]] double leastLoss(const ByGpu& seconds) const;
   void listGuesses();

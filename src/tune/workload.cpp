@@ -57,7 +57,7 @@ Workload workloadOf(const Problem& problem, const Operands<Placement>& sizes, co
     workload.flops *= static_cast<double>(extent.value);
   }
   for (const Slot slot : kRoles) {
-    const Stored& stored = lowered.stored[slot];
+    const StoredTensor& stored = lowered.stored[slot];
     if (!stored.present) continue;
     workload.operands[slot] = {stored.dtype, valuesOf(stored.shape), valuesOf(stored.strides),
                                roundUp(stored.bytes(), 4)};

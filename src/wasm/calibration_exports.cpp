@@ -2,8 +2,8 @@
 #include <nlohmann/json.hpp>
 
 #include "json/forms.h"
+#include "table/lookup.h"
 #include "tune/calibrate.h"
-#include "tune/lookup.h"
 #include "wasm/mailbox.h"
 
 namespace wgemm::wasm {

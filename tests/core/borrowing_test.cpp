@@ -1,7 +1,7 @@
 // What a device takes from entries and calibrations whose key is not quite its own.
 #include "devices.h"
-#include "tune/key.h"
-#include "tune/lookup.h"
+#include "table/key.h"
+#include "table/lookup.h"
 #include "tune/search.h"
 
 namespace wgemm::test {

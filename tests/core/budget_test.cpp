@@ -4,7 +4,7 @@
 #include <random>
 
 #include "devices.h"
-#include "tune/key.h"
+#include "table/key.h"
 
 namespace wgemm::test {
 namespace {

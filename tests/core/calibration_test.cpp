@@ -1,6 +1,6 @@
 // What calibration makes of simulated GPUs and clocks.
 #include "simulated_gpu.h"
-#include "tune/key.h"
+#include "table/key.h"
 
 namespace wgemm::test {
 namespace {

@@ -39,24 +39,25 @@ std::vector<Problem> layers() {
 /// On each GPU of `judge`, the time of the kernel that `chooser` picks over the fastest kernel's.
 ByGpu lossesOf(const Problem& problem, const Target& chooser, const Target& judge) {
   const Forms forms(lower(problem, {}, Missing::takeLargest).product);
-  const auto extentsFor = [&](const Candidate& c) { return extentsOf(forms[c.kernel->form()]); };
-  const auto rank = [&](const std::vector<Variant>& variants, const Target& target) {
+  const auto shapeFor = [&](const Candidate& c) { return shapeOf(forms[c.kernel->form()]); };
+  const auto rank = [&](const std::vector<Algorithm>& algorithms, const Target& target) {
     Ranking ranking(target.profile);
-    for (const Variant& variant : variants) ranking.add(variant, extentsFor(*variant.candidate));
+    for (const Algorithm& algorithm : algorithms)
+      ranking.add(algorithm, shapeFor(*algorithm.candidate));
     return ranking;
   };
   std::vector<Candidate> offered = enumerate(forms, chooser, {});
   keepToBudget(offered);
-  const std::vector<Variant> variants = variantsOf(offered);
-  const std::vector<Rank> ranks = rank(variants, chooser).ranks();
+  const std::vector<Algorithm> algorithms = algorithmsOf(offered);
+  const std::vector<Rank> ranks = rank(algorithms, chooser).ranks();
   const auto best = std::ranges::min_element(ranks, {}, &Rank::seconds);
   const Candidate chosen = candidateNamed(
-      forms, judge, variants[static_cast<std::size_t>(best - ranks.begin())].candidate->baseName);
+      forms, judge, algorithms[static_cast<std::size_t>(best - ranks.begin())].candidate->baseName);
 
   std::vector<Candidate> rivals = enumerate(forms, judge, {});
   keepToBudget(rivals);
-  const ByGpu fastest = rank(variantsOf(rivals), judge).fastest();
-  ByGpu losses = chosen.cost.seconds(extentsFor(chosen), best->slices);
+  const ByGpu fastest = rank(algorithmsOf(rivals), judge).fastest();
+  ByGpu losses = chosen.cost.seconds(shapeFor(chosen), best->slices);
   for (std::size_t gpu = 0; gpu < judge.profile.gpus.size(); ++gpu) losses[gpu] /= fastest[gpu];
   return losses;
 }

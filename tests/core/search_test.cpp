@@ -6,7 +6,7 @@
 #include <map>
 
 #include "devices.h"
-#include "plan/kernel_name.h"
+#include "kernels/kernel_name.h"
 #include "support/fail.h"
 
 namespace wgemm::test {

@@ -1,7 +1,7 @@
 // Tuning tables, and what the planner makes of them.
 #include "devices.h"
-#include "tune/key.h"
-#include "tune/lookup.h"
+#include "table/key.h"
+#include "table/lookup.h"
 #include "tune/search.h"
 
 namespace wgemm::test {

@@ -3,7 +3,7 @@
 #include "runtime/probe_bench.h"
 #include "runtime/stopwatch.h"
 #include "runtime/workbench.h"
-#include "tune/key.h"
+#include "table/key.h"
 
 namespace wgemm::test {
 namespace {

@@ -7,7 +7,7 @@
 #include "runtime/callback.h"
 #include "runtime/compiler.h"
 #include "runtime/stage.h"
-#include "tune/key.h"
+#include "table/key.h"
 
 namespace wgemm::test {
 namespace {

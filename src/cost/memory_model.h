@@ -1,7 +1,7 @@
 // The cost model's view of device memory: what a kernel moves, and how much of that is cached.
 #pragma once
 
-#include "plan/unit_model.h"
+#include "cost/unit_model.h"
 
 namespace wgemm {
 
@@ -17,10 +17,10 @@ class MemoryModel {
  public:
   MemoryModel() = default;
   /// It keeps a pointer to `fit`.
-  MemoryModel(const Geometry& geometry, const Effort& effort, const Product& product,
+  MemoryModel(const Geometry& geometry, const OpCounts& counts, const Product& product,
               const Coefficients& fit);
 
-  [[nodiscard]] Traffic traffic(const Extents& extents, double cacheBytes,
+  [[nodiscard]] Traffic traffic(const ProblemShape& extents, double cacheBytes,
                                 double workgroupsAtOnce) const;
 
   /// Of the output. One, unless its rows are misaligned: then each store of a run touches them all.

@@ -1,10 +1,10 @@
-#include "tune/lookup.h"
+#include "table/lookup.h"
 
 #include <algorithm>
 
 #include "support/fail.h"
-#include "tune/gpu_name.h"
-#include "tune/key.h"
+#include "table/gpu_name.h"
+#include "table/key.h"
 
 namespace wgemm {
 namespace {

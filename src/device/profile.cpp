@@ -1,4 +1,4 @@
-#include "kernels/profile.h"
+#include "device/profile.h"
 
 #include <array>
 

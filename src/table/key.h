@@ -10,11 +10,11 @@ std::string adapterOf(const DeviceCaps& caps);
 
 /// Each size, rounded up to the next of 1, 2, 3, 4, 6, 8, 12, 16, 24 and so on. Up, because a
 /// kernel whose tiles just fill the GPU at one size does worst at the next.
-Extents bucketOf(const Extents& extents);
-Extents bucketOf(const TuningEntry& entry);
+ProblemShape bucketOf(const ProblemShape& extents);
+ProblemShape bucketOf(const TuningEntry& entry);
 
 /// An entry with only its key filled in, for a product in its plain form.
-TuningEntry keyOf(const Product& plain, const Extents& extents, const DeviceCaps& caps);
+TuningEntry keyOf(const Product& plain, const ProblemShape& extents, const DeviceCaps& caps);
 
 /// Whether some size that `largest` can take falls in the entry's bucket.
 bool canReach(const Product& largest, const TuningEntry& entry);

@@ -1,4 +1,4 @@
-#include "plan/memory_model.h"
+#include "cost/memory_model.h"
 
 #include <algorithm>
 #include <cmath>
@@ -31,27 +31,27 @@ double bytesOfElement(const Product& product, Slot role) {
 
 }  // namespace
 
-MemoryModel::MemoryModel(const Geometry& geometry, const Effort& effort, const Product& product,
+MemoryModel::MemoryModel(const Geometry& geometry, const OpCounts& counts, const Product& product,
                          const Coefficients& fit)
     : fit_(&fit),
       tileM_(geometry.m),
       tileN_(geometry.n),
       outBytes_(bytesOfElement(product, Slot::out)),
-      storesPerSector_(std::min(effort.outputRun, storesPerQuad(product))) {
+      storesPerSector_(std::min(counts.outputRun, storesPerQuad(product))) {
   for (const Slot role : {Slot::a, Slot::b}) {
     const std::size_t index = role == Slot::a ? 0 : 1;
     const double bytes = bytesOfElement(product, role);
     const double stepBytes = (role == Slot::a ? tileM_ : tileN_) * geometry.k * bytes;
     inputs_[index] = {.elementBytes = bytes,
-                      .waste = 1 + fit.burstOverhead / effort.burstBytes[index],
-                      .partialLineBytes = effort.burstBytes[index] < kLookupBytes ? stepBytes : 0,
+                      .waste = 1 + fit.burstOverhead / counts.burstBytes[index],
+                      .partialLineBytes = counts.burstBytes[index] < kLookupBytes ? stepBytes : 0,
                       .isBatched = dependsOnBatch(product, role),
                       .isCopied = isRealigned(product, role),
                       .isWeights = product[role].isPacked || product.isQuantized(role)};
   }
 }
 
-Traffic MemoryModel::traffic(const Extents& extents, double cacheBytes,
+Traffic MemoryModel::traffic(const ProblemShape& extents, double cacheBytes,
                              double workgroupsAtOnce) const {
   const Coefficients& fit = *fit_;
   const auto batch = static_cast<double>(extents.batch);

@@ -1,4 +1,4 @@
-#include "kernels/platform.h"
+#include "device/platform.h"
 
 namespace wgemm {
 

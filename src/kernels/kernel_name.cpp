@@ -1,9 +1,8 @@
-#include "plan/kernel_name.h"
+#include "kernels/kernel_name.h"
 
 #include <algorithm>
 #include <charconv>
 
-#include "plan/cost.h"
 #include "support/fail.h"
 #include "support/text.h"
 
@@ -66,7 +65,7 @@ KernelName parseKernelName(std::string_view text) {
     const std::string_view key = takeUntil(rest, '=');
     std::vector<int> values = parseValues(setting, rest);
     if (key == "split") {
-      checkValues({key, {values.data(), 1}, 0, CostModel::kMostSlices}, values);
+      checkValues({key, {values.data(), 1}, 0, kMaxSlices}, values);
       name.slices = values[0];
     } else {
       name.settings.emplace_back(key, std::move(values));

@@ -1,4 +1,4 @@
-#include "kernels/calibrated.h"
+#include "device/calibrated.h"
 
 #include <algorithm>
 #include <cmath>

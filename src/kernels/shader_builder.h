@@ -8,7 +8,7 @@
 
 namespace wgemm {
 
-class Assembly : public ShaderWriter {
+class ShaderBuilder : public ShaderWriter {
  public:
   /// The whole shader of `kernel`, with its `label` and `needs` left to the caller.
   static Shader build(const Kernel& kernel, const Product& product, const Target& target);
@@ -34,7 +34,8 @@ class Assembly : public ShaderWriter {
   bool unrolled = true;
 
  private:
-  Assembly(const Product& product, const Target& target) : product_(&product), target_(&target) {}
+  ShaderBuilder(const Product& product, const Target& target)
+      : product_(&product), target_(&target) {}
 
   void addParameters();
   std::vector<Access> addBindings();

@@ -11,17 +11,17 @@ struct LoopCoefficients {
   /// A thread's registers are this share of those that are counted, and these more.
   double registerShare, registerBase;
   /// What each of these takes of a unit's time, relative to the hardware's rates.
-  double instruction, workgroupByte, lookup, finish;
+  double instruction, workgroupByte, lookup, epilogue;
   /// Of each step along k, and what a miss of the cache adds to it.
   double stepLatency, missLatency;
   /// The share of a tile's transit in which nothing else runs.
   double exposedTransit;
   /// Cycles that one thread's instruction adds to its waiting: in the loop, and round it.
-  double stall, finishStall;
+  double stall, epilogueStall;
 };
 
 struct Coefficients {
-  std::array<LoopCoefficients, 3> loops;  ///< By `Effort::Loop`.
+  std::array<LoopCoefficients, 3> loops;  ///< By `OpCounts::Loop`.
 
   double registerDoubt;    ///< How far a compiler's count may be off, as a share.
   double spill;            ///< The slowdown for each spilled share of the registers.
@@ -31,8 +31,8 @@ struct Coefficients {
   double partialLineByte;  ///< Cycles for each of `Misses::partialLineBytes`.
   double storedRow;        ///< Cycles for a tile's row and each further store to a sector.
   double firstLatency;     ///< Before the first step.
-  double laterRead;        ///< The share of `stepLatency` that each of `Effort::laterReads` adds.
-  double tailWait;         ///< Of each of `Effort::tailSteps`, relative to a whole step.
+  double laterRead;        ///< The share of `stepLatency` that each of `OpCounts::laterReads` adds.
+  double tailWait;         ///< Of each of `OpCounts::tailSteps`, relative to a whole step.
   /// Prefetching across steps adds these steps, and leaves this share of their latency.
   double acrossSteps, acrossLatency;
 

@@ -1,7 +1,7 @@
 // Adapts a profile to the shader compiler. docs/platforms.md has the facts that this rests on.
 #pragma once
 
-#include "kernels/profile.h"
+#include "device/profile.h"
 
 namespace wgemm {
 

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "kernels/gpu_model.h"
+#include "device/gpu_model.h"
 #include "wgemm/device.h"
 
 namespace wgemm {

@@ -1,5 +1,5 @@
 // Written by `./run bench selection fit`.
-#include "plan/coefficients.h"
+#include "cost/coefficients.h"
 
 namespace wgemm {
 
@@ -12,12 +12,12 @@ const Coefficients kFitted{
       .instruction = 1.08,
       .workgroupByte = 1.08,
       .lookup = 0.76,
-      .finish = 1.12,
+      .epilogue = 1.12,
       .stepLatency = 0.622,
       .missLatency = 1.29,
       .exposedTransit = 1.27,
       .stall = 1.22,
-      .finishStall = 11.8,
+      .epilogueStall = 11.8,
     },
     {
       .registerShare = 0.997,
@@ -25,12 +25,12 @@ const Coefficients kFitted{
       .instruction = 1.12,
       .workgroupByte = 1.39,
       .lookup = 1.36,
-      .finish = 0.254,
+      .epilogue = 0.254,
       .stepLatency = 0.49,
       .missLatency = 0.27,
       .exposedTransit = 0.666,
       .stall = 0.859,
-      .finishStall = 14,
+      .epilogueStall = 14,
     },
     {
       .registerShare = 0.833,
@@ -38,12 +38,12 @@ const Coefficients kFitted{
       .instruction = 2.39,
       .workgroupByte = 1.35,
       .lookup = 1.01,
-      .finish = 0.73,
+      .epilogue = 0.73,
       .stepLatency = 0.515,
       .missLatency = 0.705,
       .exposedTransit = 0.581,
       .stall = 0.384,
-      .finishStall = 7.22,
+      .epilogueStall = 7.22,
     },
   }},
   .registerDoubt = 0.0768,

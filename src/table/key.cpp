@@ -1,4 +1,4 @@
-#include "tune/key.h"
+#include "table/key.h"
 
 #include <algorithm>
 #include <bit>
@@ -65,16 +65,16 @@ std::string adapterOf(const DeviceCaps& caps) {
   return name.empty() ? "unknown" : name;
 }
 
-Extents bucketOf(const Extents& extents) {
+ProblemShape bucketOf(const ProblemShape& extents) {
   return {roundedUp(extents.batch), roundedUp(extents.m), roundedUp(extents.n),
           roundedUp(extents.k)};
 }
 
-Extents bucketOf(const TuningEntry& entry) {
+ProblemShape bucketOf(const TuningEntry& entry) {
   return {entry.sizes[0], entry.sizes[1], entry.sizes[2], entry.sizes[3]};
 }
 
-TuningEntry keyOf(const Product& plain, const Extents& extents, const DeviceCaps& caps) {
+TuningEntry keyOf(const Product& plain, const ProblemShape& extents, const DeviceCaps& caps) {
   const auto [batch, m, n, k] = bucketOf(extents);
   return {.adapter = adapterOf(caps),
           .implementation = caps.implementation,

@@ -1,4 +1,4 @@
-#include "plan/unit_model.h"
+#include "cost/unit_model.h"
 
 #include <algorithm>
 #include <cmath>
@@ -24,47 +24,48 @@ double meanFloor(double x, double doubt) {
   return x > 0 ? (integral(x * (1 + doubt)) - integral(x * (1 - doubt))) / (2 * doubt * x) : 0;
 }
 
-UnitModel::UnitModel(const Geometry& geometry, const Effort& effort, double storesPerSector,
+UnitModel::UnitModel(const Geometry& geometry, const OpCounts& counts, double storesPerSector,
                      const ComputeUnit& unit, const Profile& profile, const Coefficients& fit)
-    : fit_(&fit), tailSteps_(effort.tailSteps) {
-  const LoopCoefficients& loop = fit.loops[effort.loop];
+    : fit_(&fit), tailSteps_(counts.tailSteps) {
+  const LoopCoefficients& loop = fit.loops[counts.loop];
   const auto together = [&](double x, double y) { return overlapped(x, y, fit.partsOverlap); };
   const double threads = geometry.threads;
 
   // Only the compiler knows the registers, so a kernel near a cliff counts as partly over it.
-  const double wanted = effort.registers * loop.registerShare + loop.registerBase;
+  const double wanted = counts.registers * loop.registerShare + loop.registerBase;
   const double registers = std::min({wanted, 1.0 * unit.threadRegisters, unit.registers / threads});
   const double byRegisters = meanFloor(unit.registers / (threads * registers), fit.registerDoubt);
   const int byOthers = std::min(unit.threads / geometry.threads,
                                 unit.workgroupStorage / std::max(geometry.workgroupBytes, 1));
   resident_ = std::max(std::min(byRegisters, 1.0 * byOthers), 1.0);
 
-  const double issued = effort.multiplies + loop.instruction * effort.instructions;
-  const bool isRolled = effort.loop == Effort::kTiled && !effort.unrollsK;
-  const double ofCode = isRolled ? fit.rolledSum * geometry.sums : fit.longCode * issued / threads;
+  const double issued = counts.multiplies + loop.instruction * counts.instructions;
+  const bool isRolled = counts.loop == OpCounts::kTiled && !counts.unrollsK;
+  const double ofCode =
+      isRolled ? fit.rolledSum * geometry.accumulators : fit.longCode * issued / threads;
   const double slowdown = (1 + fit.spill * (wanted - registers) / registers) * (1 + ofCode);
 
   const double matrixRate =
-      unit.matrixMultiplies * (effort.matricesSumInF16 ? unit.f16SumsSpeedup : 1);
-  const double arithmetic = together(issued / unit.lanes, effort.matrixMultiplies / matrixRate);
-  const double transit = together(fit.storageByte * effort.storageTraffic / unit.cacheBytes,
-                                  loop.lookup * effort.cacheLookups);
+      unit.matrixMultiplies * (counts.matricesSumInF16 ? unit.f16SumsSpeedup : 1);
+  const double arithmetic = together(issued / unit.lanes, counts.matrixMultiplies / matrixRate);
+  const double transit = together(fit.storageByte * counts.storageTraffic / unit.cacheBytes,
+                                  loop.lookup * counts.cacheLookups);
   const double traffic =
-      together(loop.workgroupByte * effort.workgroupTraffic / unit.workgroupBytes, transit);
-  const bool across = effort.prefetchesAcrossSteps;
+      together(loop.workgroupByte * counts.workgroupTraffic / unit.workgroupBytes, transit);
+  const bool across = counts.prefetchesAcrossSteps;
   busy_ = {.eachStep = slowdown * together(arithmetic, traffic),
-           .once = loop.finish * effort.finishInstructions / unit.lanes +
+           .once = loop.epilogue * counts.epilogueInstructions / unit.lanes +
                    fit.storedRow * geometry.m * (storesPerSector - 1) +
                    (across ? fit.acrossSteps * transit : 0)};
   exposedCycles_ = loop.exposedTransit * transit;
 
   // Plain multiplies take so long that they hide a step's reads however those are prefetched.
   const double latency =
-      unit.latencyCycles * (across && effort.loop == Effort::kMatrices ? fit.acrossLatency : 1);
-  waiting_ = {.eachStep = latency * loop.stepLatency * (1 + fit.laterRead * effort.laterReads) +
+      unit.latencyCycles * (across && counts.loop == OpCounts::kMatrices ? fit.acrossLatency : 1);
+  waiting_ = {.eachStep = latency * loop.stepLatency * (1 + fit.laterRead * counts.laterReads) +
                           slowdown * loop.stall * issued / threads,
               .once = fit.firstLatency * unit.latencyCycles +
-                      loop.finishStall * effort.finishInstructions / threads +
+                      loop.epilogueStall * counts.epilogueInstructions / threads +
                       (profile.zeroesFromOneThread ? kZeroingCycles * geometry.workgroupBytes : 0)};
   missCycles_ = latency * loop.missLatency;
 }

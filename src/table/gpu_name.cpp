@@ -1,11 +1,11 @@
-#include "tune/gpu_name.h"
+#include "table/gpu_name.h"
 
 #include <algorithm>
 #include <array>
 #include <utility>
 
 #include "support/text.h"
-#include "tune/key.h"
+#include "table/key.h"
 
 namespace wgemm {
 namespace {

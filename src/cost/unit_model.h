@@ -2,8 +2,8 @@
 // and how many cycles they take.
 #pragma once
 
+#include "cost/coefficients.h"
 #include "kernels/kernel.h"
-#include "plan/coefficients.h"
 
 namespace wgemm {
 
@@ -23,7 +23,7 @@ class UnitModel {
  public:
   UnitModel() = default;
   /// `storesPerSector` is as `MemoryModel` gives it. It keeps a pointer to `fit`.
-  UnitModel(const Geometry& geometry, const Effort& effort, double storesPerSector,
+  UnitModel(const Geometry& geometry, const OpCounts& counts, double storesPerSector,
             const ComputeUnit& unit, const Profile& profile, const Coefficients& fit);
 
   /// To run `workgroups`, each of which takes `steps` along k. Both may be means, and so not whole.

@@ -1,4 +1,4 @@
-#include "plan/cost.h"
+#include "cost/cost_model.h"
 
 #include <algorithm>
 #include <cmath>
@@ -11,28 +11,30 @@ constexpr double kUnitsDoubt = 0.2;
 
 }  // namespace
 
-double bytesOfSlice(const Extents& extents) {
+double bytesOfSlice(const ProblemShape& extents) {
   return 4 * static_cast<double>(extents.batch) * static_cast<double>(extents.m) *
          static_cast<double>(extents.n);
 }
 
-CostModel::CostModel(const Geometry& kernelGeometry, const Effort& effort, const Product& product,
-                     const Extents& piece, const Profile& profile, const Coefficients& coefficients)
+CostModel::CostModel(const Geometry& kernelGeometry, const OpCounts& counts, const Product& product,
+                     const ProblemShape& piece, const Profile& profile,
+                     const Coefficients& coefficients)
     : geometry(kernelGeometry),
-      matricesSumInF16(effort.matricesSumInF16),
+      matricesSumInF16(counts.matricesSumInF16),
       profile_(&profile),
       fit_(&coefficients),
       piece_(piece),
-      memory_(geometry, effort, product, coefficients) {
+      memory_(geometry, counts, product, coefficients) {
   std::ranges::transform(profile.gpus, units_.begin(), [&](const GpuModel& gpu) {
-    return UnitModel(geometry, effort, memory_.storesPerSector(), gpu.unit, profile, coefficients);
+    return UnitModel(geometry, counts, memory_.storesPerSector(), gpu.unit, profile, coefficients);
   });
 }
 
-CostModel::Launches CostModel::launchesOf(const Extents& extents) const {
-  Extents each = extents;
+CostModel::Launches CostModel::launchesOf(const ProblemShape& extents) const {
+  ProblemShape each = extents;
   double pieces = 1;
-  for (const auto axis : {&Extents::batch, &Extents::m, &Extents::n, &Extents::k}) {
+  for (const auto axis :
+       {&ProblemShape::batch, &ProblemShape::m, &ProblemShape::n, &ProblemShape::k}) {
     if (extents.*axis <= piece_.*axis) continue;
     const std::int64_t count = ceilDiv(extents.*axis, piece_.*axis);
     each.*axis = ceilDiv(extents.*axis, count);
@@ -45,11 +47,11 @@ CostModel::Launches CostModel::launchesOf(const Extents& extents) const {
   return {pieces * static_cast<double>(dispatches), ceilDiv(workgroups, dispatches), each.k};
 }
 
-std::int64_t CostModel::workgroupsAtOnce(const Extents& extents) const {
+std::int64_t CostModel::workgroupsAtOnce(const ProblemShape& extents) const {
   return launchesOf(extents).workgroups;
 }
 
-ByGpu CostModel::seconds(const Extents& extents, int slices) const {
+ByGpu CostModel::seconds(const ProblemShape& extents, int slices) const {
   const Coefficients& fit = *fit_;
   const Launches launches = launchesOf(extents);
   const std::int64_t allSteps = std::max<std::int64_t>(ceilDiv(launches.k, geometry.k), 1);

@@ -1,7 +1,7 @@
 // Narrows a profile's range of GPUs by what the device offers, and by what calibration measured.
 #pragma once
 
-#include "kernels/profile.h"
+#include "device/profile.h"
 #include "wgemm/tuning.h"
 
 namespace wgemm {

@@ -1,4 +1,4 @@
-#include "kernels/assembly.h"
+#include "kernels/shader_builder.h"
 
 #include <algorithm>
 
@@ -40,12 +40,12 @@ std::int64_t largestType(const DeviceCaps& caps) {
 
 }  // namespace
 
-Shader Assembly::build(const Kernel& kernel, const Product& product, const Target& target) {
-  Assembly shader(product, target);
+Shader ShaderBuilder::build(const Kernel& kernel, const Product& product, const Target& target) {
+  ShaderBuilder shader(product, target);
   shader.addParameters();
   shader.include("common/numbers");
   shader.include("common/grid");
-  kernel.assemble(shader, product, target);
+  kernel.writeShader(shader, product, target);
   if (const int size = pinnedSubgroupSize(kernel, product, target)) shader.pinSubgroupSize(size);
   std::vector<Access> bindings = shader.addBindings();
   return {.label = {},
@@ -54,7 +54,7 @@ Shader Assembly::build(const Kernel& kernel, const Product& product, const Targe
           .needs = {}};
 }
 
-void Assembly::addParameters() {
+void ShaderBuilder::addParameters() {
   std::string members;
   const auto expression = [&](const std::string& name, const Size& size) {
     // Indices wrap round in 32 bits, and a stride this large is never stepped along in one binding.
@@ -79,7 +79,7 @@ void Assembly::addParameters() {
   constant("BATCH_RANK", static_cast<std::int64_t>(product_->batchRank()));
 }
 
-void Assembly::addImage() {
+void ShaderBuilder::addImage() {
   const Window& window = product_->window.value();
   for (const auto& [name, direction] :
        {std::pair("ROW", &window.rows), std::pair("COLUMN", &window.columns)}) {
@@ -95,7 +95,7 @@ void Assembly::addImage() {
   include("address/image", shaderName(window.role));
 }
 
-void Assembly::addLoader(Slot role, const Loader& loader) {
+void ShaderBuilder::addLoader(Slot role, const Loader& loader) {
   words_[role] = loader.word;
   flag(constantName(role, "_ALONG_K"), loader.alongK);
   flag(constantName(role, "_STARTS_ON_WORDS"), loader.startsOnWords);
@@ -111,7 +111,7 @@ void Assembly::addLoader(Slot role, const Loader& loader) {
   include(kLoaderFragments[static_cast<std::size_t>(loader.kind)], shaderName(role));
 }
 
-void Assembly::addQuads(Slot role, int run) {
+void ShaderBuilder::addQuads(Slot role, int run) {
   const View& view = (*product_)[role];
   const Alignment alignment = alignmentOf(*product_, role, product_->nAxis());
   const bool whole = run == 4 && view.strides[product_->nAxis()].is(1) && alignment.begin >= 4;
@@ -120,7 +120,7 @@ void Assembly::addQuads(Slot role, int run) {
   include("read/quad", shaderName(role));
 }
 
-void Assembly::addEpilogue(int run) {
+void ShaderBuilder::addEpilogue(int run) {
   const View& out = (*product_)[Slot::out];
   const Alignment alignment = alignmentOf(*product_, Slot::out, product_->nAxis());
   if (run == 4 && out.strides[product_->nAxis()].is(1) &&
@@ -143,25 +143,25 @@ void Assembly::addEpilogue(int run) {
   include("epilogue/finish");
 }
 
-void Assembly::addExchange(bool subgroups) {
+void ShaderBuilder::addExchange(bool subgroups) {
   // wgpu-native has subgroups as a feature of its own, and refuses the directive.
   if (subgroups && target_->caps.implementation != "wgpu-native") enable("subgroups");
   include(subgroups ? "subgroup/shuffle" : "subgroup/none");
 }
 
-void Assembly::addSumType(bool half) {
+void ShaderBuilder::addSumType(bool half) {
   if (half) enable("f16");
   alias("Sum", half ? "f16" : "f32");
 }
 
-void Assembly::addRaggedFlag(int step) { flag("K_RAGGED", isRagged(*product_, step)); }
+void ShaderBuilder::addRaggedFlag(int step) { flag("K_RAGGED", isRagged(*product_, step)); }
 
-void Assembly::keepRolled(std::string_view variable) {
+void ShaderBuilder::keepRolled(std::string_view variable) {
   // No workgroup has this number, but a driver cannot know.
   hideLoopBound(variable, "u32(first_workgroup() == 0xffffffffu)");
 }
 
-void Assembly::addOperand(Slot role, Word word) {
+void ShaderBuilder::addOperand(Slot role, Word word) {
   const std::string_view name = shaderName(role);
   constant(constantName(role, "_BITS"), (*product_)[role].bits);
   include("common/origin", name);
@@ -177,7 +177,7 @@ void Assembly::addOperand(Slot role, Word word) {
   include("read/elements", name);
 }
 
-std::vector<Access> Assembly::addBindings() {
+std::vector<Access> ShaderBuilder::addBindings() {
   // A buffer cannot be bound both to read and to write, so its operands share the output's binding.
   for (const Slot role : kRoles) {
     if (sharesOutput(*product_, role)) words_.out = std::min(words_.out, words_[role]);
