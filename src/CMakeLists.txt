@@ -19,7 +19,7 @@ add_library(wgemm_core STATIC fragments.inc shipped_tuning.inc)
 wgemm_add_unit(wgemm_core tables json table tune)
 wgemm_add_unit(wgemm_core planner cost plan problem)
 wgemm_add_unit(wgemm_core shaders device kernels wgsl)
-wgemm_add_unit(wgemm_core host host support)
+wgemm_add_unit(wgemm_core host format host support)
 add_library(wgemm::core ALIAS wgemm_core)
 wgemm_configure(wgemm_core)
 target_include_directories(wgemm_core

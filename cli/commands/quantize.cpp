@@ -40,7 +40,7 @@ struct QuantizeCommand {
   }
 
   void run() {
-    host::checkBits(options.bits);
+    formatOfCodes("bits", options.bits);
     host::checkBlockSize(options.blockSize);
     checkDestinations();
     options.zeroPoints = zeroPoints.has_value();

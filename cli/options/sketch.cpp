@@ -103,7 +103,7 @@ struct MatmulSketch : CommonSketch {
 
   void addCodes(Case& result, Matmul& matmul, std::int64_t codeBits) const {
     const std::int64_t block = blockSize.value_or(32);
-    host::checkBits(codeBits);
+    formatOfCodes("bits", codeBits);
     host::checkBlockSize(block);
     const Size n = size("n", mnk[1]);
     const std::int64_t blocks = (mnk[2] + block - 1) / block;

@@ -21,7 +21,7 @@ bool dependsOnBatch(const Product& product, Slot role) {
 }
 
 double bytesOfElement(const Product& product, Slot role) {
-  const double bytes = product[role].bits / 8.0;
+  const double bytes = product[role].format->bytesPerElement();
   if (!product.isImage(role)) return bytes;
   // Patches overlap, and the overlap comes from the cache.
   const Window& window = *product.window;

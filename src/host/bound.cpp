@@ -9,14 +9,14 @@
 namespace wgemm::host {
 namespace {
 
-struct Format {
+struct FloatLimits {
   /// A whole unit in the last place: WGSL and tensor cores may round either way.
   double epsilon;
   double minNormal;
   double maxPowerOfTwo;
 };
-constexpr Format kF32{0x1p-23, 0x1p-126, 0x1p127};
-constexpr Format kF16{0x1p-10, 0x1p-14, 0x1p15};
+constexpr FloatLimits kF32{0x1p-23, 0x1p-126, 0x1p127};
+constexpr FloatLimits kF16{0x1p-10, 0x1p-14, 0x1p15};
 
 /// Beyond one for each term: the product's, and two to decode a quantized weight.
 constexpr double kExtraRoundings = 3;
@@ -31,7 +31,7 @@ double sigmoid(double x) { return 1 / (1 + std::exp(-x)); }
 }  // namespace
 
 Bounded boundSum(const Sum& sum, const Product& product, const Precision& precision) {
-  const Format& accumulator = precision.f16Sums ? kF16 : kF32;
+  const FloatLimits& accumulator = precision.f16Sums ? kF16 : kF32;
   const auto terms = static_cast<double>(product.terms);
   double growth = 1 + (terms + kExtraRoundings) * accumulator.epsilon;
   if (product.factorA.narrowed) growth *= 1 + kF16.epsilon;
@@ -94,7 +94,7 @@ Deviation deviationOf(double stored, DType dtype, const Bounded& expected) {
   if (std::isnan(stored) || !std::isfinite(expected.value) || !std::isfinite(expected.bound)) {
     return {std::numeric_limits<double>::infinity(), 0};
   }
-  const Format& format = dtype == DType::f16 ? kF16 : kF32;
+  const FloatLimits& format = dtype == DType::f16 ? kF16 : kF32;
   if (std::isinf(stored)) {
     // Infinity stands for all that lies half a unit or more beyond the largest finite value.
     const double overflow = format.maxPowerOfTwo * (2 - format.epsilon / 2);

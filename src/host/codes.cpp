@@ -6,10 +6,6 @@
 
 namespace wgemm::host {
 
-void checkBits(std::int64_t bits) {
-  if (bits != 4 && bits != 8) failInvalid("bits is {}; expected 4 or 8", bits);
-}
-
 void checkBlockSize(std::int64_t blockSize) {
   if (blockSize < 16 || blockSize > 256 || !std::has_single_bit(static_cast<unsigned>(blockSize))) {
     failInvalid("blockSize is {}; expected a power of two from 16 to 256", blockSize);
@@ -17,8 +13,11 @@ void checkBlockSize(std::int64_t blockSize) {
 }
 
 Codes::Codes(const Quantization& quantization, const Operands<HostTensor>& operands, std::int64_t k)
-    : codes_("b", operands.b), scales_("scales", operands.scales), bits_(quantization.bits), k_(k) {
-  checkBits(bits_);
+    : codes_("b", operands.b),
+      scales_("scales", operands.scales),
+      format_(&formatOfCodes("bits", quantization.bits)),
+      bits_(quantization.bits),
+      k_(k) {
   if (codes_.dtype != DType::u8) failInvalid("b.dtype is {}; expected u8", nameOf(codes_.dtype));
   if (codes_.shape.size() == 2) splitRows();
   if (codes_.shape.size() != 3) {
@@ -48,14 +47,11 @@ void Codes::splitRows() {
   codes_.strides.insert(codes_.strides.begin() + 1, blockBytes * codes_.strides[1]);
 }
 
-double Codes::unpack(double byte, std::int64_t index) const {
-  return (static_cast<unsigned>(byte) >> (index * bits_ % 8)) & ((1U << bits_) - 1);
-}
-
 double Codes::zeroPoint(std::int64_t n, std::int64_t block) const {
   if (!zeroPoints_) return 1U << (bits_ - 1);
   if (zeroPoints_->dtype != DType::u8) return zeroPoints_->element(n * blocks_ + block);
-  return unpack(zeroPoints_->element(n * packedBytes(blocks_, bits_) + block * bits_ / 8), block);
+  const std::int64_t byte = n * packedBytes(blocks_, bits_) + block / format_->blockSize;
+  return zeroPoints_->decode(*format_, zeroPoints_->offsetOf(byte), block % format_->blockSize);
 }
 
 void Codes::decodeColumn(std::int64_t n, std::vector<double>& weights) const {
@@ -65,7 +61,9 @@ void Codes::decodeColumn(std::int64_t n, std::vector<double>& weights) const {
     const double zero = zeroPoint(n, block);
     const std::int64_t start = n * codes_.strides[0] + block * codes_.strides[1];
     for (std::int64_t i = 0; i < std::min(blockSize_, k_ - block * blockSize_); ++i) {
-      const double code = unpack(codes_.at(start + i * bits_ / 8 * codes_.strides[2]), i);
+      const std::int64_t byte = i * bits_ / 8;
+      const double code =
+          codes_.decode(*format_, start + byte * codes_.strides[2], i - byte * format_->blockSize);
       weights.push_back((code - zero) * scale);
     }
   }

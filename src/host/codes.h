@@ -5,8 +5,7 @@
 
 namespace wgemm::host {
 
-/// Throw unless the value is one that wgemm supports.
-void checkBits(std::int64_t bits);
+/// Throws unless wgemm supports the size.
 void checkBlockSize(std::int64_t blockSize);
 
 /// How many bytes hold `count` codes.
@@ -26,11 +25,11 @@ class Codes {
  private:
   /// Views codes of the shape [N, bytes a row] as blocks, one for each scale.
   void splitRows();
-  [[nodiscard]] double unpack(double byte, std::int64_t index) const;
   [[nodiscard]] double zeroPoint(std::int64_t n, std::int64_t block) const;
 
   View codes_, scales_;
   std::optional<View> zeroPoints_;
+  const Format* format_;
   std::int64_t bits_, k_, blockSize_ = 0, blocks_ = 0;
 };
 

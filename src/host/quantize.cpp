@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <limits>
 
 #include "host/codes.h"
@@ -72,9 +73,8 @@ void quantizeBlock(std::span<const double> weights, std::int64_t n, std::int64_t
 }
 
 QuantizedWeights quantizeView(const View& weights, const QuantizeOptions& options) {
-  const std::int64_t bits = options.bits;
+  const std::int64_t bits = formatOfCodes("bits", options.bits).bits;
   const std::int64_t blockSize = options.blockSize;
-  checkBits(bits);
   checkBlockSize(blockSize);
   weights.expectFloats();
   if (weights.shape.size() != 2) {

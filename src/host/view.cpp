@@ -10,7 +10,8 @@ namespace wgemm {
 std::vector<float> HostArray::floats() const {
   std::vector<float> values(data.size() / static_cast<std::size_t>(bytesOf(dtype)));
   std::int64_t offset = 0;
-  for (float& value : values) value = host::load(dtype, data.data(), offset++);
+  const Format& format = formatOf(dtype);
+  for (float& value : values) value = static_cast<float>(format.decode(data.data(), offset++));
   return values;
 }
 
@@ -48,6 +49,7 @@ View::View(std::string_view operand, const HostTensor& tensor)
       data_(tensor.data.data()) {
   if (!tensor.present) failInvalid("{} is missing", name);
   const std::string_view typeName = nameOf(dtype);
+  format_ = &formatOf(dtype);
   if (!tensor.strides.empty()) strides = tensor.strides;
 
   bool valid = strides.size() == shape.size();
@@ -71,12 +73,12 @@ View::View(std::string_view operand, const HostTensor& tensor)
 
 std::int64_t View::count() const { return product(shape); }
 
-double View::element(std::int64_t position) const {
+std::int64_t View::offsetOf(std::int64_t position) const {
   std::int64_t offset = 0;
   for (std::size_t axis = shape.size(); axis-- > 0; position /= shape[axis]) {
     offset += position % shape[axis] * strides[axis];
   }
-  return at(offset);
+  return offset;
 }
 
 void View::broadcastTo(const Shape& target) {

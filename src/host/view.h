@@ -1,9 +1,9 @@
 // Reads the elements of a host tensor, once its sizes and strides are known to stay in its data.
 #pragma once
 
-#include <cstring>
 #include <string_view>
 
+#include "format/format.h"
 #include "wgemm/host.h"
 
 namespace wgemm::host {
@@ -11,30 +11,20 @@ namespace wgemm::host {
 /// The largest size of an axis. The product of two such still fits in 64 bits.
 inline constexpr std::int64_t kMaxSize = std::int64_t{1} << 31;
 
-/// Element `offset` of `data`, which need not be aligned.
-inline float load(DType dtype, const std::byte* data, std::int64_t offset) {
-  if (dtype == DType::f32) {
-    float value = 0;
-    std::memcpy(&value, data + offset * 4, sizeof value);
-    return value;
-  }
-  if (dtype == DType::f16) {
-    std::uint16_t bits = 0;
-    std::memcpy(&bits, data + offset * 2, sizeof bits);
-    return fromF16(bits);
-  }
-  return std::to_integer<std::uint8_t>(data[offset]);
-}
-
 class View {
  public:
   /// Throws if the tensor is absent, or reaches past the end of its data.
   View(std::string_view operand, const HostTensor& tensor);
 
   /// By its distance in elements from the first.
-  [[nodiscard]] double at(std::int64_t offset) const { return load(dtype, data_, offset); }
+  [[nodiscard]] double at(std::int64_t offset) const { return format_->decode(data_, offset); }
+  /// For an operand of bytes that hold `format`: element `index` of the block at byte `offset`.
+  [[nodiscard]] double decode(const Format& format, std::int64_t offset, std::int64_t index) const {
+    return format.decode(data_ + offset, index);
+  }
   /// By its position in row-major order.
-  [[nodiscard]] double element(std::int64_t position) const;
+  [[nodiscard]] double element(std::int64_t position) const { return at(offsetOf(position)); }
+  [[nodiscard]] std::int64_t offsetOf(std::int64_t position) const;
   [[nodiscard]] std::int64_t count() const;
 
   /// NumPy's broadcasting: axes are matched from the last, and those of size 1 get a stride of 0.
@@ -53,6 +43,7 @@ class View {
 
  private:
   const std::byte* data_;
+  const Format* format_ = nullptr;
 };
 
 }  // namespace wgemm::host

@@ -12,7 +12,7 @@ namespace {
 constexpr int kMostPinnedSubgroups = 32;
 
 /// An element that shares its word with others needs its index too, to be picked out.
-int elementRegisters(const View& view) { return view.bits < 32 ? 2 : 1; }
+int elementRegisters(const View& view) { return view.bits() < 32 ? 2 : 1; }
 
 /// WebGPU promises only that one size in a device's range can be pinned, so any shader that fails
 /// may have failed for that reason. Matrices fail for reasons of their own.
@@ -32,7 +32,7 @@ int cursorRegisters(const Product& product, Slot role, const Loader& loader) {
 }
 
 int runRegisters(const Product& product, Slot role, const Loader& loader) {
-  const int words = loader.run * product[role].bits / 32;
+  const int words = loader.run * product[role].bits() / 32;
   const int inside = product.isImage(role) ? 1 : 0;
   switch (loader.kind) {
     case Loader::Kind::contiguous:

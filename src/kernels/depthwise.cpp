@@ -47,7 +47,7 @@ class Depthwise final : public Kernel {
     return {.registers = 32 + 12 * strip_,
             .multiplies = threads_ * taps * strip_ * 4,
             .instructions = threads_ * (reads + taps) * (channelsContiguous(product) ? 10 : 24),
-            .storageTraffic = threads_ * reads * product[Slot::a].bits / 4,
+            .storageTraffic = threads_ * reads * product[Slot::a].bits() / 4,
             .cacheLookups = threads_ * (reads + taps) * (channelsContiguous(product) ? 0.125 : 1),
             .epilogueInstructions = threads_ * (80.0 + 25 * strip_)};
   }

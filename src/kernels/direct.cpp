@@ -57,7 +57,7 @@ class Direct final : public Kernel {
     for (const Slot role : {Slot::a, Slot::b}) {
       const Loader load = loader(product, role);
       const double fetched = static_cast<double>(threads()) * part(role) * steps;
-      const int decode = product[role].bits == 16 ? 1 : 0;
+      const int decode = product[role].bits() == 16 ? 1 : 0;
       counts.instructions += fetched * (load.instructions + decode + 2 * subgroups_);
       // The nearest cache is about as fast as workgroup memory, and gives whole sectors.
       counts.workgroupTraffic += fetched * load.bytes * 2;

@@ -62,7 +62,7 @@ class Gemv final : public Kernel {
     const auto [a, b] = loaders(product);
     const double ofA = static_cast<double>(depth_) * a.run * rows_;
     const double ofB = static_cast<double>(depth_) * a.run * columns(b);
-    const auto decode = [&](Slot role) { return product[role].bits == 16 ? 1 : 0; };
+    const auto decode = [&](Slot role) { return product[role].bits() == 16 ? 1 : 0; };
     const int exchanged =
         subgroups_ != 0 ? target.caps.subgroupMinSize / (b.alongK ? 1 : lanes_[1]) : 1;
     const int together = std::clamp(exchanged, 1, lanes_[0]);
@@ -123,7 +123,7 @@ class Gemv final : public Kernel {
     const int copies = (product.isQuantized(Slot::b) ? 2 : 1) * rows_ + rows_ - 1;
     const int sums = copies * columns(b);
     // A decoded run stays while several rows use it, and Adreno's compiler decodes long ones early.
-    const bool keepsDecoded = (rows_ > 1 && product[Slot::b].bits < 32) || b.run > 16;
+    const bool keepsDecoded = (rows_ > 1 && product[Slot::b].bits() < 32) || b.run > 16;
     const int decoded = keepsDecoded ? b.run : 0;
     // The loop over a ragged end of k masks what it has decoded.
     const bool masks =

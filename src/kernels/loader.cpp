@@ -29,7 +29,7 @@ bool isContiguous(const Product& product, Slot role, bool alongK, int run) {
 }
 
 Loader quantizedLoader(const Product& product, Slot role, int wantedRun) {
-  const int bits = product[role].bits;
+  const int bits = product[role].bits();
   const auto block = static_cast<int>(product[Slot::scales].kBlock);
   const int run = std::clamp(wantedRun, 8, std::min(block, 128 / bits));
   return {.kind = Loader::Kind::quantized,
@@ -43,7 +43,7 @@ Loader quantizedLoader(const Product& product, Slot role, int wantedRun) {
 }
 
 Loader gatherLoader(const Product& product, Slot role, bool alongK, int run) {
-  const double bytes = product[role].bits / 8.0;
+  const double bytes = product[role].bits() / 8.0;
   const Size& stride = product[role].strides[alongK ? product.kAxis() : product.outerAxis(role)];
   return {.kind = Loader::Kind::gather,
           .alongK = alongK,
@@ -80,20 +80,20 @@ Alignment alignmentOf(const Product& product, Slot role, std::size_t axis) {
     begin = std::gcd(begin, std::gcd(window.rows.pitch.factor, window.columns.pitch.factor));
     if (axis == product.kAxis()) length = window.channels;
   }
-  return {alignedBytes(begin, view.bits),
-          std::max(alignedBytes(length, view.bits), alignedBytes(view.padding, view.bits))};
+  return {alignedBytes(begin, view.bits()),
+          std::max(alignedBytes(length, view.bits()), alignedBytes(view.padding, view.bits()))};
 }
 
 int storesPerQuad(const Product& product) {
   const Alignment alignment = alignmentOf(product, Slot::out, product.nAxis());
   const auto storeBytes = static_cast<int>(std::min(alignment.begin, alignment.end));
-  return std::max(product[Slot::out].bits / 2 / storeBytes, 1);
+  return std::max(product[Slot::out].bits() / 2 / storeBytes, 1);
 }
 
 Loader chooseLoader(const Product& product, Slot role, const LoaderRequest& request) {
   if (product.isQuantized(role)) return quantizedLoader(product, role, request.codesRun);
 
-  const int bits = product[role].bits;
+  const int bits = product[role].bits();
   const bool alongK = request.mustRunAlongK || runsAlongK(product, role);
   const int run = std::max(request.leastRun, 128 / bits);
   if (!isContiguous(product, role, alongK, run)) {

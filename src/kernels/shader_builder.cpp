@@ -20,8 +20,6 @@ constexpr std::array<WordKind, 5> kWordKinds{{{"atomic", "atomic<u32>", 4},
                                               {"word", "u32", 4},
                                               {"vec2", "vec2u", 8},
                                               {"vec4", "vec4u", 16}}};
-constexpr std::array<std::string_view, 3> kLoaderFragments{"load/contiguous", "load/gather",
-                                                           "load/quantized"};
 
 const WordKind& kindOf(Word word) { return kWordKinds[static_cast<std::size_t>(word)]; }
 
@@ -108,14 +106,15 @@ void ShaderBuilder::addLoader(Slot role, const Loader& loader) {
   } else {
     include("address/strided", shaderName(role));
   }
-  include(kLoaderFragments[static_cast<std::size_t>(loader.kind)], shaderName(role));
+  const bool gathers = loader.kind == Loader::Kind::gather;
+  include(gathers ? "load/gather" : (*product_)[role].format->loader, shaderName(role));
 }
 
 void ShaderBuilder::addQuads(Slot role, int run) {
   const View& view = (*product_)[role];
   const Alignment alignment = alignmentOf(*product_, role, product_->nAxis());
   const bool whole = run == 4 && view.strides[product_->nAxis()].is(1) && alignment.begin >= 4;
-  if (whole) words_[role] = alignment.widest(view.bits / 2);
+  if (whole) words_[role] = alignment.widest(view.bits() / 2);
   flag(constantName(role, "_WHOLE_QUADS"), whole);
   include("read/quad", shaderName(role));
 }
@@ -125,8 +124,8 @@ void ShaderBuilder::addEpilogue(int run) {
   const Alignment alignment = alignmentOf(*product_, Slot::out, product_->nAxis());
   if (run == 4 && out.strides[product_->nAxis()].is(1) &&
       std::min(alignment.begin, alignment.end) >= 4) {
-    words_.out = alignment.widest(out.bits / 2);
-  } else if (out.bits == 16) {
+    words_.out = alignment.widest(out.bits() / 2);
+  } else if (out.format == &formatOf(DType::f16)) {
     // Inputs cannot be read as bits through an array of f16.
     const bool alone =
         std::ranges::none_of(kRoles, [&](Slot role) { return sharesOutput(*product_, role); });
@@ -163,7 +162,7 @@ void ShaderBuilder::keepRolled(std::string_view variable) {
 
 void ShaderBuilder::addOperand(Slot role, Word word) {
   const std::string_view name = shaderName(role);
-  constant(constantName(role, "_BITS"), (*product_)[role].bits);
+  constant(constantName(role, "_BITS"), (*product_)[role].bits());
   include("common/origin", name);
   if (role == Slot::out) {
     if (word == Word::half) enable("f16");

@@ -63,7 +63,7 @@ class Tiled final : public Kernel {
       const double elements = stage.outer(role) * tile_[2];
       const bool transposes = stage.loader(role).alongK;
       counts.instructions +=
-          elements * ((transposes ? 1 : 0.25) + (product[role].bits == 16 ? 1 : 0));
+          elements * ((transposes ? 1 : 0.25) + (product[role].bits() == 16 ? 1 : 0));
       counts.workgroupTraffic +=
           elements * 4 * (transposes ? (padding_ > 0 ? 2 : tile_[2] / 4.0) : 1);
     }

@@ -43,7 +43,7 @@ std::optional<Copies> Copies::create(const Product& plain, const Product& realig
 bool Copies::layOut(const Product& plain, Product& realigned, std::int64_t scratchOffset,
                     const Target& target, StageBuilder& builder) const {
   for (const auto& [role, shader] : shaders_) {
-    realigned[role].offset.value += scratchOffset * 8 / realigned[role].bits;
+    realigned[role].offset.value += scratchOffset * 8 / realigned[role].bits();
     if (realigned.k().value == 0) continue;
     const Product copy = uncutCopy(plain, realigned, role, target.caps.limits);
     if (!builder.add(copy, combineKernel().geometry(copy, target), shader)) return false;

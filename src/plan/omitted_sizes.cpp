@@ -79,7 +79,7 @@ Operands<std::int64_t> layOutBuffers(Lowered& lowered, const Limits& limits) {
     if (!lowered.product.has(slot) || !lowered.product[slot].sharesOutputBuffer) continue;
     View& view = lowered.product[slot];
     const std::int64_t offset = roundUp(bytes.out, lowered.stored[slot].alignment);
-    view.offset.value = offset * 8 / view.bits;
+    view.offset.value = offset * 8 / view.bits();
     view.buffer = Slot::out;
     bytes.out = offset + bytes[slot];
   }

@@ -10,7 +10,7 @@ namespace wgemm {
 namespace {
 
 bool startsOnBinding(const View& view, const Limits& limits) {
-  return view.offset.multipleOf(bindingAlignment(limits) * 8 / view.bits);
+  return view.offset.multipleOf(bindingAlignment(limits) * 8 / view.bits());
 }
 
 /// Cuts the one axis that `weight` ranks highest; false if none can be cut.
@@ -40,7 +40,7 @@ bool fits(const Product& product, Slot role, const Limits& limits, const Shape& 
     whole = whole && (extents[axis] >= product.extents[axis].value || !dependsOnAxis);
   }
   const std::int64_t room = bindingLimit(limits) - bindingAlignment(limits);
-  if (ceilDiv(elements * view.bits, 8) + 4 <= room) return true;
+  if (ceilDiv(elements * view.bits(), 8) + 4 <= room) return true;
   // An operand that fills the binding exactly need not be cut.
   if (!whole || elements > kSaturated / 64) return false;
   const ByteRange range = footprint(product, role);

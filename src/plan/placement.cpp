@@ -36,7 +36,7 @@ bool addsInPlace(const Product& product) {
     if (product.extents[axis].value > 1 && addend.strides[axis].value != out.strides[axis].value)
       return false;
   }
-  return addend.bits == out.bits && addend.offset.value == out.offset.value;
+  return addend.format == out.format && addend.offset.value == out.offset.value;
 }
 
 void checkSharing(const Lowered& lowered, const Operands<Placement>& placements, Slot slot) {

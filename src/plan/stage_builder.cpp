@@ -51,7 +51,7 @@ bool StageBuilder::add(Product piece, const Geometry& geometry, std::size_t shad
   for (const Slot role : kRoles) {
     if (!piece.has(role)) continue;
     View& view = piece[role];
-    view.offset.value -= starts[view.sharesOutputBuffer ? Slot::out : role] * 8 / view.bits;
+    view.offset.value -= starts[view.sharesOutputBuffer ? Slot::out : role] * 8 / view.bits();
   }
 
   ProblemShape extents = shapeOf(piece);

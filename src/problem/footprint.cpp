@@ -82,8 +82,8 @@ ByteRange footprint(const Product& product, Slot role) {
                           view.strides[axis].value));
   }
   const std::int64_t end = view.offset.value + roundUp(elements.last + 1, view.padding);
-  return {roundDown((view.offset.value + elements.first) * view.bits / 8, 4),
-          ceilDiv(end * view.bits, 32) * 4};
+  return {roundDown((view.offset.value + elements.first) * view.bits() / 8, 4),
+          ceilDiv(end * view.bits(), 32) * 4};
 }
 
 bool hasFixedFootprint(const Product& product, Slot role) {

@@ -34,7 +34,7 @@ Lowered lower(const Problem& problem, const Operands<Placement>& placements, Mis
   if (lowered.packing) {
     View& b = product[Slot::b];
     b.offset = Size::varying(0, 256);
-    b.padding = 128 / b.bits;
+    b.padding = 128 / b.bits();
     b.isPacked = true;
     b.sharesOutputBuffer = false;
   }

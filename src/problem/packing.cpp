@@ -46,11 +46,11 @@ Product packingCopy(const StoredTensor& b, const Packing& packing, std::int64_t 
   View source;
   source.offset = Size::varying(byteOffset / elementBytes, b.alignment / elementBytes);
   source.buffer = Slot::b;
-  source.bits = static_cast<int>(elementBytes * 8);
+  source.format = &formatOf(b.dtype);
   View packed = source;
   packed.offset = Size::varying(0, 256);
   packed.buffer = Slot::out;
-  packed.padding = 128 / packed.bits;
+  packed.padding = 128 / packed.bits();
 
   Product copy;
   const auto addAxis = [&](Size extent, Size sourceStride, Size packedStride) {

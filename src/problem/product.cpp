@@ -10,9 +10,8 @@ Size Product::batch() const {
 
 bool Product::fitsF16(Slot role) const {
   if (precision.f16Inputs) return true;
-  if (!isQuantized(role)) return (*this)[role].bits == 16;
-  const bool wideZeroPoints = has(Slot::zeroPoints) && (*this)[Slot::zeroPoints].bits == 32;
-  return (*this)[Slot::scales].bits == 16 && !wideZeroPoints;
+  const auto fits = [&](Slot part) { return !has(part) || (*this)[part].format->fitsF16; };
+  return fits(role) && (!isQuantized(role) || (fits(Slot::scales) && fits(Slot::zeroPoints)));
 }
 
 }  // namespace wgemm

@@ -9,6 +9,7 @@
 #include <array>
 #include <optional>
 
+#include "format/format.h"
 #include "problem/size.h"
 #include "wgemm/problem.h"
 
@@ -22,8 +23,10 @@ struct Index {
 
 /// An operand in memory, counted in elements from the start of its buffer.
 struct View : Index {
+  [[nodiscard]] int bits() const { return format->bits; }
+
   Slot buffer = Slot::a;
-  int bits = 32;  ///< 32 and 16 are floats; 8 and 4 are codes.
+  const Format* format = &formatOf(DType::f32);
   /// This many steps along k share an element, as in the scales of quantized weights.
   std::int64_t kBlock = 1;
   /// Rows may be accessed up to the next multiple of this many elements.
@@ -85,7 +88,7 @@ struct Product {
   void set(Slot role, std::optional<View> view) { views_[position(role)] = std::move(view); }
 
   [[nodiscard]] bool isImage(Slot role) const { return window && window->role == role; }
-  [[nodiscard]] bool isQuantized(Slot role) const { return (*this)[role].bits < 16; }
+  [[nodiscard]] bool isQuantized(Slot role) const { return (*this)[role].format->isQuantized(); }
   /// Whether a or b has only values that f16 matrices may be given.
   [[nodiscard]] bool fitsF16(Slot role) const;
 

@@ -48,9 +48,9 @@ View rowsView(const Resolver& resolver, const Product& product, Slot slot, std::
   return view;
 }
 
-View asCodes(View bytes, std::int64_t bits) {
-  bytes.bits = static_cast<int>(bits);
-  bytes.offset = bytes.offset * (8 / bits);
+View asCodes(View bytes, const Format& format) {
+  bytes.format = &format;
+  bytes.offset = bytes.offset * (8 / format.bits);
   return bytes;
 }
 
@@ -58,8 +58,8 @@ View asCodes(View bytes, std::int64_t bits) {
 
 void lowerQuantized(const Quantization& quantization, const Resolver& resolver, Product& product) {
   const Operands<StoredTensor>& stored = resolver.stored;
-  const std::int64_t bits = quantization.bits;
-  if (bits != 4 && bits != 8) failInvalid("quantization.bits is {}; expected 4 or 8", bits);
+  const Format& format = formatOfCodes("quantization.bits", quantization.bits);
+  const std::int64_t bits = format.bits;
   if (stored.b.dtype != DType::u8) {
     failInvalid("b.dtype is {}; expected u8 codes with a quantization", nameOf(stored.b.dtype));
   }
@@ -87,7 +87,7 @@ void lowerQuantized(const Quantization& quantization, const Resolver& resolver, 
     failInvalid("{}; expected [{}, {}, {}] for K = {} in blocks of {} with {} bits",
                 resolver.describe(Slot::b), n, blocks, blockBytes, product.k().value, block, bits);
   }
-  product.set(Slot::b, asCodes(rowsView(resolver, product, Slot::b, blocks * block, 1), bits));
+  product.set(Slot::b, asCodes(rowsView(resolver, product, Slot::b, blocks * block, 1), format));
   product[Slot::b].padding = block;
 
   checkRows(resolver, Slot::scales, n, blocks);
@@ -98,7 +98,7 @@ void lowerQuantized(const Quantization& quantization, const Resolver& resolver, 
   const std::int64_t rowLength = packed ? roundUp(blocks, 8 / bits) : blocks;
   checkRows(resolver, Slot::zeroPoints, n, packed ? rowLength * bits / 8 : rowLength);
   View zeroPoints = rowsView(resolver, product, Slot::zeroPoints, rowLength, block);
-  product.set(Slot::zeroPoints, packed ? asCodes(std::move(zeroPoints), bits) : zeroPoints);
+  product.set(Slot::zeroPoints, packed ? asCodes(std::move(zeroPoints), format) : zeroPoints);
 }
 
 }  // namespace wgemm

@@ -27,7 +27,7 @@ bool isMisaligned(const Product& plain, Slot role) {
   const View& view = plain[role];
   const std::size_t line = axesOf(plain, role).first;
   if (view.strides[line].is(0)) return false;
-  const std::int64_t perVector = 128 / view.bits;
+  const std::int64_t perVector = 128 / view.bits();
   bool aligned = view.strides[line].is(1) && view.offset.multipleOf(perVector) &&
                  (plain.extents[line].multipleOf(perVector) || view.padding % perVector == 0);
   for (std::size_t axis = 0; axis < view.strides.size(); ++axis) {
@@ -41,17 +41,17 @@ void realign(Product& plain) {
   for (const Slot role : {Slot::a, Slot::b}) {
     if (!isMisaligned(plain, role)) continue;
     const View& source = plain[role];
-    const std::int64_t elementBytes = source.bits / 8;
+    const std::int64_t elementBytes = source.bits() / 8;
     const auto [line, across] = axesOf(plain, role);
     View copy;
-    copy.offset = Size::varying(usedBytes / elementBytes, 128 / source.bits);
+    copy.offset = Size::varying(usedBytes / elementBytes, 128 / source.bits());
     copy.strides.resize(source.strides.size());
     copy.buffer = Slot::scratch;
-    copy.bits = source.bits;
-    copy.padding = 128 / source.bits;
+    copy.format = source.format;
+    copy.padding = 128 / source.bits();
 
     copy.strides[line] = 1;
-    Size stride = padded(plain.extents[line], source.bits);
+    Size stride = padded(plain.extents[line], source.bits());
     const auto addAxis = [&](std::size_t axis) {
       if (source.strides[axis].is(0)) return;
       copy.strides[axis] = stride;

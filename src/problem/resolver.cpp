@@ -217,7 +217,7 @@ View Resolver::view(Slot slot, Sizes strides) const {
   view.offset = Size::varying(offset / elementBytes, operand.alignment / elementBytes);
   view.strides = std::move(strides);
   view.buffer = slot;
-  view.bits = static_cast<int>(elementBytes * 8);
+  view.format = &formatOf(operand.dtype);
   view.sharesOutputBuffer = operand.sharesOutputBuffer;
   return view;
 }

@@ -23,12 +23,12 @@ std::string featuresOf(const DeviceCaps& caps) {
 }
 
 std::string kindOf(const Product& product, Slot role) {
-  const int bits = product[role].bits;
+  const std::string_view format = product[role].format->name;
   if (product.isQuantized(role))
-    return fmt::format("q{}/{} with f{} scales", bits, product[Slot::scales].kBlock,
-                       product[Slot::scales].bits);
+    return fmt::format("{}/{} with {} scales", format, product[Slot::scales].kBlock,
+                       product[Slot::scales].format->name);
   const Loader loader = chooseLoader(product, role);
-  std::string kind = fmt::format("f{} along {}", bits,
+  std::string kind = fmt::format("{} along {}", format,
                                  loader.alongK     ? 'k'
                                  : role == Slot::a ? 'm'
                                                    : 'n');
@@ -44,8 +44,9 @@ std::string kindOf(const Product& product, Slot role) {
 }
 
 std::string kindOf(const Product& product) {
-  return fmt::format("{}, {}, to f{}{}{}", kindOf(product, Slot::a), kindOf(product, Slot::b),
-                     product[Slot::out].bits, product.precision.f16Inputs ? ", f16 inputs" : "",
+  return fmt::format("{}, {}, to {}{}{}", kindOf(product, Slot::a), kindOf(product, Slot::b),
+                     product[Slot::out].format->name,
+                     product.precision.f16Inputs ? ", f16 inputs" : "",
                      product.precision.f16Sums ? ", f16 sums" : "");
 }
 
