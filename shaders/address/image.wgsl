@@ -1,6 +1,6 @@
-// Addresses an image as a convolution's matrix of patches, which is never built. A line is the
-// patch under one output pixel. Coordinates in the top or left padding wrap round to huge numbers,
-// so one comparison tests both sides.
+// Addresses an image for an implicit GEMM: as the im2col matrix, which is never built. A line is
+// one row of that matrix, the patch under one output pixel. Coordinates in the top or left padding
+// wrap round to huge numbers, so one comparison tests both sides.
 
 struct X_Line {
   index: u32,

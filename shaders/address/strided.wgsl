@@ -3,7 +3,7 @@
 alias X_Line = u32;
 
 fn x_line(place: Place, outer: u32) -> X_Line {
-  // The operand has no stride along the other of m and n.
+  // The operand's stride along the other of m and n is zero, so `outer` can stand for both.
   return x_index(place, outer, outer);
 }
 

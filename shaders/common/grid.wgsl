@@ -3,7 +3,7 @@
 
 alias BatchVector = array<u32, BATCH_RANK>;
 
-// One matrix of the batch, and one slice of its k.
+// A place is one matrix of the batch, and one split-K slice of its k.
 struct Place {
   batch: BatchVector,
   slice: u32,
@@ -54,7 +54,8 @@ struct Tile {
   column: u32,
 }
 
-// Tiles go down bands of this many rows, so that those in flight share both operands in the cache.
+// This is the threadblock swizzle. Tiles are numbered down bands of this many rows, so that the
+// workgroups in flight share both operands in the cache.
 const BAND = 8u;
 
 fn tile_at(workgroup: u32, height: u32, width: u32) -> Tile {

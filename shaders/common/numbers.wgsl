@@ -1,15 +1,16 @@
-// f16 values travel as bits, so that they need no `shader-f16`.
+// f16 values are kept as packed bits, so that they need no `shader-f16`.
 
 fn from_halves(words: vec2u) -> vec4f {
   return vec4f(unpack2x16float(words.x), unpack2x16float(words.y));
 }
 
-// For values within f16's range.
+// The values must lie within f16's range.
 fn to_halves(values: vec4f) -> vec2u {
   return vec2u(pack2x16float(values.xy), pack2x16float(values.zw));
 }
 
-// By the bits, since a compiler may assume that no float is a NaN and fold `values != values`.
+// This tests the bits, since a compiler may assume that no float is a NaN and fold `values !=
+// values`.
 fn is_nan(values: vec4f) -> vec4<bool> {
   return (bitcast<vec4u>(values) & vec4u(0x7fffffffu)) > vec4u(0x7f800000u);
 }

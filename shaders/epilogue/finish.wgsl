@@ -1,4 +1,5 @@
-// What every core does with OUT_RUN neighbouring sums of one row. Those past an edge are dropped.
+// The epilogue, which every multiply core calls with OUT_RUN neighbouring accumulators of one row.
+// Those past an edge of the output are dropped.
 
 fn finish(place: Place, row: u32, column: u32, sums: vec4f) {
   if (row >= size_m() || column >= size_n()) {

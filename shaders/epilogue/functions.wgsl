@@ -1,4 +1,5 @@
-// What the activations are built from. WGSL's own `exp` and `tanh` may give NaN for large arguments.
+// The activations are built from these functions, because WGSL's own `exp` and `tanh` may give NaN
+// for large arguments.
 
 // exp(-t), for any t >= 0.
 fn decay(t: vec4f) -> vec4f {

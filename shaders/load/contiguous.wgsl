@@ -1,19 +1,21 @@
-// A loader fetches runs of X_RUN elements, along k if X_ALONG_K and else along m or n:
+// A loader fetches runs. A run is the X_RUN neighbouring elements that one thread loads together,
+// along k if X_ALONG_K and else along m or n. Every loader has these functions:
 //
-//   x_cursor(place, outer)   what can be worked out once for a position along m or n
+//   x_cursor(place, outer)   precomputes the addressing for a position along m or n
 //   x_fetch(cursor, k)       starts the reads of a run, and does nothing that would wait for them
-//   x_quad(run, i)           elements 4i to 4i + 3, as f32
-//   x_halves(run, i)         elements 8i to 8i + 7, as f16 bits
-//   x_element(cursor, k)     one element, the plain way
+//   x_quad(run, i)           gives elements 4i to 4i + 3, as f32
+//   x_halves(run, i)         gives elements 8i to 8i + 7, as f16 bits
+//   x_element(cursor, k)     reads one element, without a run
 //
-// This one is for runs that are contiguous in memory, 16 bytes at a time.
+// This loader is for runs that are contiguous in memory, and reads 16 bytes at a time.
 
 const X_VECTORS = X_RUN * X_BITS / 128u;
 
 alias X_Cursor = X_Line;
 
 struct X_Run {
-  // The spare one holds the word that a run of f16 spills into if it starts in the middle of one.
+  // A run of f16 that starts in the middle of a word reaches into one more word, which the last
+  // vector holds.
   vectors: array<vec4u, X_VECTORS + 1u>,
   address: Address,
 }

@@ -1,4 +1,4 @@
-// Stands in for zero points that are not given: each is the middle code.
+// Stands in for zero points that are not given. Each is then the middle of the codes' range.
 
 const ZEROS_BITS = X_BITS;
 const ZEROS_PER_WORD = 1u;

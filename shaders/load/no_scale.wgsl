@@ -1,4 +1,4 @@
-// What load/quantized has and the other loaders lack.
+// Gives the loaders of floats a scale of 1, so that a core can treat them like load/quantized.
 
 const X_SCALED = false;
 

@@ -40,7 +40,7 @@ fn x_fetch(cursor: X_Cursor, k: u32) -> X_Run {
   return run;
 }
 
-// A core may multiply by these two apart, and so scale a whole run's sum at once.
+// A core may accumulate the unscaled values, and then apply the scale once for the whole run.
 fn x_scale(run: X_Run) -> f32 {
   return scales_decode(run.scale_word, run.scale_index % SCALES_PER_WORD);
 }
@@ -54,9 +54,10 @@ fn x_unscaled_quad(run: X_Run, i: u32) -> vec4f {
     return vec4f((vec4u(word) >> positions) & vec4u(MASK)) - zero;
   }
 
-  // Converting an integer is slow. A code that is masked, where it stands, into the mantissa of
-  // the right power of two gives that power plus the code, exactly. With all of the exponent's
-  // bits set beforehand, one mask picks both.
+  // Converting an integer to a float is slow, so this uses the magic-number trick. A code that is
+  // masked, without a shift, into the mantissa of the right power of two gives that power plus the
+  // code, exactly. All of the exponent's bits are set beforehand, so one mask picks both the power
+  // and the code.
   let in_half = positions % 16u;
   let power = (vec4u(127u + 23u) - in_half) << vec4u(23u);
   let half = (vec4u(word) >> (positions - in_half)) | vec4u(0x7f800000u);
@@ -67,14 +68,15 @@ fn x_quad(run: X_Run, i: u32) -> vec4f {
   return x_unscaled_quad(run, i) * x_scale(run);
 }
 
-// Whether some code of the run's block would decode to more than f16 holds.
+// Whether some code of the run's block would dequantize to more than f16 holds.
 fn x_exceeds_f16(run: X_Run) -> bool {
   let zero = zeros_decode(run.zero_word, run.zero_index % ZEROS_PER_WORD);
   let last_code = f32((1u << X_BITS) - 1u);
   return max(abs(zero), abs(last_code - zero)) * abs(x_scale(run)) > 65504.0;
 }
 
-// Such a block becomes NaN, which tells matrix/redo_large_weights to work out its sums in f32.
+// A block that exceeds f16 becomes NaN, which tells matrix/redo_large_weights to recompute its
+// outputs in f32.
 fn x_halves(run: X_Run, i: u32) -> vec4u {
   let scale = bitcast<f32>(select(bitcast<u32>(x_scale(run)), 0x7fc00000u, x_exceeds_f16(run)));
   return vec4u(to_halves(x_unscaled_quad(run, 2u * i) * scale),

@@ -1,6 +1,6 @@
 // The functions of matrix/current for Direct3D 12, where a matrix must start on a multiple of 128
-// bytes. The tiles and the sums lie in strips one matrix wide, as stage/put_strips describes. A
-// matrix has a multiple of 8 lines, of whole vectors, so each starts where it must.
+// bytes. The tiles and the accumulators lie in strips one matrix wide, as stage/put_strips
+// describes. A matrix has a multiple of 8 lines, each of whole vectors, so every matrix is aligned.
 
 const SUMS_PITCH = B_MATRIX / SUMS_PER_VECTOR;
 
@@ -30,7 +30,7 @@ fn store_sums(share: Share, j: u32, matrix: Sums) {
   subgroupMatrixStore<row_major>(&vectors, offset, matrix, SUMS_PITCH);
 }
 
-// `offset` counts single sums, as if they lay in rows of ROUND_PITCH.
+// `offset` counts single accumulators, as if they lay in rows of ROUND_PITCH.
 fn sum_quad(offset: u32) -> vec4f {
   let column = offset % ROUND_PITCH;
   let line = column / B_MATRIX * ROUND_ROWS + offset / ROUND_PITCH;

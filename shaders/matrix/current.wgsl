@@ -1,9 +1,10 @@
 // Matrix loads and stores in the syntax that Dawn has had since August 2026. The array may be of
-// any type, so tiles move 16 bytes at a time, and the sums reuse their memory.
+// any type, so tiles move 16 bytes at a time, and the epilogue reuses their memory for the
+// accumulators.
 
 var<workgroup> vectors: array<vec4u, max(TILE_VECTORS, ROUND_ROWS * ROUND_PITCH / SUMS_PER_VECTOR)>;
 
-// The subgroup's `i`th matrix along m, at one step along k.
+// Loads the subgroup's `i`th matrix along m, at one step along k.
 fn load_left(share: Share, i: u32, step: u32) -> Left {
   let offset = share.row % SUBGROUPS_M * A_OUTER_STEP +
                (i % MATRICES_M * SUBGROUPS_M * A_OUTER_STEP + step % STEPS * A_K_STEP);
@@ -29,7 +30,7 @@ fn store_sums(share: Share, j: u32, matrix: Sums) {
   subgroupMatrixStore<row_major>(&vectors, offset, matrix, PITCH);
 }
 
-// `offset` counts single sums.
+// `offset` counts single accumulators, not vectors.
 fn sum_quad(offset: u32) -> vec4f {
   let bits = vectors[offset / SUMS_PER_VECTOR];
   if (SUMS_PER_VECTOR == 4u) {

@@ -1,6 +1,6 @@
 // A code times its scale can be finite in f32 and too large for an f16 matrix. The loader turns
-// such weights into NaN, and each sum that they spoil is worked out again here, the plain way.
-// No real model has a scale that large, so all that must be fast is the test for NaN.
+// such weights into NaN, and each output that they spoil is recomputed here by a scalar loop in
+// f32. No real model has a scale that large, so only the test for NaN must be fast.
 
 fn has_large_weights(place: Place, row: u32, column: u32) -> bool {
   let cursor = x_cursor(place, select(column, row, WEIGHTS_ARE_A));
@@ -26,7 +26,8 @@ fn redo_sums(place: Place, row: u32, column: u32, sums: vec4f) -> vec4f {
   var redone = sums;
   if (any(is_nan(sums)) && row < size_m()) {
     for (var i = 0u; i < 4u; i++) {
-      // A NaN from any other cause would only come back, at the speed of the naive kernel.
+      // Recomputing a NaN that has another cause would give NaN again, as slowly as the naive
+      // kernel.
       if (column + i < size_n() && has_large_weights(place, row, column + i)) {
         redone = select(redone, vec4f(plain_sum(place, row, column + i)), vec4u(0u, 1u, 2u, 3u) == vec4u(i));
       }

@@ -1,4 +1,4 @@
-// Stands in for matrix/redo_large_weights where no codes are decoded to f16.
+// Stands in for matrix/redo_large_weights where no weights are dequantized to f16.
 
 fn redo_sums(place: Place, row: u32, column: u32, sums: vec4f) -> vec4f {
   return sums;

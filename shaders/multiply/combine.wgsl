@@ -1,5 +1,5 @@
-// Not a product: adds up a along k, in order, and finishes the sums. It joins the slices of a
-// split k, and with a single slice it is the copy that packs weights.
+// The split-K reduction. It adds up a along k, in a fixed order, and applies the epilogue. With a
+// single slice it is a copy, which is how weights are packed.
 
 @compute @workgroup_size(THREADS)
 fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index) thread: u32) {
@@ -14,7 +14,7 @@ fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index
 
   let first = a_index(place, row, column);
   var sums = a_quad_at(first);
-  // Four at a time, so that the reads do not wait for each other.
+  // The loop reads four slices at a time, so that the reads do not wait for each other.
   for (var k = 1u; k < size_k(); k += 4u) {
     // @unroll
     for (var i = 0u; i < 4u; i++) {

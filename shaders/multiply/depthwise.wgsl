@@ -1,6 +1,6 @@
-// A convolution with one input channel a group, where there is no product to tile. m is one row
-// of pixels and n the channels. A thread computes STRIP neighbouring pixels of four channels, whose
-// patches overlap, so the compiler reads each input once.
+// A depthwise convolution has one input channel in each group, so there is no product to tile. m is
+// one row of pixels and n the channels. A thread computes STRIP neighbouring pixels of four
+// channels, whose patches overlap, so the compiler reads each input once.
 
 var<private> sums: array<vec4f, STRIP>;
 
@@ -25,7 +25,7 @@ fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index
   if (number / (strips * quads) >= place_count()) {
     return;
   }
-  // Neighbouring threads follow the image's contiguous axis.
+  // Neighbouring threads follow the image's contiguous axis, so that their reads coalesce.
   let place = place_at(number / (strips * quads));
   let pixel = select(number % strips, number / quads % strips, CHANNELS_CONTIGUOUS) * STRIP;
   let channel = select(number / strips % quads, number % quads, CHANNELS_CONTIGUOUS) * 4u;

@@ -1,6 +1,6 @@
-// Each thread keeps A_BLOCK x B_BLOCK sums, and reads its operands straight from storage. Four
-// neighbouring threads form a square, in which each can trade with one in its row and one in its
-// column.
+// Each thread keeps A_BLOCK x B_BLOCK accumulators, and reads its operands straight from storage.
+// Four neighbouring threads form a 2 x 2 square. With subgroup shuffles, each shares its loads of a
+// with the thread in its row, and its loads of b with the thread in its column.
 
 const THREADS_N = B_TILE / B_BLOCK;
 const THREADS = A_TILE / A_BLOCK * THREADS_N;
@@ -24,7 +24,7 @@ fn multiply_steps(k: u32, existing: i32, trades: bool) {
   }
 }
 
-// Threads whose numbers differ only below `width` can `exchange` values.
+// Threads in the same aligned group of `width` can `exchange` values.
 fn run_workgroup(workgroup: u32, thread: u32, width: u32) {
   let tile = tile_at(workgroup, A_TILE, B_TILE);
   let in_square = vec2u(thread / 2u % 2u, thread % 2u);

@@ -1,8 +1,8 @@
-// A few rows of a against all of b, which is read once, straight from storage.
+// Multiplies a few rows of a by all of b, which is read once, straight from storage.
 //
-// A thread keeps ROWS x COLUMNS sums over its share of k. LANES_K threads share those outputs, and
-// add up their sums at the end, in a fixed order. Neighbouring threads follow b's runs, whichever
-// way those lie.
+// A thread keeps ROWS x COLUMNS accumulators for its part of k. LANES_K threads share those
+// outputs, and reduce their accumulators at the end, in a fixed order. Neighbouring threads follow
+// b's contiguous axis, whichever that is, so that their reads coalesce.
 
 const THREADS = LANES_K * LANES_N;
 const QUADS = COLUMNS / 4u;
@@ -26,7 +26,7 @@ fn fetch_step(step: u32, k: u32) {
   }
 }
 
-// Four columns of b at each of four steps of k, of which the first `existing` are in range.
+// Gives four columns of b at each of four steps of k, of which the first `existing` are in range.
 fn b_block(step: u32, k_quad: u32, column_quad: u32, existing: i32) -> array<vec4f, 4> {
   var lines: array<vec4f, 4>;
   // @unroll
@@ -43,7 +43,7 @@ fn b_block(step: u32, k_quad: u32, column_quad: u32, existing: i32) -> array<vec
   return block;
 }
 
-// Of four columns. Only runs along k have any.
+// Gives the scales of four columns. Only runs along k have scales.
 fn b_scales(step: u32, column_quad: u32) -> vec4f {
   var scales: vec4f;
   // @unroll
@@ -59,7 +59,7 @@ fn multiply_step(step: u32, k: u32, existing: i32) {
   for (var row = 0u; row < ROWS; row++) {
     a_runs[row] = a_fetch(a_cursors[row], k);
   }
-  // Codes are summed apart, and scaled once.
+  // Quantized weights are accumulated unscaled, so that the scale is applied once for each run.
   var totals: array<array<vec4f, QUADS>, ROWS>;
   // @unroll
   for (var i = 0u; i < ROWS * QUADS; i++) {
@@ -108,8 +108,8 @@ fn sum_over_k(place: Place, lane: u32) {
   }
 }
 
-// Adds up the lanes' sums for one row: within each `width` threads by exchanging them, and then
-// through workgroup memory.
+// Reduces the lanes' accumulators for one row: first by shuffles within each group of `width`
+// threads, and then through workgroup memory.
 fn finish_row(tile: Tile, row: u32, thread: u32, width: u32) {
   let lanes_together = clamp(width / LANE_PITCH, 1u, LANES_K);
   // @unroll
@@ -133,7 +133,7 @@ fn finish_row(tile: Tile, row: u32, thread: u32, width: u32) {
   workgroupBarrier();
 }
 
-// Threads whose numbers differ only below `width`, a power of two, can `exchange` values.
+// Threads in the same aligned group of `width`, a power of two, can `exchange` values.
 fn run_workgroup(workgroup: u32, thread: u32, width: u32) {
   let tile = tile_at(workgroup, ROWS, LANES_N * COLUMNS);
   let column = tile.column + select(thread % LANES_N, thread / LANES_K, B_ALONG_K) * COLUMNS;

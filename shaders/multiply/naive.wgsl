@@ -1,4 +1,4 @@
-// One output a thread, straight from storage.
+// Each thread computes one output, and reads its operands straight from storage.
 
 @compute @workgroup_size(THREADS)
 fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index) thread: u32) {

@@ -1,9 +1,10 @@
-// The tensor cores. A workgroup computes A_TILE x B_TILE outputs, and each of its subgroups keeps
-// MATRICES_M x MATRICES_N matrices of sums.
+// The multiply core for tensor cores. A workgroup computes A_TILE x B_TILE outputs, and each of its
+// subgroups keeps MATRICES_M x MATRICES_N accumulator matrices.
 //
-// Matrices are only ever loaded from and stored to workgroup memory. Edges are dealt with on the
-// way there and back, so none is out of range, and every loader and epilogue works unchanged.
-// Offsets come from `subgroup_id`, which the uniformity analysis cannot see is fit for them.
+// Matrices are only ever loaded from and stored to workgroup memory. The loader and the epilogue
+// handle the edges, so no matrix is out of range, and every loader and epilogue works unchanged.
+// Offsets come from `subgroup_id`. They are uniform within a subgroup, but WGSL's uniformity
+// analysis cannot prove that.
 
 alias Left = subgroup_matrix_left<Input, MATRIX_K, A_MATRIX>;
 alias Right = subgroup_matrix_right<Input, B_MATRIX, MATRIX_K>;
@@ -16,13 +17,14 @@ const A_TILE_START = 0u;
 const B_TILE_START = A_TILE_VECTORS;
 const TILE_VECTORS = A_TILE_VECTORS + B_TILE_VECTORS;
 
-// Sums leave in rounds: one row of matrices from each subgroup.
+// The epilogue passes the accumulators through workgroup memory, one row of matrices from each
+// subgroup at a time. Each such pass is a round.
 const ROUND_ROWS = SUBGROUPS_M * A_MATRIX;
 const ROUND_PITCH = B_TILE + 8u;
 const ROUND_QUADS = ROUND_ROWS * B_TILE / 4u;
 
-// The subgroup's row and column among the workgroup's subgroups. Where the device chose smaller
-// ones than were allowed for, the extra ones only help to move data.
+// The subgroup's row and column among the workgroup's subgroups. If the device chose a smaller
+// subgroup size than was planned for, the extra subgroups only help to move data.
 struct Share {
   row: u32,
   column: u32,

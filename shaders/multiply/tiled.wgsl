@@ -1,5 +1,5 @@
 // A workgroup computes A_TILE x B_TILE outputs from tiles in workgroup memory, and each thread
-// keeps BLOCK_M x BLOCK_N of their sums in registers.
+// keeps BLOCK_M x BLOCK_N accumulators in registers.
 //
 // A thread's rows and columns come in groups that are spread over the tile, so that neighbouring
 // threads read neighbouring groups and meet no bank conflicts.

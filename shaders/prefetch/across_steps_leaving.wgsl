@@ -1,4 +1,5 @@
-// As prefetch/across_steps, but it leaves from within the last step.
+// This is prefetch/across_steps with a `break` in the last step. The loop's bound is then a
+// constant, so Dawn omits its guard against infinite loops.
 
 fn sum_staged_tiles(begin: u32, tiles: u32, thread: u32, share: Share, sums: ptr<function, Block>) {
   prefetch_tiles(thread, begin);

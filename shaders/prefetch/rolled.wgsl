@@ -1,8 +1,8 @@
-// As prefetch/within_step, for multiply/tiled on GPUs with few registers.
+// This is prefetch/within_step for multiply/tiled on GPUs with few registers.
 //
-// Left alone, Mesa unrolls the loop over a tile's k, and on Intel then keeps every sum twice. It
-// also keeps each address that is the same in all steps. A zero that it cannot see through, and that
-// seems to change with the step, prevents both.
+// Left alone, Mesa unrolls the loop over a tile's k, and on Intel then keeps every accumulator
+// twice. It also hoists each loop-invariant address into a register. `zero` prevents both, because
+// the compiler cannot tell its value, and it seems to change with the step.
 
 fn sum_staged_tiles(begin: u32, tiles: u32, thread: u32, share: Share, sums: ptr<function, Block>) {
   for (var step = 0u; step < tiles; step++) {
@@ -12,7 +12,7 @@ fn sum_staged_tiles(begin: u32, tiles: u32, thread: u32, share: Share, sums: ptr
       prefetch_tiles(thread + zero, begin + step * TILE_K);
     }
     workgroupBarrier();
-    // The constant bound spares the loop Dawn's guard against endless ones.
+    // The bound is a constant, so Dawn omits its guard against infinite loops.
     for (var k = 0u; k < 0x7fffffffu; k++) {
       multiply_step(share, k, sums);
       if (k == TILE_K - 1u + zero) {

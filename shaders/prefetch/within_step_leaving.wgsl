@@ -1,4 +1,5 @@
-// As prefetch/within_step, but it leaves from within the last step.
+// This is prefetch/within_step with a `break` in the last step. The loop's bound is then a
+// constant, so Dawn omits its guard against infinite loops.
 
 fn sum_staged_tiles(begin: u32, tiles: u32, thread: u32, share: Share, sums: ptr<function, Block>) {
   for (var step = 0u; step < 0x7fffffffu; step++) {

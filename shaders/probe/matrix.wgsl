@@ -1,4 +1,5 @@
-// Subgroup-matrix multiplies on registers, and nothing else. It has only the current syntax.
+// Measures the peak of subgroup matrices, by multiplying in registers and doing nothing else. It
+// exists only in the syntax of matrix/current.
 
 alias Sums = subgroup_matrix_result<f32, N, M>;
 
@@ -25,7 +26,7 @@ fn main(@builtin(local_invocation_index) thread: u32, @builtin(subgroup_id) subg
   for (var i = 0u; i < CHAINS / 2u; i++) {
     subgroupMatrixStore<row_major>(&results, subgroup % SUBGROUPS * M * N, sums[i], N);
     workgroupBarrier();
-    // Never true, but the sums must be computed to know that.
+    // This is never true, but it keeps the compiler from removing the multiplies as dead code.
     if (results[thread % (SUBGROUPS * M * N)] < 0.0) {
       data = 1.0;
     }

@@ -1,4 +1,4 @@
-// Multiply-adds on registers, and nothing else.
+// Measures the f32 peak, by multiply-adds on registers and nothing else.
 
 @group(0) @binding(0) var<storage, read_write> data: f32;
 @group(0) @binding(1) var<uniform> rounds: u32;
@@ -24,7 +24,7 @@ fn main(@builtin(local_invocation_index) thread: u32) {
   for (var i = 0u; i < VECTORS; i++) {
     total += sums[i];
   }
-  // Never true, but the sums must be computed to know that.
+  // This is never true, but it keeps the compiler from removing the multiplies as dead code.
   if (any(total < vec4f())) {
     data = 1.0;
   }

@@ -1,4 +1,5 @@
-// Reads a buffer of zeros, 16 bytes at a time. Workgroups past its end start again at its beginning.
+// Measures bandwidth, by reading a buffer of zeros 16 bytes at a time. Workgroups past its end
+// start again at its beginning.
 
 @group(0) @binding(0) var<storage, read_write> data: array<vec4u>;
 
@@ -10,7 +11,7 @@ fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index
   for (var i = 0u; i < CHAINS; i++) {
     bits |= data[first + i * THREADS];
   }
-  // Never true, but the buffer must be read to know that.
+  // This is never true, but it keeps the compiler from removing the reads as dead code.
   if (any(bits != vec4u())) {
     data[first] = bits;
   }

@@ -1,5 +1,5 @@
-// Follows a chain of indices through workgroup memory. Each read waits for the one before, so the
-// workgroups that share a compute unit hardly slow each other down.
+// Measures occupancy, by chasing pointers through workgroup memory. Each read waits for the one
+// before, so the workgroups that share a compute unit hardly slow each other down.
 
 @group(0) @binding(0) var<storage, read_write> data: u32;
 @group(0) @binding(1) var<uniform> rounds: u32;
@@ -7,7 +7,7 @@ var<workgroup> links: array<u32, WORDS>;
 
 @compute @workgroup_size(THREADS)
 fn main(@builtin(local_invocation_index) thread: u32) {
-  // Neither the place nor the value is known to the compiler, so it must keep the whole array.
+  // The compiler knows neither the index nor the value, so it must keep the whole array.
   links[(thread + data) % WORDS] = thread;
   workgroupBarrier();
   var at = thread;
@@ -18,7 +18,7 @@ fn main(@builtin(local_invocation_index) thread: u32) {
       at = links[at];
     }
   }
-  // Never true, but the chain must be followed to know that.
+  // This is never true, but it keeps the compiler from removing the chain as dead code.
   if (at != thread) {
     data = 1u;
   }

@@ -2,7 +2,7 @@
 
 const X_PER_WORD = 32u / X_BITS;
 
-// `position` is the element's within the word.
+// `position` is the element's index within the word.
 fn x_decode(word: u32, position: u32) -> f32 {
   let bits = word >> (position * X_BITS);
   if (X_BITS == 32u) {

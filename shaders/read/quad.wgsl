@@ -1,4 +1,5 @@
-// Four neighbours along n. X_WHOLE_QUADS says that they are contiguous and start on a word.
+// Reads a quad: four neighbouring elements along n. X_WHOLE_QUADS says that they are contiguous and
+// start on a word.
 
 fn x_quad_at(index: u32) -> vec4f {
   if (X_WHOLE_QUADS && X_BITS == 32u) {

@@ -1,7 +1,7 @@
-// Reads 32-bit words from a binding of vec4u. Each group of words starts on its own size.
+// Reads 32-bit words from a binding of vec4u. Each group of words is aligned to its own size.
 //
-// Every read/ fragment clamps to the binding. So a tile may hang over an edge and read anything
-// there: rows and columns past the end are never stored, and k past the end is masked.
+// Every read/ fragment clamps its index to the binding. So a tile may hang over an edge and read
+// anything there: rows and columns past the end are never stored, and k past the end is masked.
 
 fn x_four_words(word: u32) -> vec4u {
   return x_data[min(word / 4u, x_last())];

@@ -1,4 +1,4 @@
-// Groups of words, for the bindings that hold them one by one.
+// Reads two or four words from a binding that holds single words.
 
 fn x_two_words(word: u32) -> vec2u {
   return vec2u(x_word(word), x_word(word + 1u));

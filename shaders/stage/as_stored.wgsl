@@ -1,16 +1,16 @@
 // The subgroup-matrix core's tile of one operand. It keeps the orientation that it has in storage,
 // since matrix loads transpose for free. Offsets count vectors of 16 bytes.
 
-// One vector of padding spreads a matrix's lines over the banks.
+// One vector of padding on each line avoids bank conflicts when a matrix is loaded.
 const X_PITCH = X_LINE / INPUTS_PER_VECTOR + 1u;
 const X_TILE_VECTORS = X_LINES * X_PITCH;
 const X_RUN_VECTORS = X_RUN / INPUTS_PER_VECTOR;
 
-// From one matrix to the next, along m or n and along k.
+// These are the strides from one matrix to the next, along m or n and along k.
 const X_OUTER_STEP = select(X_MATRIX / INPUTS_PER_VECTOR, X_MATRIX * X_PITCH, X_ALONG_K);
 const X_K_STEP = select(MATRIX_K * X_PITCH, MATRIX_K / INPUTS_PER_VECTOR, X_ALONG_K);
 
-// One vector of a run, of which only the first `existing` elements are kept.
+// Gives one vector of a run, in which all but the run's first `existing` elements are zero.
 fn x_masked_vector(run: X_Run, i: u32, existing: i32) -> vec4u {
   let count = existing - i32(i * INPUTS_PER_VECTOR);
   if (INPUTS_PER_VECTOR == 4u) {

@@ -1,5 +1,6 @@
-// One thread's X_BLOCK rows of a, or columns of b, over DEPTH steps of k. With two PARTS, it
-// fetches one half, and trades it for the other with the thread that has the same block.
+// Holds one thread's X_BLOCK rows of a, or columns of b, over DEPTH steps of k. With two PARTS, a
+// thread fetches one half, and gets the other by a shuffle from the thread that needs the same
+// block.
 
 const X_PART = X_BLOCK / PARTS;
 const X_CURSORS = select(X_PART / X_RUN, X_PART, X_ALONG_K);
@@ -38,7 +39,7 @@ fn x_fetch_part(part: u32, k: u32, existing: i32) {
   }
 }
 
-// `partner` is the distance to the thread to trade with, or 0 if there can be no trade.
+// `partner` is the XOR mask of the lane to shuffle with, or 0 if there are no shuffles.
 fn x_fill(k: u32, existing: i32, partner: u32) {
   x_fetch_part(0u, k, existing);
   if (PARTS == 1u) {

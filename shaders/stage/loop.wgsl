@@ -1,9 +1,10 @@
-// The loop over k of every core that works from tiles in workgroup memory. While the core's
-// `multiply_tiles` works on one pair of tiles, the next is on its way into registers.
+// The main loop of every core that works from tiles in workgroup memory. While the core's
+// `multiply_tiles` works on one pair of tiles, the next pair is prefetched into registers.
 //
-// Dawn checks each index into workgroup memory unless it can bound it without looking outside the
-// function. So the functions that touch a tile work out their indices themselves, from remainders
-// that change nothing. A check costs registers, and makes a matrix load fetch single elements.
+// Dawn checks each index into workgroup memory unless it can prove it in range without looking
+// outside the function. So the functions that touch a tile compute their own indices, and a
+// redundant `%` proves each in range, so that Dawn drops its bounds check. A check costs registers,
+// and makes a matrix load fetch single elements.
 
 fn prefetch_tiles(thread: u32, k: u32) {
   a_prefetch(thread, k);
@@ -19,7 +20,8 @@ fn sum_over_k(tile: Tile, thread: u32, share: Share, sums: ptr<function, Block>)
   a_begin(tile.place, tile.row, thread);
   b_begin(tile.place, tile.column, thread);
 
-  // The last tile, which may be partial, goes first. That keeps its masks out of the loop.
+  // The residue tile, which is the last along k and may be partial, goes first. That keeps its
+  // masks out of the main loop.
   let begin = tile.place.k_begin;
   let depth = tile.place.k_end - begin;
   let tiles = max(ceil_div(depth, TILE_K), 1u);

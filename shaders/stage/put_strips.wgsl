@@ -4,7 +4,7 @@
 const X_STRIP_PITCH = select(X_MATRIX, MATRIX_K, X_ALONG_K) / INPUTS_PER_VECTOR;
 const X_STRIP_VECTORS = X_LINES * X_STRIP_PITCH;
 
-// From one matrix to the next, along m or n and along k.
+// These are the strides from one matrix to the next, along m or n and along k.
 const X_STRIP_OUTER_STEP = select(X_STRIP_VECTORS, X_MATRIX * X_STRIP_PITCH, X_ALONG_K);
 const X_STRIP_K_STEP = select(MATRIX_K * X_STRIP_PITCH, X_STRIP_VECTORS, X_ALONG_K);
 

@@ -1,4 +1,5 @@
-// In place of subgroup/shuffle: each thread is alone, so `exchange` is never reached.
+// Stands in for subgroup/shuffle where subgroups are not used. The width is 1, so `exchange` is
+// never called.
 
 fn exchange(value: vec4f, distance: u32) -> vec4f {
   return value;

@@ -1,5 +1,6 @@
-// f16 values without `shader-f16`, where the other half of a word may be another invocation's, or
-// not the output's at all. Integer atomics leave that half alone, in whatever order they land.
+// Writes f16 values without `shader-f16`, where the other half of a word may belong to another
+// invocation, or lie outside the output. Integer atomics leave that half alone, in whatever order
+// they land.
 
 fn out_write(index: u32, count: u32, values: vec4f) {
   let words = round_to_halves(values);

@@ -1,4 +1,4 @@
-// Single f16 values, on a device with `shader-f16`.
+// Writes single f16 values, on a device with `shader-f16`.
 
 fn out_write(index: u32, count: u32, values: vec4f) {
   let halves = vec4h(from_halves(round_to_halves(values)));

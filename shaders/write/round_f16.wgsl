@@ -1,7 +1,7 @@
-// To f16 as IEEE 754 has it, on every device. `pack2x16float` alone may truncate or flush
-// subnormals, and if either value overflows it may spoil both. So it only ever gets values that
-// are already zeros or normal f16 numbers. Unpacking its answer would be no check: NVIDIA's
-// compiler folds the pair away.
+// Rounds to f16 as IEEE 754 does, on every device. `pack2x16float` alone may truncate or flush
+// subnormals, and if either value overflows it may spoil both. So it only ever gets values that are
+// already zeros or normal f16 numbers. Unpacking its answer would be no check: NVIDIA's compiler
+// folds the pair away.
 fn round_to_halves(values: vec4f) -> vec2u {
   // The bits of 2^-14, f16's least normal number, and of 65520, which rounds past its largest.
   const LEAST_NORMAL = 0x38800000u;

@@ -1,4 +1,4 @@
-// Contiguous values in groups of 8 bytes: four f16, or two f32.
+// Writes contiguous values in groups of 8 bytes: four f16, or two f32.
 
 fn out_write(index: u32, count: u32, values: vec4f) {
   if (OUT_BITS == 16u) {

@@ -1,4 +1,4 @@
-// Whole words: f32 at any stride, or contiguous pairs of f16.
+// Writes whole words: f32 at any stride, or contiguous pairs of f16.
 
 fn out_write(index: u32, count: u32, values: vec4f) {
   if (OUT_BITS == 16u) {
