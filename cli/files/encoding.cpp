@@ -1,21 +1,12 @@
 #include "files/encoding.h"
 
 #include <array>
+#include <filesystem>
 
 #include "files/stored_array.h"
 #include "support/fail.h"
 
 namespace wgemm::cli {
-namespace {
-
-void appendUtf8(std::string& text, std::uint64_t point) {
-  constexpr std::array<std::uint64_t, 4> kLeads{0, 0xc0, 0xe0, 0xf0};
-  std::size_t tail = point < 0x80 ? 0 : point < 0x800 ? 1 : point < 0x10000 ? 2 : 3;
-  text += static_cast<char>(kLeads[tail] | point >> 6 * tail);
-  while (tail-- > 0) text += static_cast<char>(0x80 | (point >> 6 * tail & 0x3f));
-}
-
-}  // namespace
 
 void refuseLookalike(std::string_view head, std::string_view expected) {
   constexpr std::array<std::pair<std::string_view, std::string_view>, 4> kKinds{
@@ -32,19 +23,19 @@ void refuseLookalike(std::string_view head, std::string_view expected) {
 std::string toUtf8(std::string_view text) {
   const bool bigEndian = text.starts_with("\xfe\xff");
   if (!bigEndian && !text.starts_with("\xff\xfe")) return std::string(text);
-  const auto bytes = std::as_bytes(std::span(text));
-  std::size_t at = 2;
-  const auto nextUnit = [&] {
-    if (bytes.size() - at < 2) failInvalid("it is cut short, inside a character of UTF-16");
-    return readUnsigned(bytes.subspan(std::exchange(at, at + 2), 2), bigEndian);
-  };
-  std::string result;
-  while (at < bytes.size()) {
-    const std::uint64_t unit = nextUnit();
-    const bool isPair = unit >= 0xd800 && unit < 0xdc00;
-    appendUtf8(result, isPair ? 0x10000 + ((unit & 0x3ff) << 10 | (nextUnit() & 0x3ff)) : unit);
+  if (text.size() % 2 != 0) failInvalid("it is cut short, inside a character of UTF-16");
+  std::u16string units;
+  for (std::size_t at = 2; at < text.size(); at += 2) {
+    units += static_cast<char16_t>(
+        readUnsigned(std::as_bytes(std::span(text)).subspan(at, 2), bigEndian));
   }
-  return result;
+  try {
+    // A path is the standard library's only converter of Unicode that is not deprecated.
+    const std::u8string utf8 = std::filesystem::path(units).u8string();
+    return {utf8.begin(), utf8.end()};
+  } catch (const std::runtime_error&) {
+    failInvalid("it is cut short or damaged: its UTF-16 has half of a surrogate pair");
+  }
 }
 
 }  // namespace wgemm::cli

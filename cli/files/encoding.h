@@ -10,7 +10,7 @@ namespace wgemm::cli {
 void refuseLookalike(std::string_view head, std::string_view expected);
 
 /// Converts text that is marked as UTF-16, which is how Windows PowerShell saves a command's
-/// output.
+/// output. Any other bytes are returned as they are, so a comment may be in any encoding.
 std::string toUtf8(std::string_view text);
 
 }  // namespace wgemm::cli
