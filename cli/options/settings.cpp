@@ -45,17 +45,20 @@ void addSettings(const Command& command, Matmul& matmul, GivenOptions& given) {
 }
 
 void addSettings(const Command& command, Conv2d& conv, GivenOptions& given) {
-  command.option("--layout", "nchw|nhwc", "Of the images and the result (default nchw)",
+  command.option("--layout", fmt::format("{}", fmt::join(kLayoutNames, "|")),
+                 "Of the images and the result (default nchw)",
                  into(conv.layout, parseEnum<Layout>));
   command.option("--filter-layout", "NAME",
-                 "oihw, ohwi or hwio (default: oihw with nchw, ohwi with nhwc)",
+                 fmt::format("{} (default: oihw with nchw, ohwi with nhwc)",
+                             fmt::join(kFilterLayoutNames, ", ")),
                  into(conv.filterLayout, parseEnum<FilterLayout>));
   command.option("--stride", "H,W", "The step between windows (default 1)",
                  into(conv.stride, parsePair));
   command.option("--dilation", "H,W", "The step between taps (default 1)",
                  into(conv.dilation, parsePair));
   command.option("--pad", "PADS",
-                 "TOP,LEFT,BOTTOM,RIGHT, same-upper, same-lower or valid (default 0)",
+                 fmt::format("TOP,LEFT,BOTTOM,RIGHT, or one of {} (default 0)",
+                             fmt::join(kAutoPaddingNames, ", ")),
                  [&conv](std::string_view field, const std::string& text) {
                    parsePadding(field, text, conv);
                  });

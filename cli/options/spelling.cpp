@@ -101,14 +101,16 @@ void parsePadding(std::string_view field, std::string_view text, Conv2d& conv) {
   conv.pads = {};
   // TensorFlow's SAME is ONNX's SAME_UPPER.
   const std::string name = bareName(text) == "same" ? "sameupper" : bareName(text);
-  for (const Padding padding : {Padding::valid, Padding::sameUpper, Padding::sameLower}) {
-    conv.padding = padding;
-    if (name == bareName(nameOf(padding))) return;
+  const auto named = std::ranges::find(kAutoPaddingNames, name, bareName);
+  if (named != kAutoPaddingNames.end()) {
+    conv.padding = parseName<Padding>(field, *named);
+    return;
   }
-  const Shape pads = parseSizes(
-      field, text,
-      "same-upper, same-lower, valid, or else TOP,LEFT,BOTTOM,RIGHT or H,W or one for all",
-      {1, 2, 4});
+  const Shape pads =
+      parseSizes(field, text,
+                 fmt::format("{}, or else TOP,LEFT,BOTTOM,RIGHT or H,W or one for all",
+                             fmt::join(kAutoPaddingNames, ", ")),
+                 {1, 2, 4});
   conv.padding = Padding::given;
   for (std::size_t side = 0; side < conv.pads.size(); ++side)
     conv.pads[side] = pads[side % pads.size()];

@@ -35,6 +35,9 @@ Enum parseEnum(std::string_view field, std::string_view text) {
 /// f32 or f16, also as "float16", "fp16", "half" and the like.
 DType parseDType(std::string_view field, std::string_view text);
 
+/// The paddings that `--pad` takes by name: all but `given`, which is written as numbers.
+inline constexpr Names kAutoPaddingNames = Names(kPaddingNames).subspan(1);
+
 /// Four pads, two for the height and the width, one for all sides, or the name of a `Padding`.
 void parsePadding(std::string_view field, std::string_view text, Conv2d& conv);
 

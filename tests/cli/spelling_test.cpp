@@ -35,8 +35,8 @@ TEST(Spelling, TakesEachFormOfPadding) {
     EXPECT_EQ(conv.padding, padding) << text;
     EXPECT_EQ(conv.pads, pads) << text;
   }
-  EXPECT_TRUE(
-      failsWith([&] { parsePadding("--pad", "full", conv); }, "same-upper, same-lower, valid"));
+  EXPECT_TRUE(failsWith([&] { parsePadding("--pad", "full", conv); },
+                        "expected valid, same-upper, same-lower"));
 }
 
 TEST(Spelling, TakesNamesInEitherCase) {
