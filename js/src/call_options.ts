@@ -1,5 +1,5 @@
 // The options and results of the one-call helpers.
-import { checkFields, checkObject, refuse } from "./error.js";
+import { checkFields, checkObject, fieldsOf, refuse } from "./error.js";
 import type { Options } from "./plan.js";
 import type {
   Conv2dAttributes,
@@ -45,33 +45,33 @@ export interface HostResult<Data extends TensorData = FloatArray> extends HostTe
   kernel: string;
 }
 
-const sharedNames: (keyof CallOptions<unknown>)[] = [
-  "alpha",
-  "beta",
-  "bias",
-  "addend",
-  "activation",
-  "slope",
-  "clipMin",
-  "clipMax",
-  "outDType",
-  "precision",
-  "kernel",
-  "maxDispatchFlops",
-  "shippedTuning",
-];
-const optionNames: { matmul: (keyof MatmulOptions)[]; conv2d: (keyof Conv2dOptions)[] } = {
-  matmul: ["transA", "transB", "quantization", ...sharedNames],
-  conv2d: [
-    "layout",
-    "filterLayout",
-    "stride",
-    "dilation",
-    "padding",
-    "pads",
-    "groups",
-    ...sharedNames,
-  ],
+const shared = {
+  alpha: 0,
+  beta: 0,
+  bias: 0,
+  addend: 0,
+  activation: 0,
+  slope: 0,
+  clipMin: 0,
+  clipMax: 0,
+  outDType: 0,
+  precision: 0,
+  kernel: 0,
+  maxDispatchFlops: 0,
+  shippedTuning: 0,
+} as const satisfies Record<keyof CallOptions<unknown>, 0>;
+const optionNames = {
+  matmul: fieldsOf<MatmulOptions>({ transA: 0, transB: 0, quantization: 0, ...shared }),
+  conv2d: fieldsOf<Conv2dOptions>({
+    layout: 0,
+    filterLayout: 0,
+    stride: 0,
+    dilation: 0,
+    padding: 0,
+    pads: 0,
+    groups: 0,
+    ...shared,
+  }),
 };
 
 /** Sorts a call's flat options into the problem's settings, its operands and the planner's options. */

@@ -45,6 +45,11 @@ export function checkObject(field: string, value: unknown): void {
   if (typeof value !== "object" || value === null) refuse(field, value, "an object");
 }
 
+/** The names of `T`'s fields. The compiler refuses a call that lacks one, or has another. */
+export function fieldsOf<T>(fields: Record<keyof T, 0>): string[] {
+  return Object.keys(fields);
+}
+
 /** A misspelt name would otherwise be passed over in silence. */
 export function checkFields(field: string, value: object, names: readonly string[]): void {
   checkObject(field, value);

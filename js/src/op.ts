@@ -5,7 +5,7 @@ import {
   type Pipeline,
   type SlotBuffers,
 } from "./bound_op.js";
-import { checkFields, refuse } from "./error.js";
+import { checkFields, fieldsOf, refuse } from "./error.js";
 import { type Gpu, Usage } from "./gpu.js";
 import type { Placement, Plan, Sizes, Verdict } from "./plan.js";
 import type { Planner } from "./planner.js";
@@ -29,7 +29,13 @@ export interface PackedWeights {
 /** A bare buffer stands for `{ buffer }`. */
 export type Operand = GPUBuffer | BufferView | PackedWeights;
 
-const viewFields = ["buffer", "offset", "shape", "strides", "packing"];
+const viewFields = fieldsOf<BufferView & PackedWeights>({
+  buffer: 0,
+  offset: 0,
+  shape: 0,
+  strides: 0,
+  packing: 0,
+});
 
 function isBuffer(value: unknown): value is GPUBuffer {
   return typeof (value as GPUBuffer | undefined)?.mapAsync === "function";

@@ -1,5 +1,5 @@
 import { type Core, pushList, sharedCore } from "./core.js";
-import { checkFields, checkObject, refuse } from "./error.js";
+import { checkFields, checkObject, fieldsOf, refuse } from "./error.js";
 import { snapshot } from "./json.js";
 import type {
   DeviceCaps,
@@ -18,7 +18,15 @@ import { warn } from "./warning.js";
 
 /** A host tensor or a view of a buffer may stand for its sizes, so their fields pass too. */
 const placementFields = new Set([
-  ...["shape", "strides", "buffer", "bufferBytes", "storageUsage", "offset", "packing"],
+  ...fieldsOf<Placement>({
+    shape: 0,
+    strides: 0,
+    buffer: 0,
+    bufferBytes: 0,
+    storageUsage: 0,
+    offset: 0,
+    packing: 0,
+  }),
   ...["data", "dtype", "kernel"],
 ]);
 

@@ -1,6 +1,6 @@
 // Runs the core's ladder of kernels, and its probes of the device's peaks.
 import type { Compiler } from "./compiler.js";
-import { checkFields } from "./error.js";
+import { checkFields, fieldsOf } from "./error.js";
 import { snapshot } from "./json.js";
 import { type Fault, isFault, type Measurement, measure, measuredOrFault } from "./measure.js";
 import type { Resources, Shader } from "./plan.js";
@@ -48,6 +48,8 @@ export interface SweepOptions {
   signal?: AbortSignal;
 }
 
+const optionNames = fieldsOf<SweepOptions>({ size: 0, rungs: 0, seconds: 0, onRung: 0, signal: 0 });
+
 export interface Sweep {
   size: number;
   peaks: Peaks;
@@ -56,14 +58,14 @@ export interface Sweep {
 }
 
 // As in src/tune/ladder.h.
-interface Probe {
+export interface Probe {
   peak: keyof Peaks;
   shader: Shader;
   run: ProbeRun;
   work: number;
 }
-type Step = Pick<Rung, "name" | "description" | "kernel"> & { problem: Problem };
-type Ladder = { size: number; probes: Probe[]; steps: Step[] };
+export type Step = Pick<Rung, "name" | "description" | "kernel"> & { problem: Problem };
+export type Ladder = { size: number; probes: Probe[]; steps: Step[] };
 
 /** In `work` a second, or 0 if the probe does not compile or finds no memory. */
 function rateOf(compiler: Compiler, probe: Probe, seconds: number): Promise<number> {
@@ -98,7 +100,7 @@ function rungOf({ name, description, kernel }: Step, result: Measurement | Fault
 }
 
 export async function sweep(compiler: Compiler, all: SweepOptions): Promise<Sweep> {
-  checkFields("options", all, ["size", "rungs", "seconds", "onRung", "signal"]);
+  checkFields("options", all, optionNames);
   const { onRung, signal, seconds = 0.2, ...options } = all;
   const { core, caps } = compiler;
   const isAborted = watchSignal(signal);

@@ -1,6 +1,6 @@
 // Runs the core's search: compiles, verifies and times each kernel that it proposes.
 import { Compiler } from "./compiler.js";
-import { checkFields } from "./error.js";
+import { checkFields, fieldsOf } from "./error.js";
 import { snapshot } from "./json.js";
 import { isFault, measuredOrFault } from "./measure.js";
 import { Op } from "./op.js";
@@ -39,6 +39,14 @@ export interface TuneOptions {
   signal?: AbortSignal;
 }
 
+const optionNames = fieldsOf<TuneOptions>({
+  seconds: 0,
+  sizes: 0,
+  family: 0,
+  onTrial: 0,
+  signal: 0,
+});
+
 export interface Tuned {
   entry: TuningEntry;
   /** In order. A close race is run again, so a kernel may recur. */
@@ -49,7 +57,7 @@ export interface Tuned {
 }
 
 export async function tune(compiler: Compiler, problem: Problem, all: TuneOptions): Promise<Tuned> {
-  checkFields("options", all, ["seconds", "sizes", "family", "onTrial", "signal"]);
+  checkFields("options", all, optionNames);
   const { onTrial, signal, ...rest } = all;
   const options = snapshot("options", rest);
   const isAborted = watchSignal(signal);

@@ -17,7 +17,7 @@ import { Buffers, readBack, runAndStage, submitPass } from "./transfer.js";
 
 type OperandSlot = (typeof operandSlots)[number];
 
-interface RandomOperand {
+export interface RandomOperand {
   dtype: DType;
   shape: number[];
   strides: number[];
