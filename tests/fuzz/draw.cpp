@@ -1,6 +1,7 @@
 #include "draw.h"
 
 #include <algorithm>
+#include <set>
 
 #include "support/arithmetic.h"
 
@@ -9,6 +10,16 @@ namespace {
 
 /// Keeps this file's own arithmetic from overflowing.
 std::int64_t tamed(std::int64_t number) { return std::clamp<std::int64_t>(number, 1, kSaturated); }
+
+/// `explain` names every family, also those that do not apply.
+std::vector<std::string> familyNames() {
+  std::set<std::string> names;
+  const Planner planner(Matmul{.a = {.shape = {8, 8}}, .b = {.shape = {8, 8}}}, {});
+  for (const Verdict& verdict : planner.explain()) {
+    names.insert(verdict.kernel.substr(0, verdict.kernel.find(':')));
+  }
+  return {names.begin(), names.end()};
+}
 
 }  // namespace
 
@@ -67,7 +78,7 @@ DeviceCaps Draw::caps() {
 }
 
 Options Draw::options() {
-  constexpr std::array kKernels{"naive", "tiled", "gemv", "depthwise", "direct", "subgroup_matrix"};
+  static const std::vector<std::string> kKernels = familyNames();
   Options options{.maxDispatchFlops = oneOf({0, 1 << 28})};
   // The planner's own choice takes the longest, so it gets the smallest share.
   if (byte() < 224) options.kernel = kKernels[byte() % kKernels.size()];
