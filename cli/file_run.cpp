@@ -4,9 +4,9 @@
 
 #include "files/input.h"
 #include "files/output.h"
+#include "gemm/one_call.h"
 #include "host/failure.h"
 #include "options/warning.h"
-#include "problem/one_call.h"
 #include "runtime/gpu.h"
 #include "support/names.h"
 

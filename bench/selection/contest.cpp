@@ -4,16 +4,17 @@
 #include <cmath>
 #include <map>
 
+#include "gemm/gemm.h"
 #include "plan/pieces.h"
-#include "problem/lower.h"
 
 namespace wgemm::selection {
 
 Contest::Contest(const RecordedLayer& layer, const RecordedSize& size, const Target& target)
     : target_(&target),
-      largest_(lower(layer.problem, {}, Missing::takeLargest).product),
-      actual_(lower(layer.problem, size.shapes, Missing::takeLargest).product),
-      offered_(enumerate(largest_, target, {})) {
+      operation_(std::make_shared<Gemm>(layer.problem)),
+      largest_(operation_->map(operation_->lower().nest)),
+      actual_(operation_->map(operation_->lower(size.shapes).nest)),
+      offered_(enumerate(*operation_, largest_, target)) {
   keepToBudget(offered_);
   std::map<std::string, Entry> byKernel;
   for (const Timing& timing : size.timings) {
@@ -21,37 +22,32 @@ Contest::Contest(const RecordedLayer& layer, const RecordedSize& size, const Tar
     Entry& entry = found->second;
     if (isNew) {
       const auto listed = std::ranges::find(offered_, timing.kernel, &Candidate::baseName);
-      entry.isOffered = listed != offered_.end() && listed->refusal.empty();
-      entry.candidate = entry.isOffered ? *listed : candidateNamed(largest_, target, timing.kernel);
+      entry.isOffered = listed != offered_.end() && listed->rejection.empty();
+      entry.candidate =
+          entry.isOffered ? *listed : candidateNamed(*operation_, largest_, target, timing.kernel);
     }
-    if (!entry.candidate.refusal.empty()) continue;
+    if (!entry.candidate.rejection.empty()) continue;
     const Kernel& kernel = *entry.candidate.kernel;
-    entry.counts = kernel.opCounts(largest_[kernel.form()], target);
+    entry.counts = kernel.opCounts(largest_[kernel.mapping()], target);
     entry.timing = timing;
     entries.push_back(entry);
   }
 }
 
 double Contest::estimate(const Entry& entry, const Coefficients& coefficients) const {
-  const Form form = entry.candidate.kernel->form();
-  const CostModel cost(entry.candidate.cost.geometry, entry.counts, largest_[form],
-                       {kNeverCut, kNeverCut, kNeverCut, kNeverCut}, target_->profile,
-                       coefficients);
-  return cost.seconds(shapeOf(actual_[form]), entry.timing.slices)[0];
+  const Kernel& kernel = *entry.candidate.kernel;
+  const CostModel cost(
+      entry.candidate.geometry, entry.counts, kernel.memoryUse(largest_[kernel.mapping()]),
+      {kNeverCut, kNeverCut, kNeverCut, kNeverCut}, target_->profile, coefficients);
+  return cost.seconds(entry.candidate.shapeIn(actual_), entry.timing.slices)[0];
 }
 
 const Contest::Entry& Contest::choice() const {
-  const auto shapeFor = [&](const Candidate& candidate) {
-    return shapeOf(actual_[candidate.kernel->form()]);
-  };
   // A kernel's rank depends on its rivals, which include those that were never timed.
-  Ranking ranking(target_->profile);
-  for (const Algorithm& algorithm : algorithmsOf(offered_)) {
-    ranking.add(algorithm, shapeFor(*algorithm.candidate));
-  }
+  const Ranking ranking(target_->profile, algorithmsOf(offered_), actual_);
   return *std::ranges::min_element(entries, {}, [&](const Entry& entry) {
     const int slices = entry.timing.slices;
-    const ByGpu seconds = entry.candidate.cost.seconds(shapeFor(entry.candidate), slices);
+    const ByGpu seconds = entry.candidate.cost.seconds(entry.candidate.shapeIn(actual_), slices);
     return std::pair(!entry.isOffered, ranking.rankOf({0, slices, seconds}).seconds);
   });
 }

@@ -29,13 +29,14 @@ class Contest {
   /// The speed of `choice` over that of `fastest`.
   [[nodiscard]] double share() const { return fastest().timing.seconds / choice().timing.seconds; }
 
-  [[nodiscard]] ProblemShape extents() const { return shapeOf(actual_[Form::plain]); }
+  [[nodiscard]] ProblemShape extents() const { return shapeOf(actual_.canonical()); }
 
   std::vector<Entry> entries;
 
  private:
   const Target* target_;
-  Forms largest_, actual_;
+  std::shared_ptr<const Operation> operation_;
+  MappedNests largest_, actual_;
   std::vector<Candidate> offered_;
 };
 

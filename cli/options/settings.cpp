@@ -1,8 +1,8 @@
 #include "options/settings.h"
 
+#include "gemm/fields.h"
+#include "gemm/unused_settings.h"
 #include "options/spelling.h"
-#include "problem/declared.h"
-#include "problem/unused_settings.h"
 
 namespace wgemm::cli {
 namespace {

@@ -5,10 +5,10 @@
 #include <map>
 #include <memory>
 
+#include "gemm/gemm.h"
 #include "host/codes.h"
 #include "options/settings.h"
 #include "options/spelling.h"
-#include "problem/lower.h"
 
 namespace wgemm::cli {
 namespace {
@@ -179,7 +179,7 @@ struct ConvSketch : CommonSketch {
 
   static Sizes outputSizes(const Case& sketched, const Conv2d& conv, const DeviceCaps& caps) {
     const Shape actual = Planner(conv, caps).plan(sketched.sizes()).run.outShape;
-    const Shape atMost = valuesOf(lower(conv, {}, Missing::takeLargest).stored.out.shape);
+    const Shape atMost = valuesOf(Gemm(conv).lower().stored.out.shape);
     Sizes sizes;
     for (std::size_t axis = 0; axis < actual.size(); ++axis) {
       sizes.emplace_back(conv.a.shape[axis].varies ? upTo(atMost[axis]) : Dim(actual[axis]),

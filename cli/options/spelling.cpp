@@ -4,7 +4,7 @@
 #include <cmath>
 #include <cstdlib>
 
-#include "kernels/kernel.h"
+#include "gemm/kernels/gemm_kernel.h"
 #include "support/text.h"
 
 namespace wgemm::cli {
@@ -118,8 +118,8 @@ void parsePadding(std::string_view field, std::string_view text, Conv2d& conv) {
 
 std::string parseKernel(std::string_view field, std::string_view text) {
   if (bareName(text) == "auto") return "";
-  std::vector<std::string_view> families(kFamilies.size());
-  std::ranges::transform(kFamilies, families.begin(), &Family::name);
+  std::vector<std::string_view> families(kGemmFamilies.size());
+  std::ranges::transform(kGemmFamilies, families.begin(), &Family::name);
   const std::size_t colon = std::min(text.find(':'), text.size());
   std::string kernel(families[parseChoice(field, text.substr(0, colon), families)]);
   kernel += lowerCase(trimmed(text.substr(colon)));

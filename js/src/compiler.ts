@@ -101,7 +101,7 @@ export class Compiler {
     return planner;
   }
 
-  /** Whether any problem would meet this failure: see src/plan/trial_shader.h. */
+  /** Whether any problem would meet this failure: see src/api/trial_shader.h. */
   async #recurs({ needs, wrongResult }: Failure): Promise<boolean> {
     if (wrongResult) return true;
     const { core, caps } = this;

@@ -1,4 +1,4 @@
-// Runs the known-answer products of src/plan/matrix_check.h, once for each kind of matrix.
+// Runs the known-answer products of src/api/matrix_check.h, once for each kind of matrix.
 import { bindStage } from "./bound_op.js";
 import type { Core } from "./core.js";
 import { type Gpu, Usage } from "./gpu.js";

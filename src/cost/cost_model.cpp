@@ -16,15 +16,15 @@ double bytesOfSlice(const ProblemShape& extents) {
          static_cast<double>(extents.n);
 }
 
-CostModel::CostModel(const Geometry& kernelGeometry, const OpCounts& counts, const Product& product,
+CostModel::CostModel(const Geometry& geometry, const OpCounts& counts, const MemoryUse& use,
                      const ProblemShape& piece, const Profile& profile,
                      const Coefficients& coefficients)
-    : geometry(kernelGeometry),
-      matricesSumInF16(counts.matricesSumInF16),
+    : matricesSumInF16(counts.matricesSumInF16),
       profile_(&profile),
       fit_(&coefficients),
+      geometry_(geometry),
       piece_(piece),
-      memory_(geometry, counts, product, coefficients) {
+      memory_(geometry, counts, use, coefficients) {
   std::ranges::transform(profile.gpus, units_.begin(), [&](const GpuModel& gpu) {
     return UnitModel(geometry, counts, memory_.storesPerSector(), gpu.unit, profile, coefficients);
   });
@@ -40,7 +40,7 @@ CostModel::Launches CostModel::launchesOf(const ProblemShape& extents) const {
     each.*axis = ceilDiv(extents.*axis, count);
     pieces *= static_cast<double>(count);
   }
-  const std::int64_t workgroups = workgroupCount(geometry, each);
+  const std::int64_t workgroups = workgroupCount(geometry_, each);
   const std::int64_t flops = flopsOf(each);
   if (flops <= profile_->dispatchFlops) return {pieces, workgroups, each.k};
   const std::int64_t dispatches = ceilDiv(flops, profile_->dispatchFlops);
@@ -54,11 +54,11 @@ std::int64_t CostModel::workgroupsAtOnce(const ProblemShape& extents) const {
 ByGpu CostModel::seconds(const ProblemShape& extents, int slices) const {
   const Coefficients& fit = *fit_;
   const Launches launches = launchesOf(extents);
-  const std::int64_t allSteps = std::max<std::int64_t>(ceilDiv(launches.k, geometry.k), 1);
+  const std::int64_t allSteps = std::max<std::int64_t>(ceilDiv(launches.k, geometry_.k), 1);
   const std::int64_t sliceSteps = ceilDiv(allSteps, std::max(slices, 1));
   const auto parts = static_cast<double>(ceilDiv(allSteps, sliceSteps));
   const double steps =
-      std::min(static_cast<double>(sliceSteps), static_cast<double>(launches.k) / geometry.k);
+      std::min(static_cast<double>(sliceSteps), static_cast<double>(launches.k) / geometry_.k);
   const double workgroups = static_cast<double>(launches.workgroups) * parts;
   const double partialSumBytes = parts * bytesOfSlice(extents);
 

@@ -11,12 +11,12 @@ using ByGpu = std::array<double, Profile::kMaxGpus>;
 /// The scratch that the partial sums of one slice of k take.
 double bytesOfSlice(const ProblemShape& extents);
 
-/// All that the estimate needs of a kernel and its product, other than the sizes.
+/// All that the estimate needs of a kernel and its loop nest, other than the sizes.
 struct CostModel {
   CostModel() = default;
-  /// `piece` has the extents into which the product is cut to fit its bindings. It keeps pointers
+  /// `piece` has the extents into which the problem is cut to fit its bindings. It keeps pointers
   /// to `profile` and `coefficients`.
-  CostModel(const Geometry& geometry, const OpCounts& counts, const Product& product,
+  CostModel(const Geometry& geometry, const OpCounts& counts, const MemoryUse& use,
             const ProblemShape& piece, const Profile& profile,
             const Coefficients& coefficients = kFitted);
 
@@ -25,7 +25,6 @@ struct CostModel {
   /// Those of one dispatch, with k not split.
   [[nodiscard]] std::int64_t workgroupsAtOnce(const ProblemShape& extents) const;
 
-  Geometry geometry;
   bool matricesSumInF16 = false;
 
  private:
@@ -40,6 +39,7 @@ struct CostModel {
 
   const Profile* profile_ = nullptr;
   const Coefficients* fit_ = nullptr;
+  Geometry geometry_;
   ProblemShape piece_;
   MemoryModel memory_;
   std::array<UnitModel, Profile::kMaxGpus> units_;

@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "kernels/loader.h"
-#include "problem/realign.h"
 
 namespace wgemm {
 namespace {
@@ -14,40 +13,20 @@ constexpr double kLeastUncachedWeights = 1 << 20;
 /// The rows of tiles that workgroups take together: `BAND` in the shaders.
 constexpr double kBandRows = 8;
 
-bool dependsOnBatch(const Product& product, Slot role) {
-  const Sizes& strides = product[role].strides;
-  return product.isImage(role) || std::any_of(strides.begin(), strides.end() - 3,
-                                              [](const Size& stride) { return !stride.is(0); });
-}
-
-double bytesOfElement(const Product& product, Slot role) {
-  const double bytes = product[role].format->bytesPerElement();
-  if (!product.isImage(role)) return bytes;
-  // Patches overlap, and the overlap comes from the cache.
-  const Window& window = *product.window;
-  return bytes * static_cast<double>(window.rows.stride * window.columns.stride) /
-         static_cast<double>(window.rows.taps * window.columns.taps);
-}
-
 }  // namespace
 
-MemoryModel::MemoryModel(const Geometry& geometry, const OpCounts& counts, const Product& product,
+MemoryModel::MemoryModel(const Geometry& geometry, const OpCounts& counts, const MemoryUse& use,
                          const Coefficients& fit)
     : fit_(&fit),
       tileM_(geometry.m),
       tileN_(geometry.n),
-      outBytes_(bytesOfElement(product, Slot::out)),
-      storesPerSector_(std::min(counts.outputRun, storesPerQuad(product))) {
-  for (const Slot role : {Slot::a, Slot::b}) {
-    const std::size_t index = role == Slot::a ? 0 : 1;
-    const double bytes = bytesOfElement(product, role);
-    const double stepBytes = (role == Slot::a ? tileM_ : tileN_) * geometry.k * bytes;
-    inputs_[index] = {.elementBytes = bytes,
-                      .waste = 1 + fit.burstOverhead / counts.burstBytes[index],
-                      .partialLineBytes = counts.burstBytes[index] < kLookupBytes ? stepBytes : 0,
-                      .isBatched = dependsOnBatch(product, role),
-                      .isCopied = isRealigned(product, role),
-                      .isWeights = product[role].isPacked || product.isQuantized(role)};
+      outBytes_(use.outputBytes),
+      storesPerSector_(std::min(counts.outputRun, use.storesPerQuad)) {
+  for (const std::size_t index : {0U, 1U}) {
+    const MemoryUse::Input& input = use.inputs[index];
+    const double burst = counts.burstBytes[index];
+    const double stepBytes = (index == 0 ? tileM_ : tileN_) * geometry.k * input.elementBytes;
+    inputs_[index] = {input, 1 + fit.burstOverhead / burst, burst < kLookupBytes ? stepBytes : 0};
   }
 }
 

@@ -9,7 +9,7 @@ namespace wgemm {
 struct Traffic {
   double bytes = 0;  ///< That the kernel moves while it multiplies.
   Misses misses;
-  int copies = 0;  ///< Operands that are realigned beforehand.
+  int copies = 0;  ///< Operands that an earlier pass copies.
   double copiedBytes = 0;
 };
 
@@ -17,7 +17,7 @@ class MemoryModel {
  public:
   MemoryModel() = default;
   /// It keeps a pointer to `fit`.
-  MemoryModel(const Geometry& geometry, const OpCounts& counts, const Product& product,
+  MemoryModel(const Geometry& geometry, const OpCounts& counts, const MemoryUse& use,
               const Coefficients& fit);
 
   [[nodiscard]] Traffic traffic(const ProblemShape& extents, double cacheBytes,
@@ -27,15 +27,13 @@ class MemoryModel {
   [[nodiscard]] double storesPerSector() const { return storesPerSector_; }
 
  private:
-  struct Input {
-    double elementBytes = 0;
+  struct Input : MemoryUse::Input {
     double waste = 1;  ///< Of the bandwidth, by reads in short pieces.
     double partialLineBytes = 0;
-    bool isBatched = true, isCopied = false, isWeights = false;
   };
 
   const Coefficients* fit_ = nullptr;
-  std::array<Input, 2> inputs_;  ///< a and b.
+  std::array<Input, 2> inputs_;
   double tileM_ = 1, tileN_ = 1;
   double outBytes_ = 0;  ///< Of one element.
   double storesPerSector_ = 1;

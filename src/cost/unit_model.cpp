@@ -27,7 +27,7 @@ double meanFloor(double x, double doubt) {
 UnitModel::UnitModel(const Geometry& geometry, const OpCounts& counts, double storesPerSector,
                      const ComputeUnit& unit, const Profile& profile, const Coefficients& fit)
     : fit_(&fit), tailSteps_(counts.tailSteps) {
-  const LoopCoefficients& loop = fit.loops[counts.loop];
+  const LoopCoefficients& loop = fit.loops[counts.mainloop];
   const auto together = [&](double x, double y) { return overlapped(x, y, fit.partsOverlap); };
   const double threads = geometry.threads;
 
@@ -40,7 +40,7 @@ UnitModel::UnitModel(const Geometry& geometry, const OpCounts& counts, double st
   resident_ = std::max(std::min(byRegisters, 1.0 * byOthers), 1.0);
 
   const double issued = counts.multiplies + loop.instruction * counts.instructions;
-  const bool isRolled = counts.loop == OpCounts::kTiled && !counts.unrollsK;
+  const bool isRolled = counts.mainloop == OpCounts::kTiled && !counts.unrollsK;
   const double ofCode =
       isRolled ? fit.rolledSum * geometry.accumulators : fit.longCode * issued / threads;
   const double slowdown = (1 + fit.spill * (wanted - registers) / registers) * (1 + ofCode);
@@ -60,8 +60,8 @@ UnitModel::UnitModel(const Geometry& geometry, const OpCounts& counts, double st
   exposedCycles_ = loop.exposedTransit * transit;
 
   // Plain multiplies take so long that they hide a step's reads however those are prefetched.
-  const double latency =
-      unit.latencyCycles * (across && counts.loop == OpCounts::kMatrices ? fit.acrossLatency : 1);
+  const double latency = unit.latencyCycles *
+                         (across && counts.mainloop == OpCounts::kMatrices ? fit.acrossLatency : 1);
   waiting_ = {.eachStep = latency * loop.stepLatency * (1 + fit.laterRead * counts.laterReads) +
                           slowdown * loop.stall * issued / threads,
               .once = fit.firstLatency * unit.latencyCycles +

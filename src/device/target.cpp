@@ -21,6 +21,16 @@ const Failure* Target::failure(std::string_view needs) const {
   return found == failures.end() ? nullptr : &*found;
 }
 
+std::int64_t bindingLimit(const Limits& limits) {
+  return roundDown(std::min({limits.maxStorageBufferBindingSize, limits.maxBufferSize,
+                             (std::int64_t{1} << 31) - 1024}),
+                   4);
+}
+
+std::int64_t bindingAlignment(const Limits& limits) {
+  return std::max<std::int64_t>(limits.minStorageBufferOffsetAlignment, 16);
+}
+
 void checkCaps(const DeviceCaps& caps) {
   const Limits& limits = caps.limits;
   const auto within = [](std::int64_t value, std::int64_t least) {

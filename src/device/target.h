@@ -21,6 +21,15 @@ struct Target {
   std::vector<Failure> failures;
 };
 
+/// Bindings are kept below 2 GiB, so that an index of 4-bit codes still fits 32 bits.
+std::int64_t bindingLimit(const Limits& limits);
+/// Bindings start on 16 bytes at least, so that wide words stay aligned.
+std::int64_t bindingAlignment(const Limits& limits);
+/// A range of this many bytes fits one binding, wherever it begins.
+inline std::int64_t bindingRoom(const Limits& limits) {
+  return bindingLimit(limits) - bindingAlignment(limits);
+}
+
 /// Throws unless a WebGPU device could have these capabilities.
 void checkCaps(const DeviceCaps& caps);
 

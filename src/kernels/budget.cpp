@@ -18,34 +18,36 @@ int elementRegisters(const View& view) { return view.bits() < 32 ? 2 : 1; }
 /// may have failed for that reason. Matrices fail for reasons of their own.
 bool pinMayHaveFailed(const Target& target) {
   return std::ranges::any_of(target.failures, [](const Failure& failure) {
-    return !failure.needs.starts_with(kSubgroupMatrix.name);
+    return !failure.needs.starts_with(kNeedsMatrices);
   });
 }
 
 }  // namespace
 
-int cursorRegisters(const Product& product, Slot role, const Loader& loader) {
-  if (loader.kind == Loader::Kind::quantized) return product.has(Slot::zeroPoints) ? 3 : 2;
+int cursorRegisters(const LoopNest& nest, Operand operand, const Loader& loader) {
+  if (loader.kind == Loader::Kind::quantized) return nest[operand].zeroPoints != nullptr ? 3 : 2;
   const int lines = loader.kind == Loader::Kind::gather && !loader.alongK ? loader.run : 1;
   // Each line of an image has a row and a column beside its index, and all share a bound.
-  return product.isImage(role) ? 3 * lines + 1 : lines;
+  return nest.isImage(operand) ? 3 * lines + 1 : lines;
 }
 
-int runRegisters(const Product& product, Slot role, const Loader& loader) {
-  const int words = loader.run * product[role].bits() / 32;
-  const int inside = product.isImage(role) ? 1 : 0;
+int runRegisters(const LoopNest& nest, Operand operand, const Loader& loader) {
+  const int words = loader.run * nest[operand].bits() / 32;
+  const int inside = nest.isImage(operand) ? 1 : 0;
   switch (loader.kind) {
     case Loader::Kind::contiguous:
       return words + inside + (loader.startsOnWords ? 0 : 3);
     case Loader::Kind::gather:
       // An image's taps must be worked out too: each element's along k, and else the run's.
-      return loader.run * (elementRegisters(product[role]) + inside) +
+      return loader.run * (elementRegisters(nest[operand]) + inside) +
              inside * (loader.alongK ? loader.run : 2);
     case Loader::Kind::quantized:
       break;
   }
-  return words + elementRegisters(product[Slot::scales]) +
-         (product.has(Slot::zeroPoints) ? elementRegisters(product[Slot::zeroPoints]) : 0);
+  const auto registersOf = [&](const Operand* part) {
+    return part != nullptr ? elementRegisters(nest[*part]) : 0;
+  };
+  return words + registersOf(nest[operand].scales) + registersOf(nest[operand].zeroPoints);
 }
 
 int narrowSubgroupSize(const Target& target) {
@@ -58,27 +60,26 @@ int narrowSubgroupSize(const Target& target) {
   return caps.subgroupMinSize >= 16 || caps.backend == "vulkan" ? caps.subgroupMinSize : 0;
 }
 
-int pinnedSubgroupSize(const Kernel& kernel, const Product& product, const Target& target) {
+int pinnedSubgroupSize(const Kernel& kernel, const LoopNest& nest, const Target& target) {
   const int size = narrowSubgroupSize(target);
-  if (size == 0 || kernel.liveRegisters(product, target) <= target.profile.registerBudget) return 0;
-  const int threads = kernel.geometry(product, target).threads;
+  if (size == 0 || kernel.liveRegisters(nest, target) <= target.profile.registerBudget) return 0;
+  const int threads = kernel.geometry(nest, target).threads;
   return threads % size == 0 && threads <= size * kMostPinnedSubgroups ? size : 0;
 }
 
-std::string budgetExcess(const Kernel& kernel, const Product& product, const Target& target) {
+std::string budgetExcess(const Kernel& kernel, const LoopNest& nest, const Target& target) {
   const Profile& profile = target.profile;
   if (profile.registerBudget != Profile::kNoBudget) {
-    const int registers = kernel.liveRegisters(product, target);
-    const int budget = pinnedSubgroupSize(kernel, product, target) != 0
-                           ? profile.narrowRegisterBudget
-                           : profile.registerBudget;
+    const int registers = kernel.liveRegisters(nest, target);
+    const int budget = pinnedSubgroupSize(kernel, nest, target) != 0 ? profile.narrowRegisterBudget
+                                                                     : profile.registerBudget;
     if (registers > budget) {
       return fmt::format("it needs about {} registers a thread, and the budget of {} GPUs is {}",
                          registers, profile.name, budget);
     }
   }
   if (profile.workgroupBytesBudget != Profile::kNoBudget) {
-    const Geometry geometry = kernel.geometry(product, target);
+    const Geometry geometry = kernel.geometry(nest, target);
     if (geometry.workgroupBytes > profile.workgroupBytesBudget * geometry.threads) {
       return fmt::format(
           "its {} bytes of workgroup memory for {} threads leave too few running on {} GPUs",

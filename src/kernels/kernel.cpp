@@ -2,10 +2,6 @@
 
 namespace wgemm {
 
-ProblemShape shapeOf(const Product& product) {
-  return {product.batch().value, product.m().value, product.n().value, product.k().value};
-}
-
 std::int64_t flopsOf(const ProblemShape& extents) {
   return saturatingProduct(
       saturatingProduct(saturatingProduct(extents.batch, extents.m), extents.n), 2 * extents.k);

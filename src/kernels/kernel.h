@@ -1,5 +1,5 @@
-// A kernel is one configuration of a family. Each family is a file of its own, and says for itself
-// whether it applies, what it costs and which fragments make its shader.
+// A kernel is one configuration of a family. It says for itself whether it supports a loop nest,
+// what it costs, which passes it takes and which fragments make its shader.
 #pragma once
 
 #include <memory>
@@ -7,8 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "device/target.h"
-#include "problem/arrange.h"
+#include "kernels/pass.h"
 #include "wgemm/plan.h"
 
 namespace wgemm {
@@ -26,12 +25,12 @@ struct Setting {
   int most = 1024;
 };
 
-/// How a kernel divides a product among workgroups, and what each of them uses.
+/// How a kernel divides a loop nest among workgroups, and what each of them uses.
 struct Geometry {
   int m = 1, n = 1;  ///< The outputs of a workgroup or, if `perThread`, of a thread.
   int k = 1;         ///< Its step along k. Slices of a split k are multiples of it.
   int threads = 1;
-  int accumulators = 1;  ///< That a thread keeps.
+  int accumulators = 1;  ///< Of each thread.
   int workgroupBytes = 0;
   bool perThread = false;
 };
@@ -39,9 +38,9 @@ struct Geometry {
 /// The work of one workgroup, counted for the cost model.
 struct OpCounts {
   /// Compilers treat these kinds of loop so differently that each has coefficients of its own.
-  enum Loop : std::uint8_t { kStreaming, kTiled, kMatrices };
+  enum Mainloop : std::uint8_t { kStreaming, kTiled, kMatrices };
 
-  Loop loop = kStreaming;
+  Mainloop mainloop = kStreaming;
   int registers = 32;  ///< Of each thread.
   // In one step along k, over all threads.
   double multiplies = 0;
@@ -61,6 +60,21 @@ struct OpCounts {
   bool prefetchesAcrossSteps = false;
 };
 
+/// How a kernel uses device memory, for the cost model.
+struct MemoryUse {
+  struct Input {
+    double elementBytes = 0;  ///< An element that several outputs find in the cache counts less.
+    bool isBatched = true;
+    bool isCopied = false;  ///< An earlier pass copies it.
+    bool isWeights = false;
+  };
+
+  std::array<Input, 2> inputs;  ///< The one that is read for each m, and the one for each n.
+  double outputBytes = 0;       ///< Of one element.
+  int storesPerQuad = 1;        ///< See the function of that name in loader.h.
+};
+
+/// Every `nest` below is in the kernel's own mapping.
 class Kernel {
  public:
   Kernel() = default;
@@ -72,56 +86,59 @@ class Kernel {
 
   [[nodiscard]] virtual std::string_view family() const = 0;
   virtual std::vector<Setting> settings() = 0;
+  [[nodiscard]] virtual const Mapping& mapping() const = 0;
 
-  /// The arrangement that the `product` of the calls below is in.
-  [[nodiscard]] virtual Form form() const { return Form::plain; }
-  /// Why it cannot run, or empty. It must not depend on the values of sizes that vary. The limits
-  /// on workgroups need no mention: the planner checks the geometry against them.
-  [[nodiscard]] virtual std::string refusal(const Product& product, const Target& target) const = 0;
-  [[nodiscard]] virtual bool splitsK() const { return true; }
-  /// What its shader's failure to compile would rule out; if empty, just this kernel.
+  /// Says why it cannot run, or is empty. The answer must not depend on the values of sizes that
+  /// vary. The planner itself checks the geometry against the limits on workgroups.
+  [[nodiscard]] virtual std::string whyUnsupported(const LoopNest& /*nest*/,
+                                                   const Target& /*target*/) const {
+    return {};
+  }
+  [[nodiscard]] virtual bool splitsK() const = 0;
+  /// Returns the key under which a compile failure is remembered, if other kernels share it.
   [[nodiscard]] virtual std::string needs() const { return {}; }
 
-  // Only for a kernel with no refusal.
-  [[nodiscard]] virtual Geometry geometry(const Product& product, const Target& target) const = 0;
-  [[nodiscard]] virtual OpCounts opCounts(const Product& product, const Target& target) const = 0;
-  virtual void writeShader(ShaderBuilder& shader, const Product& product,
-                           const Target& target) const = 0;
-  /// The most 32-bit values that a thread keeps at once, for the profile's budget. Where
+  // The rest are called only for a nest that it supports.
+
+  [[nodiscard]] virtual Geometry geometry(const LoopNest& nest, const Target& target) const = 0;
+  [[nodiscard]] virtual OpCounts opCounts(const LoopNest& nest, const Target& target) const = 0;
+  [[nodiscard]] virtual MemoryUse memoryUse(const LoopNest& nest) const = 0;
+  /// Returns the most 32-bit values that a thread keeps at once, for the profile's budget. Where
   /// `OpCounts::registers` describes the typical case, this errs on the high side.
-  [[nodiscard]] virtual int liveRegisters(const Product& product, const Target& target) const = 0;
+  [[nodiscard]] virtual int liveRegisters(const LoopNest& nest, const Target& target) const = 0;
+
+  /// Returns the passes that compute `piece`, in order. Both the shaders and the dispatches come
+  /// from this one list, so it may not depend on the values of sizes that vary, except to leave a
+  /// pass out.
+  [[nodiscard]] virtual Passes passes(Piece piece, const Target& target) const = 0;
+  /// Returns an upper bound on the temporaries of a piece with these extents, so that the planner
+  /// can cut until they fit. Those of passes that run once do not count.
+  [[nodiscard]] virtual std::int64_t pieceScratch(const LoopNest& nest, const Shape& extents,
+                                                  int slices) const = 0;
+  virtual void writeShader(ShaderBuilder& shader, const LoopNest& nest,
+                           const Target& target) const = 0;
 };
 
 using Kernels = std::vector<std::unique_ptr<Kernel>>;
 
+/// The kernels that share a WGSL mainloop and differ in their settings.
 struct Family {
   std::string_view name;
-  /// Why no kernel of the family can run the product as it is lowered, or empty.
-  std::string (*refusal)(const Product& lowered, const Target& target);
-  /// The configurations worth considering. They need not all apply.
-  Kernels (*candidates)(const Product& lowered, const Target& target);
+  /// Says why no kernel of the family can run the nest as it is lowered, or is empty.
+  std::string (*whyUnsupported)(const LoopNest& lowered, const Target& target);
+  /// Returns the configurations that are worth considering. They need not all be supported.
+  Kernels (*candidates)(const LoopNest& lowered, const Target& target);
 };
 
-extern const Family kNaive, kDirect, kTiled, kSubgroupMatrix, kGemv, kDepthwise;
-inline const std::array kFamilies{&kSubgroupMatrix, &kTiled,  &kGemv,
-                                  &kDepthwise,      &kDirect, &kNaive};
+inline std::string alwaysSupported(const LoopNest& /*lowered*/, const Target& /*target*/) {
+  return {};
+}
 
-/// For a family that takes every product.
-inline std::string neverRefuses(const Product& /*lowered*/, const Target& /*target*/) { return {}; }
+/// `Kernel::needs` begins with this for every kernel that uses subgroup matrices.
+inline constexpr std::string_view kNeedsMatrices = "subgroup_matrix";
 
-/// Joins the slices of a split k, and packs weights. It belongs to no family.
-const Kernel& combineKernel();
-
-/// The sizes that decide a kernel's workgroups and cost.
-struct ProblemShape {
-  bool operator==(const ProblemShape&) const = default;
-
-  std::int64_t batch = 1, m = 1, n = 1, k = 1;
-};
-ProblemShape shapeOf(const Product& product);
 std::int64_t flopsOf(const ProblemShape& extents);
-
-/// For one slice of k.
+/// Counts the workgroups of one slice of k.
 std::int64_t workgroupCount(const Geometry& geometry, const ProblemShape& extents);
 
 }  // namespace wgemm

@@ -46,19 +46,20 @@ void appendSetting(std::string& name, char& separator, std::string_view key,
 
 }  // namespace
 
+std::span<const Family* const> familiesNamed(std::span<const Family* const> families,
+                                             std::string_view text) {
+  if (text.empty()) return families;
+  const std::string_view name = takeUntil(text, ':');
+  const auto found = std::ranges::find(families, name, &Family::name);
+  if (found != families.end()) return {found, 1};
+  std::vector<std::string_view> names(families.size());
+  std::ranges::transform(families, names.begin(), &Family::name);
+  failInvalid("kernel is \"{}\"; expected one of {}", name, fmt::join(names, ", "));
+}
+
 KernelName parseKernelName(std::string_view text) {
   KernelName name;
-  if (text.empty()) return name;
-  const std::string_view family = takeUntil(text, ':');
-  std::vector<std::string_view> families;
-  for (const Family* known : kFamilies) {
-    if (known->name == family) name.family = known;
-    families.push_back(known->name);
-  }
-  if (name.family == nullptr) {
-    failInvalid("kernel is \"{}\"; expected one of {}", family, fmt::join(families, ", "));
-  }
-
+  name.family = takeUntil(text, ':');
   while (!text.empty()) {
     const std::string_view setting = takeUntil(text, ',');
     std::string_view rest = setting;
@@ -91,7 +92,7 @@ void KernelName::applyTo(Kernel& kernel) const {
 }
 
 std::string KernelName::text() const {
-  std::string name(family->name);
+  std::string name = family;
   char separator = ':';
   for (const auto& [key, values] : settings) appendSetting(name, separator, key, values);
   if (slices) appendSetting(name, separator, "split", {&*slices, 1});

@@ -11,17 +11,22 @@ namespace wgemm {
 struct KernelName {
   /// Overwrites the settings that are named.
   void applyTo(Kernel& kernel) const;
-  /// What `parseKernelName` would read it from.
+  /// Is the inverse of `parseKernelName`.
   [[nodiscard]] std::string text() const;
 
-  const Family* family = nullptr;  ///< Null for empty text.
+  std::string family;
   std::vector<std::pair<std::string, std::vector<int>>> settings;
   std::optional<int> slices;
 };
 
+/// Returns the family that `text` begins with, or all of them for empty text. Throws if it is none.
+std::span<const Family* const> familiesNamed(std::span<const Family* const> families,
+                                             std::string_view text);
+
+/// Checks the syntax alone, since only an operation knows its families.
 KernelName parseKernelName(std::string_view text);
 
-/// With all of its settings.
+/// Returns the name with all of its settings.
 std::string nameOf(Kernel& kernel);
 
 }  // namespace wgemm

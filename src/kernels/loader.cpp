@@ -12,29 +12,29 @@ std::int64_t alignedBytes(std::int64_t elements, int bits) {
   return (either & -either) * bits / 8;
 }
 
-bool runsAlongK(const Product& product, Slot role) {
-  if (product.isImage(role))
-    return !product.window->columns.pitch.is(1) || product.window->channelPitch.is(1);
-  const Sizes& strides = product[role].strides;
-  return strides[product.kAxis()].is(1) || !strides[product.outerAxis(role)].is(1);
+bool runsAlongK(const LoopNest& nest, Operand operand) {
+  if (nest.isImage(operand))
+    return !nest.window->columns.pitch.is(1) || nest.window->channelPitch.is(1);
+  const Sizes& strides = nest[operand].strides;
+  return strides[nest.kAxis()].is(1) || !strides[nest.outerAxis(operand)].is(1);
 }
 
-bool isContiguous(const Product& product, Slot role, bool alongK, int run) {
-  if (!product.isImage(role)) {
-    return product[role].strides[alongK ? product.kAxis() : product.outerAxis(role)].is(1);
+bool isContiguous(const LoopNest& nest, Operand operand, bool alongK, int run) {
+  if (!nest.isImage(operand)) {
+    return nest[operand].strides[alongK ? nest.kAxis() : nest.outerAxis(operand)].is(1);
   }
   // A run must stay within one pixel, which is either inside the image or not.
-  const Window& window = *product.window;
+  const Window& window = *nest.window;
   return alongK && window.channelsLast && window.channelPitch.is(1) && window.channels % run == 0;
 }
 
-Loader quantizedLoader(const Product& product, Slot role, int wantedRun) {
-  const int bits = product[role].bits();
-  const auto block = static_cast<int>(product[Slot::scales].kBlock);
+Loader quantizedLoader(const LoopNest& nest, Operand operand, int wantedRun) {
+  const int bits = nest[operand].bits();
+  const auto block = static_cast<int>(nest.scaleBlock(operand));
   const int run = std::clamp(wantedRun, 8, std::min(block, 128 / bits));
   return {.kind = Loader::Kind::quantized,
           .run = run,
-          .word = alignmentOf(product, role, product.kAxis()).widest(run * bits / 8),
+          .word = alignmentOf(nest, operand, nest.kAxis()).widest(run * bits / 8),
           .instructions = 2.6 + 20.0 / run,
           .bytes = bits / 8.0 + 2.0 / block,
           .pitch = bits / 8.0,
@@ -42,15 +42,15 @@ Loader quantizedLoader(const Product& product, Slot role, int wantedRun) {
           .registers = bits / 32.0 + 2.0 / run};
 }
 
-Loader gatherLoader(const Product& product, Slot role, bool alongK, int run) {
-  const double bytes = product[role].bits() / 8.0;
-  const Size& stride = product[role].strides[alongK ? product.kAxis() : product.outerAxis(role)];
+Loader gatherLoader(const LoopNest& nest, Operand operand, bool alongK, int run) {
+  const double bytes = nest[operand].bits() / 8.0;
+  const Size& stride = nest[operand].strides[alongK ? nest.kAxis() : nest.outerAxis(operand)];
   return {.kind = Loader::Kind::gather,
           .alongK = alongK,
           .run = run,
-          .instructions = product.isImage(role) ? 12.0 : 5.0,
+          .instructions = nest.isImage(operand) ? 12.0 : 5.0,
           .bytes = bytes,
-          .pitch = product.isImage(role) || stride.is(1) ? bytes : kLookupBytes,
+          .pitch = nest.isImage(operand) || stride.is(1) ? bytes : kLookupBytes,
           .reads = static_cast<double>(run),
           .registers = 1.5};
 }
@@ -68,43 +68,43 @@ Word Alignment::widest(std::int64_t mostBytes) const {
   return bytes >= 8 ? Word::vec2 : Word::word;
 }
 
-Alignment alignmentOf(const Product& product, Slot role, std::size_t axis) {
-  const View& view = product[role];
+Alignment alignmentOf(const LoopNest& nest, Operand operand, std::size_t axis) {
+  const View& view = nest[operand];
   std::int64_t begin = view.offset.factor;
   for (std::size_t other = 0; other < view.strides.size(); ++other) {
     if (other != axis) begin = std::gcd(begin, view.strides[other].factor);
   }
-  std::int64_t length = product.extents[axis].factor;
-  if (product.isImage(role)) {
-    const Window& window = *product.window;
+  std::int64_t length = nest.extents[axis].factor;
+  if (nest.isImage(operand)) {
+    const Window& window = *nest.window;
     begin = std::gcd(begin, std::gcd(window.rows.pitch.factor, window.columns.pitch.factor));
-    if (axis == product.kAxis()) length = window.channels;
+    if (axis == nest.kAxis()) length = window.channels;
   }
   return {alignedBytes(begin, view.bits()),
           std::max(alignedBytes(length, view.bits()), alignedBytes(view.padding, view.bits()))};
 }
 
-int storesPerQuad(const Product& product) {
-  const Alignment alignment = alignmentOf(product, Slot::out, product.nAxis());
+int storesPerQuad(const LoopNest& nest) {
+  const Alignment alignment = alignmentOf(nest, kOut, nest.nAxis());
   const auto storeBytes = static_cast<int>(std::min(alignment.begin, alignment.end));
-  return std::max(product[Slot::out].bits() / 2 / storeBytes, 1);
+  return std::max(nest[kOut].bits() / 2 / storeBytes, 1);
 }
 
-Loader chooseLoader(const Product& product, Slot role, const LoaderRequest& request) {
-  if (product.isQuantized(role)) return quantizedLoader(product, role, request.codesRun);
+Loader chooseLoader(const LoopNest& nest, Operand operand, const LoaderRequest& request) {
+  if (nest.isQuantized(operand)) return quantizedLoader(nest, operand, request.codesRun);
 
-  const int bits = product[role].bits();
-  const bool alongK = request.mustRunAlongK || runsAlongK(product, role);
+  const int bits = nest[operand].bits();
+  const bool alongK = request.mustRunAlongK || runsAlongK(nest, operand);
   const int run = std::max(request.leastRun, 128 / bits);
-  if (!isContiguous(product, role, alongK, run)) {
-    return gatherLoader(product, role, alongK, request.leastRun);
+  if (!isContiguous(nest, operand, alongK, run)) {
+    return gatherLoader(nest, operand, alongK, request.leastRun);
   }
   const Alignment alignment =
-      alignmentOf(product, role, alongK ? product.kAxis() : product.outerAxis(role));
+      alignmentOf(nest, operand, alongK ? nest.kAxis() : nest.outerAxis(operand));
   const Word word = alignment.widest(16);
   const bool startsOnWords = alignment.begin >= 4;
   const double reads = word == Word::vec4 ? 1 : word == Word::vec2 ? 2 : 4;
-  const double perVector = 4 * reads + (startsOnWords ? 0 : 12) + (product.isImage(role) ? 10 : 0);
+  const double perVector = 4 * reads + (startsOnWords ? 0 : 12) + (nest.isImage(operand) ? 10 : 0);
   return {.kind = Loader::Kind::contiguous,
           .alongK = alongK,
           .run = run,
@@ -117,9 +117,9 @@ Loader chooseLoader(const Product& product, Slot role, const LoaderRequest& requ
           .registers = bits / 32.0 * (startsOnWords ? 1 : 1.5)};
 }
 
-Loader plainLoader(const Product& product, Slot role) {
-  if (!product.isQuantized(role)) return gatherLoader(product, role, true, 4);
-  Loader loader = quantizedLoader(product, role, 8);
+Loader plainLoader(const LoopNest& nest, Operand operand) {
+  if (!nest.isQuantized(operand)) return gatherLoader(nest, operand, true, 4);
+  Loader loader = quantizedLoader(nest, operand, 8);
   loader.word = Word::word;
   loader.instructions = 20;
   return loader;

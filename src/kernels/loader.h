@@ -4,7 +4,7 @@
 #include <optional>
 #include <string_view>
 
-#include "problem/product.h"
+#include "problem/loop_nest.h"
 
 namespace wgemm {
 
@@ -19,9 +19,9 @@ struct Alignment {
   std::int64_t begin = 16, end = 16;
 };
 /// For lines along `axis`, where they are contiguous.
-Alignment alignmentOf(const Product& product, Slot role, std::size_t axis);
+Alignment alignmentOf(const LoopNest& nest, Operand operand, std::size_t axis);
 /// The stores that four neighbouring outputs take: one, unless the output's rows are misaligned.
-int storesPerQuad(const Product& product);
+int storesPerQuad(const LoopNest& nest);
 
 /// A cache looks up one line at a time, and fetches only the sectors that are read.
 inline constexpr double kLookupBytes = 128, kSectorBytes = 32;
@@ -54,9 +54,9 @@ struct LoaderRequest {
   bool mustRunAlongK = false;
 };
 
-Loader chooseLoader(const Product& product, Slot role, const LoaderRequest& request = {});
+Loader chooseLoader(const LoopNest& nest, Operand operand, const LoaderRequest& request = {});
 
 /// Reads element by element, whatever the layout.
-Loader plainLoader(const Product& product, Slot role);
+Loader plainLoader(const LoopNest& nest, Operand operand);
 
 }  // namespace wgemm

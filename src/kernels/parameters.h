@@ -1,61 +1,48 @@
-// The numbers that a shader needs of its product. Each becomes a WGSL function of the same name,
+// The numbers that a shader needs of its loop nest. Each becomes a WGSL function of the same name,
 // which returns a literal if the number is fixed and reads the uniform buffer if not. The one list
 // here serves both for writing the shader and for filling that buffer.
 #pragma once
 
-#include <bit>
 #include <span>
 #include <string_view>
 
-#include "problem/product.h"
+#include "problem/loop_nest.h"
 
 namespace wgemm {
-
-/// An operand's name in shaders.
-constexpr std::string_view shaderName(Slot role) {
-  return role == Slot::zeroPoints ? "zeros" : kSlotNames[static_cast<std::size_t>(role)];
-}
 
 /// Calls `visit(prefix, name, value)`, where the value is a Size or a span of them. Offsets must
 /// already count from their bindings.
 template <class Visit>
-void forEachParameter(const Product& product, std::int64_t firstWorkgroup, const Visit& visit) {
+void forEachParameter(const LoopNest& nest, std::int64_t firstWorkgroup, const Visit& visit) {
   using Span = std::span<const Size>;
-  const std::size_t batchRank = product.batchRank();
+  const std::size_t batchRank = nest.batchRank();
   const auto visitIndex = [&](std::string_view prefix, const Index& index, const Size& offset) {
     visit(prefix, "_offset", offset);
     visit(prefix, "_batch_strides", Span(index.strides).first(batchRank));
-    visit(prefix, "_stride_m", index.strides[product.mAxis()]);
-    visit(prefix, "_stride_n", index.strides[product.nAxis()]);
-    visit(prefix, "_stride_k", index.strides[product.kAxis()]);
-  };
-  // Only the usual value is compiled in, so that other values can share one shader.
-  const auto bitsOf = [](float value, float usual) {
-    const auto bits = std::bit_cast<std::uint32_t>(value);
-    return value == usual ? Size(bits) : Size::varying(bits);
+    visit(prefix, "_stride_m", index.strides[nest.mAxis()]);
+    visit(prefix, "_stride_n", index.strides[nest.nAxis()]);
+    visit(prefix, "_stride_k", index.strides[nest.kAxis()]);
   };
 
   visit("first", "_workgroup", Size::varying(firstWorkgroup));
-  visit("batch", "_sizes", Span(product.extents).first(batchRank));
-  visit("size", "_m", product.m());
-  visit("size", "_n", product.n());
-  visit("size", "_k", product.k());
-  visit("slices", "", product.slices);
-  visit("slice", "_k", product.sliceK.value_or(product.k()));
-  for (const Slot role : kRoles) {
-    if (!product.has(role)) continue;
-    const View& view = product[role];
-    visitIndex(shaderName(role), view, view.startsBinding ? Size(0) : view.offset);
+  visit("batch", "_sizes", Span(nest.extents).first(batchRank));
+  visit("size", "_m", nest.m());
+  visit("size", "_n", nest.n());
+  visit("size", "_k", nest.k());
+  visit("slices", "", nest.slices);
+  visit("slice", "_k", nest.sliceK.value_or(nest.k()));
+  for (const Operand operand : nest.operands()) {
+    const View& view = nest[operand];
+    visitIndex(operand.name, view, view.startsBinding ? Size(0) : view.offset);
+  }
+  if (nest.attributes) {
+    nest.attributes->forEachParameter([&](std::string_view name, Span words) {
+      words.size() == 1 ? visit(name, "", words[0]) : visit(name, "", words);
+    });
   }
 
-  const Finish& finish = product.finish;
-  const std::array activation{bitsOf(finish.parameters[0], 0), bitsOf(finish.parameters[1], 0)};
-  visit("alpha", "_bits", bitsOf(finish.alpha, 1));
-  visit("beta", "_bits", bitsOf(finish.beta, 1));
-  visit("activation", "_bits", Span(activation));
-
-  if (!product.window) return;
-  const Window& window = *product.window;
+  if (!nest.window) return;
+  const Window& window = *nest.window;
   visitIndex("pixel", window.pixel, window.pixel.offset);
   visit("first", "_tap", window.tap.offset);
   visit("input", "_rows", window.rows.input);
@@ -69,10 +56,16 @@ void forEachParameter(const Product& product, std::int64_t firstWorkgroup, const
   visit("channel", "_pitch", window.channelPitch);
 }
 
-/// Whether the operand has a binding of its own. They follow the parameters', in the order of
-/// kRoles.
-inline bool hasOwnBinding(const Product& product, Slot role) {
-  return product.has(role) && !product[role].sharesOutputBuffer;
+/// Calls `visit(size)` for each of those numbers.
+template <class Visit>
+void forEachParameterWord(const LoopNest& nest, std::int64_t firstWorkgroup, const Visit& visit) {
+  forEachParameter(nest, firstWorkgroup, [&](auto /*prefix*/, auto /*name*/, const auto& value) {
+    if constexpr (std::is_convertible_v<decltype(value), Size>) {
+      visit(value);
+    } else {
+      for (const Size& size : value) visit(size);
+    }
+  });
 }
 
 }  // namespace wgemm

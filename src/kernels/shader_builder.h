@@ -1,5 +1,5 @@
-// Puts a kernel's shader together: the loaders and the epilogue that the product calls for, around
-// the multiply core that the kernel adds itself.
+// Puts a kernel's shader together: the parameters, bindings and loaders that the loop nest calls
+// for, around the mainloop and the epilogue that the kernel adds itself.
 #pragma once
 
 #include "kernels/kernel.h"
@@ -10,17 +10,17 @@ namespace wgemm {
 
 class ShaderBuilder : public ShaderWriter {
  public:
-  /// The whole shader of `kernel`, with its `label` and `needs` left to the caller.
-  static Shader build(const Kernel& kernel, const Product& product, const Target& target);
+  /// Returns the kernel's whole shader, and leaves its `label` and `needs` to the caller.
+  static Shader build(const Kernel& kernel, const LoopNest& nest, const Target& target);
 
-  /// Provides the functions that load/contiguous describes, for a or b.
-  void addLoader(Slot role, const Loader& loader);
+  /// Provides the functions that load/contiguous describes.
+  void addLoader(Operand operand, const Loader& loader);
   /// Provides `x_index` and `x_quad_at`; the latter is for columns that are multiples of `run`.
-  void addQuads(Slot role, int run = 4);
+  void addQuads(Operand operand, int run = 4);
   /// Provides the functions of address/image, for the operand that is an image.
   void addImage();
-  /// Provides `finish`, for `run` neighbouring sums at a time.
-  void addEpilogue(int run);
+  /// Provides the functions of shaders/write, for stores of `run` neighbouring outputs.
+  void addOutput(int run);
   /// Provides `exchange`, and an entry point that calls `run_workgroup`.
   void addExchange(bool subgroups);
   /// Provides the type `Sum`.
@@ -34,28 +34,30 @@ class ShaderBuilder : public ShaderWriter {
   bool unrolled = true;
 
  private:
-  ShaderBuilder(const Product& product, const Target& target)
-      : product_(&product), target_(&target) {}
+  ShaderBuilder(const LoopNest& nest, const Target& target) : nest_(&nest), target_(&target) {
+    words_.fill(Word::word);
+  }
+
+  Word& wordOf(Operand operand) { return words_[operand.index]; }
 
   void addParameters();
   std::vector<Access> addBindings();
-  void addOperand(Slot role, Word word);
+  void addOperand(Operand operand, Word word);
 
-  const Product* product_;
+  const LoopNest* nest_;
   const Target* target_;
-  Operands<Word> words_{Word::word, Word::word, Word::word, Word::word,
-                        Word::word, Word::word, Word::word, Word::word};
+  std::array<Word, kMaxOperands> words_{};
 };
 
 /// Whether some range of k may not be a whole number of `step`s.
-inline bool isRagged(const Product& product, int step) {
-  const Size& k = product.k();
+inline bool isRagged(const LoopNest& nest, int step) {
+  const Size& k = nest.k();
   return !k.fixed() || k.is(0) || !k.multipleOf(step);
 }
 
-/// Whether a core with no matrices keeps its sums in f16.
-inline bool sumsInF16(const Product& product, const Target& target) {
-  return product.precision.f16Sums && target.caps.shaderF16;
+/// Whether a mainloop without matrices keeps its accumulators in f16.
+inline bool sumsInF16(const LoopNest& nest, const Target& target) {
+  return nest.precision.f16Sums && target.caps.shaderF16;
 }
 
 }  // namespace wgemm

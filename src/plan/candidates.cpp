@@ -1,6 +1,8 @@
 #include "plan/candidates.h"
 
 #include <algorithm>
+#include <map>
+#include <numeric>
 #include <set>
 
 #include "kernels/budget.h"
@@ -12,7 +14,7 @@
 namespace wgemm {
 namespace {
 
-std::string limitRefusal(const Geometry& geometry, const Limits& limits) {
+std::string whyOverLimits(const Geometry& geometry, const Limits& limits) {
   const std::int64_t threads =
       std::min(limits.maxComputeInvocationsPerWorkgroup, limits.maxComputeWorkgroupSizeX);
   if (geometry.threads > threads) {
@@ -29,46 +31,36 @@ std::string limitRefusal(const Geometry& geometry, const Limits& limits) {
   return {};
 }
 
-/// The most that one dispatch covers, where the operands must be cut to fit their bindings.
-ProblemShape pieceOfLargest(const Product& product, const Limits& limits) {
-  const std::optional<Shape> floor = smallestPiece(product, limits, 0);
-  if (!floor) return {kNeverCut, kNeverCut, kNeverCut, kNeverCut};
-  const auto along = [&](std::size_t axis) {
-    return std::clamp<std::int64_t>(product.extents[axis].value, 1, (*floor)[axis]);
-  };
-  ProblemShape piece{1, along(product.mAxis()), along(product.nAxis()), along(product.kAxis())};
-  for (std::size_t axis = 0; axis < product.batchRank(); ++axis) {
-    piece.batch = saturatingProduct(piece.batch, along(axis));
-  }
-  return piece;
+/// Returns the most that one dispatch covers, if the operands must be cut to fit their bindings.
+ProblemShape pieceOfLargest(const LoopNest& nest, const Limits& limits) {
+  const std::optional<Shape> smallest = smallestPiece(nest, limits);
+  if (!smallest) return {kNeverCut, kNeverCut, kNeverCut, kNeverCut};
+  const Shape extents = clampedExtents(nest, *smallest);
+  return {std::accumulate(extents.begin(), extents.end() - 3, std::int64_t{1}, saturatingProduct),
+          extents[nest.mAxis()], extents[nest.nAxis()], extents[nest.kAxis()]};
 }
 
-std::string assess(Candidate& candidate, const Product& product, const ProblemShape& piece,
+/// Fills in the candidate's geometry and cost, or returns why it is rejected.
+std::string assess(Candidate& candidate, const LoopNest& nest, const ProblemShape& piece,
                    const Target& target) {
   const Kernel& kernel = *candidate.kernel;
-  if (std::string why = kernel.refusal(product, target); !why.empty()) return why;
+  if (std::string why = kernel.whyUnsupported(nest, target); !why.empty()) return why;
   if (candidate.slices.value_or(0) > 0 && !kernel.splitsK()) return "it does not split k";
-  const Geometry geometry = kernel.geometry(product, target);
-  if (std::string why = limitRefusal(geometry, target.caps.limits); !why.empty()) return why;
+  const Geometry geometry = kernel.geometry(nest, target);
+  if (std::string why = whyOverLimits(geometry, target.caps.limits); !why.empty()) return why;
   if (!target.failures.empty()) {
     if (const Failure* failure = target.failure(candidate.needs())) {
       return fmt::format("its shader {}: {}", symptomOf(*failure), failure->message);
     }
   }
-  const OpCounts counts = kernel.opCounts(product, target);
-  candidate.cost = CostModel(geometry, counts, product, piece, target.profile);
-  candidate.overBudget = budgetExcess(kernel, product, target);
+  candidate.geometry = geometry;
+  const OpCounts counts = kernel.opCounts(nest, target);
+  candidate.cost = CostModel(geometry, counts, kernel.memoryUse(nest), piece, target.profile);
+  candidate.overBudget = budgetExcess(kernel, nest, target);
   return {};
 }
 
 }  // namespace
-
-Forms::Forms(const Product& lowered) : lowered_(lowered) {
-  for (const Form form : kForms) {
-    if (form == Form::channelwise && !isDepthwise(lowered)) continue;
-    arranged_[static_cast<std::size_t>(form)] = arrange(lowered, form);
-  }
-}
 
 std::string Candidate::name(int count) const {
   return count == 0 ? baseName : fmt::format("{},split={}", baseName, count);
@@ -79,33 +71,33 @@ std::string Candidate::needs() const {
   return shared.empty() ? baseName : shared;
 }
 
-bool Candidate::isTunedFor(const ProblemShape& plain) const {
-  return tunedFor && *tunedFor == bucketOf(plain);
+bool Candidate::isTunedFor(const ProblemShape& canonical) const {
+  return tunedFor && *tunedFor == bucketOf(canonical);
 }
 
-std::vector<Candidate> enumerate(const Forms& forms, const Target& target,
-                                 std::string_view forced) {
+std::vector<Candidate> enumerate(const Operation& operation, const MappedNests& largest,
+                                 const Target& target, std::string_view forced) {
+  const std::span<const Family* const> families = familiesNamed(operation.families(), forced);
   const KernelName wanted = parseKernelName(forced);
   std::vector<Candidate> candidates;
   candidates.reserve(256);
   std::set<std::string> seen;
-  std::array<std::optional<ProblemShape>, kForms.size()> pieces;
-  for (const Family* family : kFamilies) {
-    if (wanted.family != nullptr && wanted.family != family) continue;
-    if (std::string why = family->refusal(forms.lowered(), target); !why.empty()) {
-      candidates.push_back({nullptr, std::string(family->name), std::move(why), {}, {}});
+  std::map<const LoopNest*, ProblemShape> pieces;
+  for (const Family* family : families) {
+    if (std::string why = family->whyUnsupported(largest.lowered(), target); !why.empty()) {
+      candidates.push_back({.baseName = std::string(family->name), .rejection = std::move(why)});
       continue;
     }
-    for (std::unique_ptr<Kernel>& kernel : family->candidates(forms.lowered(), target)) {
+    for (std::unique_ptr<Kernel>& kernel : family->candidates(largest.lowered(), target)) {
       wanted.applyTo(*kernel);
-      Candidate candidate{nullptr, nameOf(*kernel), {}, {}, wanted.slices};
-      if (!wanted.settings.empty() && !seen.insert(candidate.baseName).second) continue;
-      candidate.kernel = std::move(kernel);
-      const Form form = candidate.kernel->form();
-      std::optional<ProblemShape>& piece = pieces[static_cast<std::size_t>(form)];
-      if (!piece) piece = pieceOfLargest(forms[form], target.caps.limits);
-      candidate.refusal = assess(candidate, forms[form], *piece, target);
-      candidates.push_back(std::move(candidate));
+      std::string name = nameOf(*kernel);
+      if (!wanted.settings.empty() && !seen.insert(name).second) continue;
+      const LoopNest& nest = largest[kernel->mapping()];
+      const auto [piece, isNew] = pieces.try_emplace(&nest);
+      if (isNew) piece->second = pieceOfLargest(nest, target.caps.limits);
+      Candidate& candidate = candidates.emplace_back(Candidate{
+          .kernel = std::move(kernel), .baseName = std::move(name), .slices = wanted.slices});
+      candidate.rejection = assess(candidate, nest, piece->second, target);
     }
   }
   return candidates;
@@ -113,19 +105,20 @@ std::vector<Candidate> enumerate(const Forms& forms, const Target& target,
 
 void keepToBudget(std::vector<Candidate>& candidates) {
   const auto isWithin = [](const Candidate& c) {
-    return c.refusal.empty() && c.overBudget.empty();
+    return c.rejection.empty() && c.overBudget.empty();
   };
   if (std::ranges::none_of(candidates, isWithin)) return;
   for (Candidate& candidate : candidates) {
-    if (candidate.refusal.empty()) candidate.refusal = candidate.overBudget;
+    if (candidate.rejection.empty()) candidate.rejection = candidate.overBudget;
   }
 }
 
-Candidate candidateNamed(const Forms& forms, const Target& target, const std::string& name) {
-  Result<std::vector<Candidate>> named = attempt([&] { return enumerate(forms, target, name); });
-  if (!named) return {nullptr, name, named.error().what(), {}, {}};
-  if (named.value().size() != 1) return {nullptr, name, "it leaves some settings open", {}, {}};
-  return std::move(named.value().front());
+Candidate candidateNamed(const Operation& operation, const MappedNests& largest,
+                         const Target& target, const std::string& name) {
+  auto named = attempt([&] { return enumerate(operation, largest, target, name); });
+  if (named && named.value().size() == 1) return std::move(named.value().front());
+  return {.baseName = name,
+          .rejection = named ? "it leaves some settings open" : named.error().what()};
 }
 
 }  // namespace wgemm

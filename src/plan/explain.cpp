@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <set>
 
-#include "plan/planner_state.h"
+#include "plan/operation_planner.h"
 #include "support/fail.h"
 
 namespace wgemm {
@@ -36,7 +36,8 @@ std::string noteOnCalibration(const std::optional<std::string>& origin) {
                          : ", by a borrowed calibration that was measured " + *origin;
 }
 
-/// A run weighs only its own few routes, so it may split k otherwise than a ranking of all kernels.
+/// A run weighs only its own few schedules, so it may split k otherwise than a ranking of all
+/// kernels.
 std::optional<Rank> rankOfRun(const Ranking& ranking, std::size_t algorithm,
                               const Candidate& candidate, const std::string& kernel) {
   if (!kernel.starts_with(candidate.baseName)) return std::nullopt;
@@ -49,67 +50,62 @@ std::optional<Rank> rankOfRun(const Ranking& ranking, std::size_t algorithm,
 
 }  // namespace
 
-Result<std::vector<Verdict>> Planner::tryExplain(const Operands<Placement>& sizes) const {
-  return attempt([&] {
-    const State::Nominal nominal = state_->nominal(sizes);
-    const Forms forms(nominal.lowered.product);
-    std::vector<Verdict> verdicts;
-    std::set<std::string> seen;
-    std::string tuned;
-    std::string borrowed;
-    const Profile& profile = state_->target.profile;
-    const std::vector<Algorithm> algorithms = algorithmsOf(state_->candidates);
-    Ranking ranking(profile);
-    for (const Algorithm& algorithm : algorithms) {
-      ranking.add(algorithm, shapeOf(forms[algorithm.candidate->kernel->form()]));
+std::vector<Verdict> OperationPlanner::explain(const Operands<Placement>& sizes) const {
+  const Nominal actual = nominal(sizes);
+  const MappedNests nests = operation_->map(actual.lowered.nest);
+  std::vector<Verdict> verdicts;
+  std::set<std::string> seen;
+  std::string tuned;
+  std::string borrowed;
+  const Profile& profile = target_.profile;
+  const std::vector<Algorithm> algorithms = algorithmsOf(candidates_);
+  const Ranking ranking(profile, algorithms, nests);
+  const std::vector<Rank> ranks = ranking.ranks();
+  double worstLoss = 1;
+  for (std::size_t index = 0; index < algorithms.size(); ++index) {
+    const Candidate& candidate = *algorithms[index].candidate;
+    const Rank rank =
+        rankOfRun(ranking, index, candidate, actual.run.kernel).value_or(ranks[index]);
+    const auto [slices, seconds, loss] = rank;
+    const std::string name = candidate.name(slices);
+    const bool chosen = name == actual.run.kernel;
+    if (chosen) worstLoss = loss;
+    if (candidate.isTunedFor(shapeOf(nests.canonical()))) {
+      tuned = name;
+      borrowed = candidate.borrowed;
     }
-    const std::vector<Rank> ranks = ranking.ranks();
-    double worstLoss = 1;
-    for (std::size_t index = 0; index < algorithms.size(); ++index) {
-      const Candidate& candidate = *algorithms[index].candidate;
-      const Rank rank =
-          rankOfRun(ranking, index, candidate, nominal.run.kernel).value_or(ranks[index]);
-      const auto [slices, seconds, loss] = rank;
-      const std::string name = candidate.name(slices);
-      const bool chosen = name == nominal.run.kernel;
-      if (chosen) worstLoss = loss;
-      if (candidate.isTunedFor(shapeOf(forms[Form::plain]))) {
-        tuned = name;
-        borrowed = candidate.borrowed;
-      }
-      // A single slice is no split, and is only ever taken for want of anything else.
-      if ((slices == 1 && !chosen) || !seen.insert(name).second) continue;
-      const Geometry& geometry = candidate.cost.geometry;
-      verdicts.push_back({name,
-                          true,
-                          chosen,
-                          seconds,
-                          {},
-                          {geometry.threads, geometry.accumulators, geometry.workgroupBytes}});
-    }
-    std::ranges::stable_sort(
-        verdicts, {}, [](const Verdict& v) { return std::pair(!v.chosen, v.estimatedSeconds); });
-    for (Verdict& verdict : verdicts) verdict.reason = reasonFor(verdict, verdicts.front(), tuned);
-    if (profile.gpus.size() > 1 && verdicts.front().kernel != tuned) {
-      verdicts.front().reason = fmt::format(
-          "over a range of {} GPUs, estimated to take at worst {:.2f} times as long as the fastest "
-          "kernel for each",
-          profile.name, worstLoss);
-    }
-    verdicts.front().reason += verdicts.front().kernel == tuned
-                                   ? noteOnEntry(borrowed)
-                                   : noteOnCalibration(state_->calibrationOrigin);
+    // A single slice is no split, and is only ever taken for want of anything else.
+    if ((slices == 1 && !chosen) || !seen.insert(name).second) continue;
+    const Geometry& geometry = candidate.geometry;
+    verdicts.push_back({name,
+                        true,
+                        chosen,
+                        seconds,
+                        {},
+                        {geometry.threads, geometry.accumulators, geometry.workgroupBytes}});
+  }
+  std::ranges::stable_sort(
+      verdicts, {}, [](const Verdict& v) { return std::pair(!v.chosen, v.estimatedSeconds); });
+  for (Verdict& verdict : verdicts) verdict.reason = reasonFor(verdict, verdicts.front(), tuned);
+  if (profile.gpus.size() > 1 && verdicts.front().kernel != tuned) {
+    verdicts.front().reason = fmt::format(
+        "over a range of {} GPUs, estimated to take at worst {:.2f} times as long as the fastest "
+        "kernel for each",
+        profile.name, worstLoss);
+  }
+  verdicts.front().reason += verdicts.front().kernel == tuned
+                                 ? noteOnEntry(borrowed)
+                                 : noteOnCalibration(calibrationOrigin_);
 
-    for (const Failure& failure : state_->target.failures) {
-      verdicts.push_back({failure.needs, false, false, 0,
-                          fmt::format("its shader {}: {}", symptomOf(failure), failure.message)});
-    }
-    for (const Candidate& candidate : state_->candidates) {
-      if (!candidate.refusal.empty())
-        verdicts.push_back({candidate.baseName, false, false, 0, candidate.refusal});
-    }
-    return verdicts;
-  });
+  for (const Failure& failure : target_.failures) {
+    verdicts.push_back({failure.needs, false, false, 0,
+                        fmt::format("its shader {}: {}", symptomOf(failure), failure.message)});
+  }
+  for (const Candidate& candidate : candidates_) {
+    if (!candidate.rejection.empty())
+      verdicts.push_back({candidate.baseName, false, false, 0, candidate.rejection});
+  }
+  return verdicts;
 }
 
 }  // namespace wgemm

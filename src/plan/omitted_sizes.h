@@ -1,17 +1,17 @@
 // Chooses the sizes and strides that a caller has left out of a query such as `explain`.
 #pragma once
 
-#include "problem/lower.h"
+#include "plan/operation.h"
 
 namespace wgemm {
 
 /// Takes each omitted size and stride at its declared bound, or lower if the bounds cannot all be
 /// reached at once: if an operand would outgrow every buffer, or the output overlap itself.
 /// Throws if no choice helps. Only the shapes and strides of `sizes` are read.
-Lowered lowerAtLargestValid(const Problem& problem, const Operands<Placement>& sizes,
+Lowered lowerAtLargestValid(const Operation& operation, const Operands<Placement>& sizes,
                             const Limits& limits);
 
-/// The size of each operand's buffer. Inputs that share the output's are moved to after the output.
+/// Returns the size of each buffer, and moves the inputs that share the output's to after it.
 Operands<std::int64_t> layOutBuffers(Lowered& lowered, const Limits& limits);
 
 }  // namespace wgemm

@@ -9,6 +9,7 @@ namespace {
 
 void checkDistinctElements(const StoredTensor& out) {
   std::vector<std::pair<std::int64_t, std::int64_t>> axes;
+  axes.reserve(out.shape.size());
   for (std::size_t axis = 0; axis < out.shape.size(); ++axis) {
     if (out.shape[axis].value == 0) return;
     if (out.shape[axis].value > 1)
@@ -27,34 +28,35 @@ void checkDistinctElements(const StoredTensor& out) {
   }
 }
 
-/// Each output's addend is the element that it overwrites.
-bool addsInPlace(const Product& product) {
-  if (!product.has(Slot::addend)) return true;
-  const View& addend = product[Slot::addend];
-  const View& out = product[Slot::out];
-  for (std::size_t axis = 0; axis < product.kAxis(); ++axis) {
-    if (product.extents[axis].value > 1 && addend.strides[axis].value != out.strides[axis].value)
+/// Whether each output's element of the input is the very one that it overwrites.
+bool isInPlace(const LoopNest& nest, Operand operand) {
+  const View& input = nest[operand];
+  const View& out = nest[kOut];
+  for (std::size_t axis = 0; axis < nest.kAxis(); ++axis) {
+    if (nest.extents[axis].value > 1 && input.strides[axis].value != out.strides[axis].value)
       return false;
   }
-  return addend.format == out.format && addend.offset.value == out.offset.value;
+  return input.format == out.format && input.offset.value == out.offset.value;
 }
 
-void checkSharing(const Lowered& lowered, const Operands<Placement>& placements, Slot slot) {
+void checkSharing(const Lowered& lowered, const Operands<Placement>& placements, Operand operand) {
+  const Slot slot = operand.slot;
   const Placement& input = placements[slot];
   const Placement& out = placements.out;
+  const bool shares = input.buffer == out.buffer;
+  if (!shares && !lowered.stored[slot].sharesOutputBuffer) return;
   const std::int64_t inputEnd = input.offset + lowered.stored[slot].bytes();
   const std::int64_t outEnd = out.offset + lowered.stored.out.bytes();
   if (inputEnd == input.offset || outEnd == out.offset) return;
 
-  const bool shares = input.buffer == out.buffer;
   const bool overlaps = shares && input.offset < outEnd && out.offset < inputEnd;
-  if (overlaps && !(slot == Slot::addend && addsInPlace(lowered.product))) {
+  if (overlaps && !(operand.allowsInPlace && isInPlace(lowered.nest, operand))) {
     failInvalid(
         "{} (bytes {} to {}) overlaps out (bytes {} to {}); expected them apart, or an addend "
         "that is exactly the output",
         nameOf(slot), input.offset, inputEnd, out.offset, outEnd);
   }
-  if (lowered.product.has(slot) && shares != lowered.stored[slot].sharesOutputBuffer) {
+  if (shares != lowered.stored[slot].sharesOutputBuffer) {
     failInvalid("{0} is in {1}; expected the problem to have {0}.sharesOutputBuffer {2}",
                 nameOf(slot), shares ? "the output's buffer" : "another buffer than the output",
                 shares);
@@ -65,7 +67,7 @@ void checkSharing(const Lowered& lowered, const Operands<Placement>& placements,
 
 Operands<Placement> sizesOnly(const Operands<Placement>& placements) {
   Operands<Placement> sizes;
-  for (const Slot slot : kRoles) {
+  for (const Slot slot : kTensorSlots) {
     sizes[slot] = {.shape = placements[slot].shape, .strides = placements[slot].strides};
   }
   return sizes;
@@ -73,11 +75,10 @@ Operands<Placement> sizesOnly(const Operands<Placement>& placements) {
 
 Operands<std::int64_t> neededBytes(const Lowered& lowered, const Limits& limits) {
   Operands<std::int64_t> needed;
-  for (const Slot slot : kRoles) {
+  for (const Slot slot : kTensorSlots) {
     const StoredTensor& operand = lowered.stored[slot];
     if (!operand.present) continue;
-    const bool packed = slot == Slot::b && lowered.packing;
-    needed[slot] = roundUp(packed ? lowered.packing->bytes : operand.bytes(), 4);
+    needed[slot] = roundUp(lowered.bytes(slot), 4);
     if (needed[slot] > limits.maxBufferSize) {
       fail(ErrorCode::limitExceeded, "{} ({} {}) needs {}{} bytes; maxBufferSize is {}",
            nameOf(slot), nameOf(operand.dtype), valuesOf(operand.shape),
@@ -116,34 +117,33 @@ void checkPlacements(const Lowered& lowered, const Operands<Placement>& placemen
                 packing == 0 ? "a plain buffer, as constantB is not set"
                              : "what pack returns for this problem");
   }
-  for (const Slot slot : kRoles) {
-    const StoredTensor& operand = lowered.stored[slot];
-    if (!operand.present && placements[slot].buffer != 0) {
+  const std::span<const Operand> operands = lowered.nest.operands();
+  for (const Slot slot : kTensorSlots) {
+    if (!lowered.stored[slot].present && placements[slot].buffer != 0) {
       failInvalid("{} is given at bind; expected none, as the problem has none", nameOf(slot));
     }
-    if (slot == Slot::b && lowered.packing) {
-      if (placements.b.offset != 0 ||
-          (placements.b.buffer == placements.out.buffer && placements.b.buffer != 0)) {
-        failInvalid(
-            "b's packed weights are moved, or share the output's buffer; expected them as pack "
-            "returned them");
-      }
-      checkPlacement(slot, placements.b, lowered.packing->bytes, 1);
-    } else if (lowered.product.has(slot)) {
-      checkPlacement(slot, placements[slot], operand.bytes(), operand.alignment);
+    const bool isWithOutput = placements[slot].buffer == placements.out.buffer;
+    if (lowered.isPacked(slot) &&
+        (placements.b.offset != 0 || (isWithOutput && placements.b.buffer != 0))) {
+      failInvalid(
+          "b's packed weights are moved, or share the output's buffer; expected them as pack "
+          "returned them");
     }
+    // An operand that is declared and never read, such as an addend with a beta of 0, may be
+    // absent.
+    if (std::ranges::count(operands, slot, &Operand::slot) == 0) continue;
+    checkPlacement(slot, placements[slot], lowered.bytes(slot), lowered.stored[slot].alignment);
   }
-  for (const Slot slot : kRoles) {
-    const bool packed = slot == Slot::b && lowered.packing;
-    if (slot != Slot::out && lowered.product.has(slot) && !packed)
-      checkSharing(lowered, placements, slot);
+  for (const Operand operand : operands) {
+    if (operand != kOut && !lowered.isPacked(operand.slot))
+      checkSharing(lowered, placements, operand);
   }
 }
 
 void checkScratch(const Operands<Placement>& placements, std::int64_t bytes) {
   if (placements.scratch.buffer == 0 || bytes == 0) return;
   checkPlacement(Slot::scratch, placements.scratch, bytes, 16);
-  for (const Slot slot : kRoles) {
+  for (const Slot slot : kTensorSlots) {
     if (placements[slot].buffer == placements.scratch.buffer) {
       failInvalid("scratch is in the buffer of {}; expected a buffer that holds no operand",
                   nameOf(slot));

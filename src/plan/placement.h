@@ -1,16 +1,16 @@
 // Checks the buffers of a bind, so that nothing wrong reaches WebGPU.
 #pragma once
 
-#include "problem/lower.h"
+#include "plan/operation.h"
 #include "wgemm/plan.h"
 
 namespace wgemm {
 
-/// Just the shapes and strides.
+/// Keeps only the shapes and strides.
 Operands<Placement> sizesOnly(const Operands<Placement>& placements);
 
-/// The bytes that each operand needs from its offset on, in whole words; for b, as `bind` takes it.
-/// Throws if no buffer could hold one, or if the output's strides make it overlap itself.
+/// Returns the bytes that each operand needs from its offset on, in whole words. Throws if no
+/// buffer could hold one, or if the output's strides make it overlap itself.
 Operands<std::int64_t> neededBytes(const Lowered& lowered, const Limits& limits);
 
 /// Checks one operand's usage, offset and size. Only an empty one may lack a buffer.

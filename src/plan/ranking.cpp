@@ -24,12 +24,25 @@ std::int64_t mostSlices(const Geometry& geometry, const ProblemShape& extents) {
 std::vector<Algorithm> algorithmsOf(const std::vector<Candidate>& candidates) {
   std::vector<Algorithm> algorithms;
   for (const Candidate& candidate : candidates) {
-    if (!candidate.refusal.empty()) continue;
+    if (!candidate.rejection.empty()) continue;
     if (candidate.slices.value_or(0) == 0) algorithms.push_back({&candidate, false, 0});
     if (candidate.slices != 0 && candidate.kernel->splitsK())
       algorithms.push_back({&candidate, true, candidate.slices});
   }
   return algorithms;
+}
+
+Ranking::Ranking(const Profile& profile, std::span<const Algorithm> algorithms,
+                 const ShapeIn& shapeIn)
+    : profile_(&profile) {
+  estimates_.reserve(2 * algorithms.size());
+  const Mapping* mapping = nullptr;
+  ProblemShape shape;
+  for (const Algorithm& algorithm : algorithms) {
+    const Mapping* next = &algorithm.candidate->kernel->mapping();
+    if (std::exchange(mapping, next) != next) shape = shapeIn(*next);
+    add(algorithm, shape);
+  }
 }
 
 void Ranking::add(const Algorithm& algorithm, const ProblemShape& extents) {
@@ -38,7 +51,7 @@ void Ranking::add(const Algorithm& algorithm, const ProblemShape& extents) {
     addEstimate(cost, extents, *algorithm.slices);
   } else {
     const std::int64_t workgroups = std::max<std::int64_t>(cost.workgroupsAtOnce(extents), 1);
-    const std::int64_t most = mostSlices(cost.geometry, extents);
+    const std::int64_t most = mostSlices(algorithm.candidate->geometry, extents);
     const auto filling = [&](const GpuModel& gpu, std::int64_t perUnit) {
       return static_cast<int>(std::clamp<std::int64_t>(gpu.units * perUnit / workgroups, 1, most));
     };
@@ -76,9 +89,9 @@ void Ranking::addEstimate(const CostModel& cost, const ProblemShape& extents, in
 
 double Ranking::typical() const {
   const std::size_t gpus = profile_->gpus.size();
-  double product = 1;
-  for (std::size_t gpu = 0; gpu < gpus; ++gpu) product *= fastest_[gpu];
-  return std::pow(product, 1.0 / static_cast<double>(gpus));
+  double nest = 1;
+  for (std::size_t gpu = 0; gpu < gpus; ++gpu) nest *= fastest_[gpu];
+  return std::pow(nest, 1.0 / static_cast<double>(gpus));
 }
 
 Rank Ranking::rankOf(const Estimate& estimate, double typicalSeconds) const {

@@ -8,18 +8,18 @@
 
 namespace wgemm {
 
-/// A candidate, and whether its sums go through scratch.
+/// A candidate, with or without split-K.
 struct Algorithm {
   const Candidate* candidate = nullptr;
   bool split = false;
-  /// 0 without a split. If it is empty, each size takes the number that suits it.
+  /// It is 0 without split-K. If it is empty, each size takes the number that suits it.
   std::optional<int> slices{};
 };
 
-/// Each candidate that applies, with and without a split of k.
+/// Lists each candidate that applies, with and without split-K.
 std::vector<Algorithm> algorithmsOf(const std::vector<Candidate>& candidates);
 
-/// A algorithm with one number of slices, at one size.
+/// An algorithm with one number of slices, at one size.
 struct Estimate {
   std::size_t algorithm = 0;  ///< Its index.
   int slices = 0;
@@ -35,12 +35,15 @@ struct Rank {
 
 class Ranking {
  public:
-  explicit Ranking(const Profile& profile) : profile_(&profile) {}
+  /// Gives the problem's shape in a mapping.
+  using ShapeIn = std::function<ProblemShape(const Mapping&)>;
 
-  /// Enters the next algorithm, at the extents that the problem has in its kernel's form.
-  void add(const Algorithm& algorithm, const ProblemShape& extents);
+  Ranking(const Profile& profile, std::span<const Algorithm> algorithms, const ShapeIn& shapeIn);
+  Ranking(const Profile& profile, std::span<const Algorithm> algorithms, const MappedNests& nests)
+      : Ranking(profile, algorithms,
+                [&](const Mapping& mapping) { return shapeOf(nests[mapping]); }) {}
 
-  /// For each algorithm, in the order that they were added, at its best number of slices.
+  /// Returns the rank of each algorithm, in their order, at its best number of slices.
   [[nodiscard]] std::vector<Rank> ranks() const;
 
   [[nodiscard]] std::span<const Estimate> estimates() const { return estimates_; }
@@ -48,8 +51,9 @@ class Ranking {
   [[nodiscard]] const ByGpu& fastest() const { return fastest_; }
 
  private:
+  void add(const Algorithm& algorithm, const ProblemShape& extents);
   void addEstimate(const CostModel& cost, const ProblemShape& extents, int slices);
-  /// The geometric mean of the fastest times.
+  /// Returns the geometric mean of the fastest times.
   [[nodiscard]] double typical() const;
   [[nodiscard]] Rank rankOf(const Estimate& estimate, double typicalSeconds) const;
 

@@ -12,8 +12,11 @@ namespace {
 constexpr double kNever = std::numeric_limits<double>::infinity();
 /// Another shader is worth its compile time if some size gets this much faster.
 constexpr double kWorthwhileGain = 1.12;
+/// A tuned kernel will be taken in any case. This factor on its score takes it before a rival that
+/// is only a little better at other sizes, which then needs no shader of its own.
+constexpr double kTunedCredit = kWorthwhileGain * kWorthwhileGain;
 
-/// From the least of a size to its largest, in at most `count` steps of equal ratio.
+/// Goes from the least value of a size to its largest, in at most `count` steps of equal ratio.
 std::vector<std::int64_t> ladder(const Size& size, int count) {
   std::vector<std::int64_t> values{size.value};
   if (size.fixed() || size.value <= size.factor) return values;
@@ -25,9 +28,11 @@ std::vector<std::int64_t> ladder(const Size& size, int count) {
   return values;
 }
 
-/// Sizes that stand for all that the product can take, the largest first.
-std::vector<ProblemShape> samplesOf(const Product& product) {
-  const std::array sizes{product.batch(), product.m(), product.n(), product.k()};
+/// Returns shapes that stand for all that the nest can take, the largest first, with at least one
+/// in each bucket that is tuned.
+std::vector<ProblemShape> samplesOf(const LoopNest& nest,
+                                    const std::vector<Candidate>& candidates) {
+  const std::array sizes{nest.batch(), nest.m(), nest.n(), nest.k()};
   constexpr std::array kStepsByVarying{1, 13, 7, 4, 3};
   const int count =
       kStepsByVarying[static_cast<std::size_t>(4 - std::ranges::count_if(sizes, &Size::fixed))];
@@ -38,6 +43,11 @@ std::vector<ProblemShape> samplesOf(const Product& product) {
         for (const std::int64_t k : ladder(sizes[3], count)) samples.push_back({batch, m, n, k});
       }
     }
+  }
+  for (const Candidate& candidate : candidates) {
+    const auto isInBucket = [&](const ProblemShape& shape) { return candidate.isTunedFor(shape); };
+    if (!candidate.tunedFor || std::ranges::any_of(samples, isInBucket)) continue;
+    samples.push_back(clampedTo(*candidate.tunedFor, samples.front()));
   }
   return samples;
 }
@@ -51,158 +61,138 @@ std::vector<ProblemShape> samplesOf(const Product& product) {
          symptomOf(*failure), failure->message);
   }
   const Candidate& last = candidates.back();
-  fail(ErrorCode::notApplicable, "the kernel {} does not apply: {}", last.baseName, last.refusal);
+  fail(ErrorCode::notApplicable, "the kernel {} does not apply: {}", last.baseName, last.rejection);
 }
 
+/// Takes schedules greedily, each time the one with the highest score. A kernel may be taken if a
+/// tuning table names it, or if it is well ahead of those taken so far at some sample. Once a
+/// sample has its tuned kernel, no other can gain there, whatever the estimates say.
 class Selector {
  public:
-  Selector(std::vector<Algorithm> algorithms, const Forms& largest, const Target& target,
-           ShaderSet& shaders)
-      : algorithms_(std::move(algorithms)),
+  Selector(const std::vector<Candidate>& candidates, const MappedNests& largest,
+           const Target& target, std::size_t maxShaders)
+      : algorithms_(algorithmsOf(candidates)),
         largest_(&largest),
         target_(&target),
-        shaders_(&shaders) {
-    std::vector<ProblemShape> samples = samplesOf(largest[Form::plain]);
-    addTunedSamples(samples);
-    best_.assign(samples.size(), kNever);
-    costs_.resize(algorithms_.size());
-    for (const ProblemShape& sample : samples) {
-      Ranking ranking(target.profile);
-      for (const Algorithm& algorithm : algorithms_) {
-        ranking.add(algorithm, inForm(sample, algorithm.candidate->kernel->form(), largest));
+        maxShaders_(maxShaders) {
+    if (algorithms_.empty()) failWithoutKernel(candidates, target);
+    for (const ProblemShape& shape : samplesOf(largest.canonical(), candidates)) {
+      const auto shapeIn = [&](const Mapping& mapping) { return largest.convert(shape, mapping); };
+      Sample& sample = samples_.emplace_back();
+      sample.ranks = Ranking(target.profile, algorithms_, shapeIn).ranks();
+      for (std::size_t index = 0; index < algorithms_.size(); ++index) {
+        if (algorithms_[index].candidate->isTunedFor(shape)) sample.tuned = index;
       }
-      const std::vector<Rank> ranks = ranking.ranks();
-      for (std::size_t index = 0; index < ranks.size(); ++index) {
-        costs_[index].push_back(ranks[index].seconds);
-      }
-      if (atLargest_.empty()) atLargest_ = ranks;
     }
-    preferTuned(samples);
   }
 
-  /// Adds the algorithm that most lowers the geometric mean of the samples' costs, among those that
-  /// are `eligible`. False if none is left that is worth it.
-  template <class Eligible>
-  bool addBest(const Eligible& eligible) {
-    std::size_t best = 0;
-    double bestGain = -kNever;
+  /// Takes up to `most` schedules. Their shaders count against those of earlier calls too.
+  std::vector<Schedule> select(bool onlySplitK, std::size_t most) {
+    std::vector<std::size_t> open;
     for (std::size_t index = 0; index < algorithms_.size(); ++index) {
-      if (!eligible(algorithms_[index]) || costs_[index].empty() || gain(index) <= bestGain)
-        continue;
-      best = index;
-      bestGain = gain(index);
+      if (algorithms_[index].split || !onlySplitK) open.push_back(index);
     }
-    if (bestGain == -kNever) return false;
+    for (Sample& sample : samples_) sample.best = kNever;
 
-    const std::vector<double> costs = std::exchange(costs_[best], {});
-    const std::size_t before = shaders_->shaders.size();
-    std::optional<Route> route =
-        Route::create(algorithms_[best], atLargest_[best].slices, *largest_, *target_, *shaders_);
-    if (shaders_->shaders.size() > Planner::kMaxShaders) {
-      shaders_->shaders.resize(before);
-      return false;
+    std::vector<Schedule> schedules;
+    while (schedules.size() < most) {
+      const std::optional<std::size_t> index = takeBest(open);
+      if (!index) break;
+      const int slices = samples_.front().ranks[*index].slices;
+      std::optional<Schedule> schedule =
+          Schedule::create(algorithms_[*index], slices, *largest_, *target_);
+      if (!schedule) continue;
+      if (!reserveShaders(*schedule)) break;
+      schedules.push_back(std::move(*schedule));
+      for (Sample& sample : samples_) {
+        sample.best =
+            sample.tuned == index ? 0 : std::min(sample.best, sample.ranks[*index].seconds);
+      }
     }
-    if (!route) return addBest(eligible);
-    routes.push_back(std::move(*route));
-    std::ranges::transform(best_, costs, best_.begin(),
-                           [](double x, double y) { return std::min(x, y); });
+    return schedules;
+  }
+
+ private:
+  struct Sample {
+    std::vector<Rank> ranks;  ///< By algorithm.
+    std::optional<std::size_t> tuned;
+    double best = kNever;  ///< The least estimate among those taken, or 0 once `tuned` is.
+  };
+
+  /// Returns the sum of the logarithms of the algorithm's speedups, or nothing if it may not be
+  /// taken.
+  [[nodiscard]] std::optional<double> scoreOf(std::size_t index) const {
+    double score = 0;
+    bool isWorthwhile = false;
+    for (const Sample& sample : samples_) {
+      // The first choice has nothing to speed up, so any one reference will do for all rivals.
+      const double before = sample.best == kNever ? 1 : sample.best;
+      if (sample.tuned == index) {
+        const double fastest = std::ranges::min(sample.ranks, {}, &Rank::seconds).seconds;
+        score += std::log(before / fastest * kTunedCredit);
+        isWorthwhile = true;
+      } else if (const double seconds = sample.ranks[index].seconds; seconds < sample.best) {
+        score += std::log(before / seconds);
+        isWorthwhile = isWorthwhile || sample.best > seconds * kWorthwhileGain;
+      }
+    }
+    return isWorthwhile ? std::optional(score) : std::nullopt;
+  }
+
+  std::optional<std::size_t> takeBest(std::vector<std::size_t>& open) const {
+    std::optional<std::size_t> best;
+    std::optional<double> bestScore;
+    for (const std::size_t index : open) {
+      if (const std::optional<double> score = scoreOf(index); score > bestScore) {
+        best = index;
+        bestScore = score;
+      }
+    }
+    std::erase(open, best);
+    return best;
+  }
+
+  bool reserveShaders(const Schedule& schedule) {
+    std::set<ShaderKey> keys = shaders_;
+    schedule.addShaderKeys(keys);
+    if (keys.size() > maxShaders_) return false;
+    shaders_ = std::move(keys);
     return true;
   }
 
-  std::vector<Route> routes;
-
- private:
-  void addTunedSamples(std::vector<ProblemShape>& samples) const {
-    const ProblemShape most = samples.front();
-    for (const Algorithm& algorithm : algorithms_) {
-      const auto isCovered = [&](const ProblemShape& e) {
-        return algorithm.candidate->isTunedFor(e);
-      };
-      const std::optional<ProblemShape>& bucket = algorithm.candidate->tunedFor;
-      if (!bucket || std::ranges::any_of(samples, isCovered)) continue;
-      samples.push_back({std::min(bucket->batch, most.batch), std::min(bucket->m, most.m),
-                         std::min(bucket->n, most.n), std::min(bucket->k, most.k)});
-    }
-  }
-
-  /// What was measured to be fastest is worth a shader, whatever the estimates say.
-  void preferTuned(const std::vector<ProblemShape>& samples) {
-    for (std::size_t index = 0; index < algorithms_.size(); ++index) {
-      for (std::size_t sample = 0; sample < samples.size(); ++sample) {
-        if (!algorithms_[index].candidate->isTunedFor(samples[sample])) continue;
-        double least = kNever;
-        for (const std::vector<double>& costs : costs_) least = std::min(least, costs[sample]);
-        costs_[index][sample] = least / (kWorthwhileGain * kWorthwhileGain);
-      }
-    }
-  }
-
-  [[nodiscard]] double gain(std::size_t index) const {
-    double sum = 0;
-    bool worthwhile = routes.empty();
-    for (std::size_t sample = 0; sample < best_.size(); ++sample) {
-      const double cost = costs_[index][sample];
-      if (cost >= best_[sample]) continue;
-      sum += std::log((routes.empty() ? 1 : best_[sample]) / cost);
-      worthwhile = worthwhile || best_[sample] > cost * kWorthwhileGain;
-    }
-    return worthwhile ? sum : -kNever;
-  }
-
   std::vector<Algorithm> algorithms_;
-  const Forms* largest_;
+  const MappedNests* largest_;
   const Target* target_;
-  ShaderSet* shaders_;
-  std::vector<Rank> atLargest_;
-  /// By algorithm and sample; empty once a algorithm is used.
-  std::vector<std::vector<double>> costs_;
-  std::vector<double> best_;  ///< By sample, over the routes so far.
+  std::size_t maxShaders_;
+  std::vector<Sample> samples_;
+  std::set<ShaderKey> shaders_;
 };
 
 }  // namespace
 
-ProblemShape inForm(ProblemShape sample, Form form, const Forms& largest) {
-  if (form == Form::transposed) std::swap(sample.m, sample.n);
-  if (form != Form::channelwise) return sample;
-  // Its axes do not match the plain form's, so give it the same share of the largest output.
-  const auto outputs = [](const ProblemShape& e) {
-    return static_cast<double>(e.batch) * static_cast<double>(e.m) * static_cast<double>(e.n);
-  };
-  ProblemShape scaled = shapeOf(largest[form]);
-  const double share = outputs(sample) / std::max(outputs(scaled), 1.0);
-  scaled.batch = static_cast<std::int64_t>(std::ceil(static_cast<double>(scaled.batch) * share));
-  return scaled;
-}
-
-std::vector<Route> selectRoutes(const std::vector<Candidate>& candidates, const Forms& largest,
-                                const Target& target, ShaderSet& shaders) {
-  std::vector<Algorithm> algorithms = algorithmsOf(candidates);
-  if (algorithms.empty()) failWithoutKernel(candidates, target);
+std::vector<Schedule> selectSchedules(const std::vector<Candidate>& candidates,
+                                      const MappedNests& largest, const Target& target,
+                                      std::size_t maxShaders) {
+  Selector selector(candidates, largest, target, maxShaders);
   const Limits& limits = target.caps.limits;
-  const Product& plain = largest[Form::plain];
-  const std::optional<Shape> floor = smallestPiece(plain, limits, 0);
-  const bool cutsK = floor && floor->back() != kNeverCut;
-  const bool onlySplit = cutsK && std::ranges::all_of(plain.extents, &Size::fixed);
+  const LoopNest& nest = largest.canonical();
+  const std::optional<Shape> smallest = smallestPiece(nest, limits);
+  const bool cutsK = smallest && smallest->back() != kNeverCut;
+  const bool onlySplitK = cutsK && nest.isFixed();
 
-  // A route through scratch is the only one that can cut k, or join operands that lie far apart.
-  // It may never be the fastest, so it is chosen by itself.
-  std::vector<Route> routes;
-  if (!onlySplit && (cutsK || mayLieApart(plain, limits, kRoles))) {
-    Selector fallback(algorithms, largest, target, shaders);
-    fallback.addBest([](const Algorithm& algorithm) { return algorithm.split; });
-    routes = std::move(fallback.routes);
-  }
-  Selector selector(std::move(algorithms), largest, target, shaders);
-  while (
-      selector.addBest([&](const Algorithm& algorithm) { return algorithm.split || !onlySplit; })) {
-  }
-  routes.insert(routes.begin(), selector.routes.begin(), selector.routes.end());
-  if (routes.empty()) {
+  // Only split-K can cut k, or join operands that lie too far apart for one binding. It may never
+  // be the fastest, so it is chosen by itself, and first, while there are shaders to spare.
+  const bool needsFallback = !onlySplitK && (cutsK || mayLieApart(nest, limits));
+  std::vector<Schedule> fallback = selector.select(true, needsFallback ? 1 : 0);
+  std::vector<Schedule> schedules =
+      selector.select(onlySplitK, std::numeric_limits<std::size_t>::max());
+  std::ranges::move(fallback, std::back_inserter(schedules));
+  if (schedules.empty()) {
     fail(ErrorCode::limitExceeded,
          "the operands cannot be cut into pieces within maxStorageBufferBindingSize, {} bytes",
          bindingLimit(limits));
   }
-  return routes;
+  return schedules;
 }
 
 }  // namespace wgemm

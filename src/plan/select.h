@@ -1,15 +1,13 @@
-// Chooses the few routes that together serve all sizes of a problem well.
+// Chooses the few schedules that together serve all sizes of a problem well.
 #pragma once
 
-#include "plan/route.h"
+#include "plan/schedule.h"
 
 namespace wgemm {
 
-/// The extents in `form` of the problem whose plain form has the extents `sample`.
-ProblemShape inForm(ProblemShape sample, Form form, const Forms& largest);
-
-/// Adds the routes' shaders to `shaders`. Throws if there is no route.
-std::vector<Route> selectRoutes(const std::vector<Candidate>& candidates, const Forms& largest,
-                                const Target& target, ShaderSet& shaders);
+/// The schedules take at most `maxShaders` between them. Throws if none can run the problem.
+std::vector<Schedule> selectSchedules(const std::vector<Candidate>& candidates,
+                                      const MappedNests& largest, const Target& target,
+                                      std::size_t maxShaders);
 
 }  // namespace wgemm

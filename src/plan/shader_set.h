@@ -1,16 +1,21 @@
-// The shaders of one problem, each source once.
+// The shaders of one problem.
 #pragma once
 
-#include "kernels/kernel.h"
+#include <set>
+
+#include "plan/candidates.h"
 
 namespace wgemm {
 
+/// Passes with equal keys get the same source, so shaders can be counted before any is written.
+using ShaderKey = std::pair<std::string, std::vector<std::int64_t>>;
+/// `owner` is the candidate whose kernel listed the pass.
+ShaderKey shaderKeyOf(const Pass& pass, const Candidate& owner);
+
 class ShaderSet {
  public:
-  /// Returns the shader's index.
-  std::size_t add(const Kernel& kernel, const Product& product, const Target& target,
-                  std::string label, std::string needs);
-  std::size_t addCombine(const Product& product, const Target& target, std::string label);
+  /// Writes the pass's shader and returns its index, which equal sources share.
+  std::size_t add(const Pass& pass, const Candidate& owner, const Target& target);
 
   std::vector<Shader> shaders;
 };

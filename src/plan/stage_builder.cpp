@@ -3,25 +3,24 @@
 #include <algorithm>
 
 #include "kernels/parameters.h"
-#include "plan/pieces.h"
 #include "problem/footprint.h"
 #include "support/fail.h"
 
 namespace wgemm {
 namespace {
 
-/// Their parameters alone may take 16 MiB.
+/// The parameters of so many dispatches may already take 16 MiB.
 constexpr std::int64_t kMaxDispatches = 1 << 16;
 
-/// What an empty input is bound to. WebGPU binds no empty range, and every read of it is masked.
+/// WebGPU binds no empty range, so an empty input is bound to this. Every read of it is masked.
 constexpr Binding kPlaceholder{Slot::parameters, 0, 16};
 
-/// The output's bytes and those of the inputs that share its binding.
-ByteRange sharedFootprint(const Product& piece) {
-  ByteRange all = footprint(piece, Slot::out);
-  for (const Slot role : kRoles) {
-    if (!piece.has(role) || !piece[role].sharesOutputBuffer) continue;
-    const ByteRange range = footprint(piece, role);
+/// Returns the output's bytes and those of the inputs that share its binding.
+ByteRange sharedFootprint(const LoopNest& nest) {
+  ByteRange all = footprint(nest, kOut);
+  for (const Operand operand : nest.operands()) {
+    if (!nest.sharesOutputBinding(operand)) continue;
+    const ByteRange range = footprint(nest, operand);
     if (!range.empty()) all = {std::min(all.begin, range.begin), std::max(all.end, range.end)};
   }
   return all;
@@ -29,75 +28,84 @@ ByteRange sharedFootprint(const Product& piece) {
 
 }  // namespace
 
-bool StageBuilder::add(Product piece, const Geometry& geometry, std::size_t shader) {
+bool StageBuilder::add(LoopNest& nest, const Geometry& geometry, std::size_t shader) {
   std::vector<Binding> bindings;
-  bindings.reserve(kRoles.size() + 1);
+  bindings.reserve(nest.operands().size() + 1);
   bindings.push_back(kPlaceholder);  // For each dispatch's own parameters.
-  Operands<std::int64_t> starts;
-  for (const Slot role : kRoles) {
-    if (!hasOwnBinding(piece, role)) continue;
-    const ByteRange range = role == Slot::out ? sharedFootprint(piece) : footprint(piece, role);
+  std::array<std::int64_t, kMaxOperands> starts{};
+  for (const Operand operand : nest.operands()) {
+    if (nest.sharesOutputBinding(operand)) continue;
+    const ByteRange range = operand == kOut ? sharedFootprint(nest) : footprint(nest, operand);
     if (range.empty()) {
       bindings.push_back(kPlaceholder);
       continue;
     }
-    const Slot buffer = piece[role].buffer;
-    starts[role] = roundDown(range.begin, bindingAlignment(*limits_));
+    const Slot buffer = nest[operand].buffer;
+    starts[operand.index] = roundDown(range.begin, bindingAlignment(*limits_));
     const std::int64_t size =
-        std::min(range.end, roundDown(bufferBytes_[buffer], 4)) - starts[role];
+        std::min(range.end, roundDown(bufferBytes_[buffer], 4)) - starts[operand.index];
     if (size > bindingLimit(*limits_)) return false;
-    bindings.push_back({buffer, starts[role], size});
+    bindings.push_back({buffer, starts[operand.index], size});
   }
-  for (const Slot role : kRoles) {
-    if (!piece.has(role)) continue;
-    View& view = piece[role];
-    view.offset.value -= starts[view.sharesOutputBuffer ? Slot::out : role] * 8 / view.bits();
+  for (const Operand operand : nest.operands()) {
+    const Operand owner = nest.sharesOutputBinding(operand) ? kOut : operand;
+    nest[operand].offset.value -= starts[owner.index] * 8 / nest[operand].bits();
   }
 
-  ProblemShape extents = shapeOf(piece);
+  ProblemShape extents = shapeOf(nest);
   const std::int64_t flops = flopsOf(extents);
-  extents.batch *= piece.slices.value;
+  extents.batch *= nest.slices.value;
   const std::int64_t workgroups = workgroupCount(geometry, extents);
   const std::int64_t dispatches =
       std::max(ceilDiv(flops, dispatchFlops_),
                ceilDiv(workgroups, limits_->maxComputeWorkgroupsPerDimension));
-  if (std::ssize(stage.dispatches) + std::min(dispatches, workgroups) > kMaxDispatches) {
-    fail(ErrorCode::limitExceeded,
-         "the work takes over {} dispatches, which is the limit; cut the problem up, or raise "
-         "maxDispatchFlops from {}",
-         kMaxDispatches, dispatchFlops_);
-  }
+  checkRoomFor(std::min(dispatches, workgroups));
   const std::int64_t each = ceilDiv(workgroups, dispatches);
   for (std::int64_t first = 0; first < workgroups; first += each) {
-    bindings[0] = addParameters(piece, first);
+    bindings[0] = addParameters(nest, first);
     stage.dispatches.push_back(
         {shader, static_cast<std::uint32_t>(std::min(each, workgroups - first)), bindings});
   }
   return true;
 }
 
-Binding StageBuilder::addParameters(const Product& piece, std::int64_t firstWorkgroup) {
+void StageBuilder::checkRoomFor(std::int64_t dispatches) const {
+  if (std::ssize(stage.dispatches) + dispatches <= kMaxDispatches) return;
+  fail(ErrorCode::limitExceeded,
+       "the work takes over {} dispatches, which is the limit; cut the problem up, or raise "
+       "maxDispatchFlops from {}",
+       kMaxDispatches, dispatchFlops_);
+}
+
+Stage StageBuilder::finish(std::string kernel, const StoredTensor& out) {
+  stage.kernel = std::move(kernel);
+  stage.outDType = out.dtype;
+  stage.outShape = valuesOf(out.shape);
+  stage.outBytes = roundUp(out.bytes(), 4);
+  return std::move(stage);
+}
+
+Binding StageBuilder::addParameters(const LoopNest& nest, std::int64_t firstWorkgroup) {
   std::vector<std::uint32_t>& words = stage.parameters;
   const auto padTo = [&](std::int64_t bytes) {
     const std::int64_t size = roundUp(std::ssize(words) * 4, bytes);
     words.resize(static_cast<std::size_t>(size / 4));
     return size;
   };
-  const auto append = [&](const Size& size) {
-    // An image's offset may be negative, and wraps round as the shader's indices do.
-    if (!size.fixed()) words.push_back(static_cast<std::uint32_t>(size.value));
-  };
 
   words.reserve(64);
   const std::int64_t offset = padTo(limits_->minUniformBufferOffsetAlignment);
-  forEachParameter(piece, firstWorkgroup, [&](auto /*prefix*/, auto /*suffix*/, const auto& value) {
-    if constexpr (std::is_convertible_v<decltype(value), Size>) {
-      append(value);
-    } else {
-      std::ranges::for_each(value, append);
-    }
+  forEachParameterWord(nest, firstWorkgroup, [&](const Size& size) {
+    // An image's offset may be negative, and wraps round as the shader's indices do.
+    if (!size.fixed()) words.push_back(static_cast<std::uint32_t>(size.value));
   });
   return {Slot::parameters, offset, padTo(16) - offset};
+}
+
+void failToBind(const Limits& limits) {
+  fail(ErrorCode::limitExceeded,
+       "the operands cannot be bound within maxStorageBufferBindingSize, {} bytes, by this kernel",
+       bindingLimit(limits));
 }
 
 }  // namespace wgemm

@@ -1,30 +1,37 @@
-// Turns products that fit their bindings into dispatches, bindings and parameter bytes.
+// Turns loop nests that fit their bindings into dispatches, bindings and parameter bytes.
 #pragma once
 
 #include "kernels/kernel.h"
-#include "wgemm/plan.h"
+#include "problem/resolver.h"
 
 namespace wgemm {
 
 class StageBuilder {
  public:
   /// `bufferBytes` keeps the padding of a last row from taking a binding past its buffer.
-  StageBuilder(const Limits& limits, std::int64_t dispatchFlops,
-               const Operands<std::int64_t>& bufferBytes)
-      : limits_(&limits), dispatchFlops_(dispatchFlops), bufferBytes_(bufferBytes) {}
+  StageBuilder(const Target& target, const Operands<std::int64_t>& bufferBytes)
+      : limits_(&target.caps.limits),
+        dispatchFlops_(target.profile.dispatchFlops),
+        bufferBytes_(bufferBytes) {}
 
-  /// Adds nothing, and returns false, if the operands that share the output's binding are too far
-  /// apart for one.
-  [[nodiscard]] bool add(Product piece, const Geometry& geometry, std::size_t shader);
+  /// Adds the nest's dispatches, and makes its offsets count from their bindings. Returns false
+  /// instead if the operands that share the output's binding are too far apart for one.
+  [[nodiscard]] bool add(LoopNest& nest, const Geometry& geometry, std::size_t shader);
+  /// Throws if the stage cannot take that many more.
+  void checkRoomFor(std::int64_t dispatches) const;
+  /// Describes the output, and hands over the stage.
+  Stage finish(std::string kernel, const StoredTensor& out);
 
   Stage stage;
 
  private:
-  Binding addParameters(const Product& piece, std::int64_t firstWorkgroup);
+  Binding addParameters(const LoopNest& nest, std::int64_t firstWorkgroup);
 
   const Limits* limits_;
   std::int64_t dispatchFlops_;
   Operands<std::int64_t> bufferBytes_;
 };
+
+[[noreturn]] void failToBind(const Limits& limits);
 
 }  // namespace wgemm

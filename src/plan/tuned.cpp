@@ -1,59 +1,64 @@
 #include "plan/tuned.h"
 
-#include <algorithm>
-
-#include "plan/select.h"
+#include "plan/ranking.h"
 #include "support/fail.h"
 #include "table/key.h"
+#include "table/lookup.h"
 
 namespace wgemm {
 namespace {
 
-/// What the cost model ranks first in the bucket, or null if nothing applies.
+TuningKinds kindsOf(const Operation& operation, const LoopNest& canonical) {
+  const std::string own = operation.tuningKind(canonical);
+  if (!canonical.precision.f16Sums) return {own, own};
+  LoopNest exact = canonical;
+  exact.precision.f16Sums = false;
+  return {own, operation.tuningKind(exact)};
+}
+
+/// Returns what the cost model ranks first in the bucket, or null if nothing applies.
 const Candidate* favouriteIn(const ProblemShape& bucket, const std::vector<Candidate>& candidates,
-                             const Forms& forms, const Target& target) {
-  const ProblemShape most = shapeOf(forms[Form::plain]);
-  const ProblemShape sample{std::min(bucket.batch, most.batch), std::min(bucket.m, most.m),
-                            std::min(bucket.n, most.n), std::min(bucket.k, most.k)};
+                             const MappedNests& largest, const Target& target) {
   const std::vector<Algorithm> algorithms = algorithmsOf(candidates);
   if (algorithms.empty()) return nullptr;
-  Ranking ranking(target.profile);
-  for (const Algorithm& algorithm : algorithms) {
-    ranking.add(algorithm, inForm(sample, algorithm.candidate->kernel->form(), forms));
-  }
-  const std::vector<Rank> ranks = ranking.ranks();
+  const ProblemShape sample = clampedTo(bucket, shapeOf(largest.canonical()));
+  const auto shapeIn = [&](const Mapping& mapping) { return largest.convert(sample, mapping); };
+  const std::vector<Rank> ranks = Ranking(target.profile, algorithms, shapeIn).ranks();
   const auto best = std::ranges::min_element(ranks, {}, &Rank::seconds);
   return algorithms[static_cast<std::size_t>(best - ranks.begin())].candidate;
 }
 
-/// What won on a device with fewer features says nothing of the kernels that it lacked.
-std::string missedRival(const TuningEntry& entry, const std::vector<Candidate>& candidates,
-                        const Forms& forms, const Target& target) {
-  Target lender = target;
-  if (!keepToFeatures(lender.caps, entry.features)) return {};
-  const Candidate* rival = favouriteIn(bucketOf(entry), candidates, forms, target);
-  if (rival == nullptr || candidateNamed(forms, lender, rival->baseName).refusal.empty()) return {};
-  return fmt::format("it was tuned with only {}, which ruled out {}", entry.features,
-                     rival->baseName);
-}
-
 }  // namespace
 
-void addTuned(std::span<const FoundEntry> entries, const Forms& forms, const Target& target,
+void addTuned(const TuningTable& table, const TuningTable* shipped, const Operation& operation,
+              const MappedNests& largest, const Target& target,
               std::vector<Candidate>& candidates) {
+  // A win on a device with fewer features says nothing about the kernels that the device lacked.
+  const auto missedRival = [&](const TuningEntry& entry) -> std::string {
+    Target lender = target;
+    if (!keepToFeatures(lender.caps, entry.features)) return {};
+    const Candidate* rival = favouriteIn(bucketOf(entry), candidates, largest, target);
+    if (rival == nullptr) return {};
+    if (candidateNamed(operation, largest, lender, rival->baseName).rejection.empty()) return {};
+    return fmt::format("it was tuned with only {}, which ruled out {}", entry.features,
+                       rival->baseName);
+  };
+
+  const LoopNest& canonical = largest.canonical();
   std::vector<Candidate> tuned;
-  for (const auto& [entry, borrowed] : entries) {
+  for (const auto& [entry, borrowed] :
+       entriesFor(table, shipped, canonical, kindsOf(operation, canonical), target)) {
     const ProblemShape bucket = bucketOf(*entry);
     if (std::ranges::find(tuned, bucket, &Candidate::tunedFor) != tuned.end()) continue;
-    Candidate& candidate = tuned.emplace_back(candidateNamed(forms, target, entry->kernel));
-    if (candidate.refusal.empty() && !borrowed.empty())
-      candidate.refusal = missedRival(*entry, candidates, forms, target);
-    if (candidate.refusal.empty()) {
+    Candidate& candidate =
+        tuned.emplace_back(candidateNamed(operation, largest, target, entry->kernel));
+    if (candidate.rejection.empty() && !borrowed.empty()) candidate.rejection = missedRival(*entry);
+    if (candidate.rejection.empty()) {
       candidate.slices = candidate.slices.value_or(0);
       candidate.tunedFor = bucket;
       candidate.borrowed = borrowed;
     } else {
-      candidate.refusal = "its entry in the tuning table is skipped: " + candidate.refusal;
+      candidate.rejection = "its entry in the tuning table is skipped: " + candidate.rejection;
     }
   }
   for (Candidate& candidate : tuned) candidates.push_back(std::move(candidate));

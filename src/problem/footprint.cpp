@@ -14,16 +14,16 @@ std::int64_t steps(const View& view, bool alongK, std::int64_t length) {
   return (alongK ? ceilDiv(length, view.kBlock) : length) - 1;
 }
 
-Interval intervalOf(const Product& product, const Index& index) {
+Interval intervalOf(const LoopNest& nest, const Index& index) {
   Interval interval{index.offset.value, index.offset.value};
-  for (std::size_t axis = 0; axis < product.extents.size(); ++axis) {
-    interval.last += (product.extents[axis].value - 1) * index.strides[axis].value;
+  for (std::size_t axis = 0; axis < nest.extents.size(); ++axis) {
+    interval.last += (nest.extents[axis].value - 1) * index.strides[axis].value;
   }
   return interval;
 }
 
-/// Whole input rows under the product's pixels, and the channels under its k.
-Interval windowInterval(const Product& product, const Window& window) {
+/// Covers the whole input rows under the nest's pixels, and the channels under its range of k.
+Interval windowInterval(const LoopNest& nest, const Window& window) {
   const Window::SpatialAxis& rows = window.rows;
   const auto inputRow = [&](std::int64_t pixel, std::int64_t tap) {
     const std::int64_t stacked = pixel / window.columns.output.value;
@@ -32,10 +32,10 @@ Interval windowInterval(const Product& product, const Window& window) {
     return stacked / rows.output.value * rows.input.value +
            std::clamp<std::int64_t>(row, 0, rows.input.value - 1);
   };
-  const Interval pixels = intervalOf(product, window.pixel);
+  const Interval pixels = intervalOf(nest, window.pixel);
   Interval channels{0, window.channels - 1};
   if (!window.channelsLast) {
-    const Interval ks = intervalOf(product, window.tap);
+    const Interval ks = intervalOf(nest, window.tap);
     const std::int64_t taps = rows.taps * window.columns.taps;
     channels = {ks.first / taps, ks.last / taps};
   }
@@ -66,16 +66,16 @@ std::int64_t windowReach(const Window& window, std::size_t axis, bool alongK, st
 
 }  // namespace
 
-ByteRange footprint(const Product& product, Slot role) {
-  const View& view = product[role];
-  const bool spansK = role != Slot::out && role != Slot::bias && role != Slot::addend;
-  if (spansK && product.k().value == 0) return {};
+ByteRange footprint(const LoopNest& nest, Operand operand) {
+  const View& view = nest[operand];
+  const bool spansK = operand.axes != Operand::Axes::mn;
+  if (spansK && nest.k().value == 0) return {};
 
   Interval elements;
-  if (product.isImage(role)) elements = windowInterval(product, *product.window);
-  for (std::size_t axis = 0; axis < product.extents.size(); ++axis) {
-    const bool alongK = axis == product.kAxis();
-    const Size& length = alongK && !spansK ? product.slices : product.extents[axis];
+  if (nest.isImage(operand)) elements = windowInterval(nest, *nest.window);
+  for (std::size_t axis = 0; axis < nest.extents.size(); ++axis) {
+    const bool alongK = axis == nest.kAxis();
+    const Size& length = alongK && !spansK ? nest.slices : nest.extents[axis];
     elements.last = saturatingSum(
         elements.last,
         saturatingProduct(steps(view, alongK, std::max<std::int64_t>(length.value, 1)),
@@ -86,34 +86,34 @@ ByteRange footprint(const Product& product, Slot role) {
           ceilDiv(end * view.bits(), 32) * 4};
 }
 
-bool hasFixedFootprint(const Product& product, Slot role) {
-  const View& view = product[role];
-  if (!view.startsBinding || !product.k().fixed() || !product.slices.fixed()) return false;
-  for (std::size_t axis = 0; axis < product.extents.size(); ++axis) {
+bool hasFixedFootprint(const LoopNest& nest, Operand operand) {
+  const View& view = nest[operand];
+  if (!view.startsBinding || !nest.k().fixed() || !nest.slices.fixed()) return false;
+  for (std::size_t axis = 0; axis < nest.extents.size(); ++axis) {
     const Size& stride = view.strides[axis];
-    if (!stride.is(0) && !(stride.fixed() && product.extents[axis].fixed())) return false;
+    if (!stride.is(0) && !(stride.fixed() && nest.extents[axis].fixed())) return false;
   }
-  if (!product.isImage(role)) return true;
-  const Window& window = *product.window;
-  return std::ranges::all_of(product.extents, &Size::fixed) &&
+  if (!nest.isImage(operand)) return true;
+  const Window& window = *nest.window;
+  return nest.isFixed() &&
          std::ranges::all_of(std::array{window.rows.input, window.rows.pitch, window.columns.input,
                                         window.columns.pitch, window.channelPitch},
                              &Size::fixed);
 }
 
-std::int64_t reach(const Product& product, Slot role, std::size_t axis, std::int64_t length) {
-  const View& view = product[role];
-  const bool alongK = axis == product.kAxis();
+std::int64_t reach(const LoopNest& nest, Operand operand, std::size_t axis, std::int64_t length) {
+  const View& view = nest[operand];
+  const bool alongK = axis == nest.kAxis();
   const std::int64_t linear =
       saturatingProduct(steps(view, alongK, length), view.strides[axis].value);
-  if (!product.isImage(role)) return linear;
-  return saturatingSum(linear, windowReach(*product.window, axis, alongK, length));
+  if (!nest.isImage(operand)) return linear;
+  return saturatingSum(linear, windowReach(*nest.window, axis, alongK, length));
 }
 
-std::int64_t leastReach(const Product& product, Slot role) {
-  const std::int64_t padding = product[role].padding;
-  if (!product.isImage(role)) return padding;
-  const Window& window = *product.window;
+std::int64_t leastReach(const LoopNest& nest, Operand operand) {
+  const std::int64_t padding = nest[operand].padding;
+  if (!nest.isImage(operand)) return padding;
+  const Window& window = *nest.window;
   const Window::SpatialAxis& rows = window.rows;
   // Patches that lie wholly in the padding count as reading the nearest row.
   const std::int64_t overhang =

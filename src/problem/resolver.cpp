@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <numeric>
 
-#include "problem/declared.h"
 #include "support/names.h"
 
 namespace wgemm {
@@ -35,14 +34,14 @@ std::int64_t StoredTensor::bytes() const {
   return saturatingProduct(last + 1, bytesOf(dtype));
 }
 
-Resolver::Resolver(const Problem& problem, const Operands<Placement>& placements, Missing missing,
-                   std::int64_t cap)
-    : declared_(inputsOf(problem)),
-      output_(&outputOf(problem)),
+Resolver::Resolver(const Declaration& declaration, const Operands<Placement>& placements,
+                   Missing missing, std::int64_t cap)
+    : declared_(declaration.inputs),
+      output_(declaration.output),
       placements_(&placements),
       missing_(missing),
       cap_(cap) {
-  for (const Slot slot : kOperandSlots) {
+  for (const Slot slot : kTensorSlots) {
     if (!has(slot)) continue;
     const Tensor& tensor = declared(slot);
     const Shape& shape = placements[slot].shape;
@@ -73,17 +72,6 @@ Resolver::Axis Resolver::broadcastAxis(Slot slot, std::size_t fromEnd) const {
   const std::size_t position = rank(slot) - fromEnd;
   if (declared(slot).shape[position] == Dim(1)) return {};
   return {slot, position};
-}
-
-Resolver::Axis Resolver::biasAxis() const {
-  if (!has(Slot::bias)) return {};
-  const std::vector<Dim>& shape = declared(Slot::bias).shape;
-  const auto isLong = [](const Dim& dim) { return dim != Dim(1); };
-  if (shape.empty() || std::ranges::count_if(shape, isLong) > 1) {
-    failInvalid("{}; expected one value for each output column or channel", describe(Slot::bias));
-  }
-  const auto found = std::ranges::find_if(shape, isLong);
-  return {Slot::bias, found == shape.end() ? 0 : static_cast<std::size_t>(found - shape.begin())};
 }
 
 std::optional<std::int64_t> Resolver::given(Axis axis) const {
@@ -190,16 +178,13 @@ void Resolver::finish(Sizes outShape) {
   if (!expected.empty() && expected != valuesOf(outShape)) {
     failInvalid("out.shape is {} at bind; expected {}", expected, valuesOf(outShape));
   }
-  if (has(Slot::addend) && rank(Slot::addend) > outShape.size()) {
-    failInvalid("{}; expected it to broadcast to {}", describe(Slot::addend), valuesOf(outShape));
-  }
   stored.out = {.present = true,
                 .dtype = output_->dtype.value_or(stored.a.dtype),
                 .shape = std::move(outShape),
                 .strides = {},
                 .alignment = output_->alignment};
   resolveStrides(Slot::out, output_->strides);
-  for (const Slot slot : kOperandSlots) {
+  for (const Slot slot : kTensorSlots) {
     if (has(slot)) resolveStrides(slot, declared(slot).strides);
   }
 }

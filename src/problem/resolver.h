@@ -1,22 +1,23 @@
 // Joins what a problem declares with what a bind gives, into the sizes and strides of each operand.
 #pragma once
 
+#include <algorithm>
 #include <initializer_list>
 #include <string>
 
-#include "problem/product.h"
+#include "problem/declaration.h"
+#include "problem/operand.h"
 #include "wgemm/plan.h"
 
 namespace wgemm {
 
-inline constexpr std::size_t kMaxRank = 32;
-inline constexpr std::int64_t kMaxExtent = (std::int64_t{1} << 31) - 1;
-inline constexpr std::int64_t kMaxStride = std::int64_t{1} << 40;
-
 /// An operand as it lies in its buffer.
 struct StoredTensor {
-  /// From the first element to the end of the last.
+  /// Counts from the first element to the end of the last.
   [[nodiscard]] std::int64_t bytes() const;
+  [[nodiscard]] bool isFixed() const {
+    return std::ranges::all_of(shape, &Size::fixed) && std::ranges::all_of(strides, &Size::fixed);
+  }
 
   bool present = false;
   DType dtype = DType::f32;
@@ -26,7 +27,7 @@ struct StoredTensor {
   bool sharesOutputBuffer = false;
 };
 
-/// What to do about a varying size that no placement gives.
+/// Says what to do about a varying size that no placement gives.
 enum class Missing : std::uint8_t { refuse, takeLargest };
 
 class Resolver {
@@ -38,33 +39,31 @@ class Resolver {
   };
 
   /// With `takeLargest`, no size or stride is taken above `cap`, unless its least multiple is.
-  Resolver(const Problem& problem, const Operands<Placement>& placements, Missing missing,
+  Resolver(const Declaration& declaration, const Operands<Placement>& placements, Missing missing,
            std::int64_t cap);
 
   [[nodiscard]] bool has(Slot slot) const { return declared_[slot] != nullptr; }
   [[nodiscard]] const Tensor& declared(Slot slot) const { return *declared_[slot]; }
   [[nodiscard]] std::size_t rank(Slot slot) const { return declared(slot).shape.size(); }
-  /// As in "b.shape is [3, upTo(8)]", for messages.
+  /// Returns text for messages, such as "b.shape is [3, upTo(8)]".
   [[nodiscard]] std::string describe(Slot slot) const;
 
-  /// The operand's axis that lines up with the last `fromEnd`-th of a shape that it broadcasts to.
+  /// Returns the axis that NumPy's broadcasting lines up with the `fromEnd`-th from the end.
   [[nodiscard]] Axis broadcastAxis(Slot slot, std::size_t fromEnd) const;
-  /// The bias's one axis that may be longer than 1.
-  [[nodiscard]] Axis biasAxis() const;
 
-  /// The one size that these axes must all have; 1 if there is none. `what` names it in errors.
+  /// Returns the size that these axes must share, or 1 if there are none. Errors call it `what`.
   Size unify(std::string_view what, std::initializer_list<Axis> axes);
   /// Holds an axis to a size that follows from others.
   void require(std::string_view what, Axis axis, const Size& size);
-  /// A size that is computed from varying ones.
+  /// Makes a new unknown, for a size that is computed from varying ones.
   Size derived(std::int64_t value);
 
-  /// Call once every axis is settled.
+  /// Settles the output and all strides. Call it once every axis has its size.
   void finish(Sizes outShape);
 
-  /// The operand with the given strides on the product's axes.
+  /// Returns the operand with the given strides on the loop nest's axes.
   [[nodiscard]] View view(Slot slot, Sizes strides) const;
-  /// The stride of an axis; 0 if it is nothing.
+  /// Returns 0 for an axis that is nothing.
   [[nodiscard]] Size stride(Axis axis) const;
 
   Operands<StoredTensor> stored;

@@ -48,6 +48,11 @@ constexpr Size operator*(const Size& x, const Size& y) {
 
 using Sizes = std::vector<Size>;
 
+/// Gives a number that was computed from `source` the same standing: fixed, or varying.
+constexpr Size sizeLike(const Size& source, std::int64_t value, std::int64_t factor = 1) {
+  return source.fixed() ? Size(value) : Size::varying(value, factor);
+}
+
 inline std::vector<std::int64_t> valuesOf(const Sizes& sizes) {
   std::vector<std::int64_t> values;
   values.reserve(sizes.size());

@@ -4,8 +4,8 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
+#include "api/trial_shader.h"
 #include "json/forms.h"
-#include "plan/trial_shader.h"
 #include "support/fail.h"
 
 namespace wgemm::gpu {

@@ -1,5 +1,5 @@
-#include "problem/declared.h"
-#include "problem/unused_settings.h"
+#include "gemm/fields.h"
+#include "gemm/unused_settings.h"
 #include "runtime/adapters.h"
 #include "runtime/state.h"
 #include "table/lookup.h"

@@ -1,4 +1,4 @@
-// Runs the known-answer products of plan/matrix_check.h, once for each kind of matrix.
+// Runs the known-answer products of api/matrix_check.h, once for each kind of matrix.
 #pragma once
 
 #include <map>
@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "plan/matrix_check.h"
+#include "api/matrix_check.h"
 #include "runtime/pipeline.h"
 
 namespace wgemm::gpu {

@@ -1,5 +1,5 @@
 // `Context::run`: a whole plan on host memory.
-#include "problem/one_call.h"
+#include "gemm/one_call.h"
 
 #include <functional>
 #include <numeric>

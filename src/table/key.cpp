@@ -4,7 +4,6 @@
 #include <bit>
 #include <charconv>
 
-#include "kernels/loader.h"
 #include "support/fail.h"
 #include "support/text.h"
 
@@ -20,34 +19,6 @@ std::string featuresOf(const DeviceCaps& caps) {
   return fmt::format("{}{}{}{} KiB", caps.shaderF16 ? "f16, " : "",
                      caps.subgroups ? "subgroups, " : "", caps.subgroupMatrix ? "matrices, " : "",
                      caps.limits.maxComputeWorkgroupStorageSize / 1024);
-}
-
-std::string kindOf(const Product& product, Slot role) {
-  const std::string_view format = product[role].format->name;
-  if (product.isQuantized(role))
-    return fmt::format("{}/{} with {} scales", format, product[Slot::scales].kBlock,
-                       product[Slot::scales].format->name);
-  const Loader loader = chooseLoader(product, role);
-  std::string kind = fmt::format("{} along {}", format,
-                                 loader.alongK     ? 'k'
-                                 : role == Slot::a ? 'm'
-                                                   : 'n');
-  if (loader.kind == Loader::Kind::gather) {
-    kind += " gathered";
-  } else if (loader.word != Word::vec4) {
-    kind += " unaligned";
-  }
-  if (!product.isImage(role)) return kind;
-  const Window& window = product.window.value();
-  return fmt::format("{} in patches of {}x{} every {}x{}", kind, window.rows.taps,
-                     window.columns.taps, window.rows.stride, window.columns.stride);
-}
-
-std::string kindOf(const Product& product) {
-  return fmt::format("{}, {}, to {}{}{}", kindOf(product, Slot::a), kindOf(product, Slot::b),
-                     product[Slot::out].format->name,
-                     product.precision.f16Inputs ? ", f16 inputs" : "",
-                     product.precision.f16Sums ? ", f16 sums" : "");
 }
 
 }  // namespace
@@ -75,16 +46,16 @@ ProblemShape bucketOf(const TuningEntry& entry) {
   return {entry.sizes[0], entry.sizes[1], entry.sizes[2], entry.sizes[3]};
 }
 
-TuningEntry keyOf(const Product& plain, const ProblemShape& extents, const DeviceCaps& caps) {
+TuningEntry keyOf(std::string kind, const ProblemShape& extents, const DeviceCaps& caps) {
   const auto [batch, m, n, k] = bucketOf(extents);
   return {.adapter = adapterOf(caps),
           .implementation = caps.implementation,
           .features = featuresOf(caps),
-          .kind = kindOf(plain),
+          .kind = std::move(kind),
           .sizes = {batch, m, n, k}};
 }
 
-bool canReach(const Product& largest, const TuningEntry& entry) {
+bool canReach(const LoopNest& largest, const TuningEntry& entry) {
   const std::array sizes{largest.batch(), largest.m(), largest.n(), largest.k()};
   return std::ranges::equal(sizes, entry.sizes, [](const Size& size, std::int64_t bucket) {
     const std::int64_t most = roundedUp(size.value);

@@ -1,7 +1,11 @@
 // What a tuning table is keyed on.
 #pragma once
 
-#include "kernels/kernel.h"
+#include <string>
+
+#include "problem/loop_nest.h"
+#include "wgemm/device.h"
+#include "wgemm/tuning.h"
 
 namespace wgemm {
 
@@ -13,11 +17,11 @@ std::string adapterOf(const DeviceCaps& caps);
 ProblemShape bucketOf(const ProblemShape& extents);
 ProblemShape bucketOf(const TuningEntry& entry);
 
-/// An entry with only its key filled in, for a product in its plain form.
-TuningEntry keyOf(const Product& plain, const ProblemShape& extents, const DeviceCaps& caps);
+/// Returns an entry with only its key filled in. `kind` is the operation's own part of the key.
+TuningEntry keyOf(std::string kind, const ProblemShape& extents, const DeviceCaps& caps);
 
 /// Whether some size that `largest` can take falls in the entry's bucket.
-bool canReach(const Product& largest, const TuningEntry& entry);
+bool canReach(const LoopNest& largest, const TuningEntry& entry);
 
 /// Takes from `caps` what an entry's `features` lack. False if that is nothing.
 bool keepToFeatures(DeviceCaps& caps, std::string_view features);

@@ -27,21 +27,16 @@ std::string describeDevice(const auto& found, const auto& key) {
 }  // namespace
 
 std::vector<FoundEntry> entriesFor(const TuningTable& table, const TuningTable* shipped,
-                                   const Product& largest, const Target& target) {
-  const TuningEntry key = keyOf(largest, {}, target.caps);
-  // What is allowed need not be used, so a permission keeps the kernels that won without it.
-  std::string exactKind = key.kind;
-  if (largest.precision.f16Sums) {
-    Product exact = largest;
-    exact.precision.f16Sums = false;
-    exactKind = keyOf(exact, {}, target.caps).kind;
-  }
+                                   const LoopNest& largest, const TuningKinds& kinds,
+                                   const Target& target) {
+  const TuningEntry key = keyOf(kinds.own, {}, target.caps);
   const std::string_view otherName = otherNameIn(table, target.caps);
 
   std::vector<FoundEntry> found;
   std::vector<int> distances;
   const auto consider = [&](const TuningEntry& entry, bool isShipped) {
-    if ((entry.kind != key.kind && entry.kind != exactKind) || !canReach(largest, entry)) return;
+    if ((entry.kind != key.kind && entry.kind != kinds.withoutF16Sums) || !canReach(largest, entry))
+      return;
     const bool isOwn = entry.adapter == key.adapter;
     const bool isRenamed = !isShipped && !otherName.empty() && entry.adapter == otherName;
     int distance = (entry.implementation != key.implementation ? kOtherImplementation : 0) +

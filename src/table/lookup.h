@@ -1,9 +1,15 @@
 // Finds what tuning tables hold for a device: its own entries, and those that it may borrow.
 #pragma once
 
-#include "kernels/kernel.h"
+#include "device/target.h"
+#include "problem/loop_nest.h"
 
 namespace wgemm {
+
+/// What is allowed need not be used, so a problem with `f16Sums` also takes entries without it.
+struct TuningKinds {
+  std::string own, withoutF16Sums;
+};
 
 struct FoundEntry {
   const TuningEntry* entry = nullptr;
@@ -14,7 +20,8 @@ struct FoundEntry {
 /// The entries for any size that `largest` can take, the nearest to its key first. The shipped
 /// table, which may be null, was not made on this machine, and so lends less than the user's.
 std::vector<FoundEntry> entriesFor(const TuningTable& table, const TuningTable* shipped,
-                                   const Product& largest, const Target& target);
+                                   const LoopNest& largest, const TuningKinds& kinds,
+                                   const Target& target);
 
 /// The device's own calibration, or else one of the same GPU, or null. Throws if it has a flaw.
 const Calibration* calibrationFor(const TuningTable& table, const DeviceCaps& caps);

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <map>
 
+#include "gemm/gemm.h"
 #include "kernels/kernel_name.h"
 #include "plan/omitted_sizes.h"
+#include "plan/operation_planner.h"
 #include "support/fail.h"
 #include "table/key.h"
 #include "table/lookup.h"
@@ -33,21 +35,29 @@ std::string withSplit(std::string_view kernel) {
 
 Search::Search(const Problem& problem, const DeviceCaps& caps, const TuneOptions& options,
                const std::vector<Failure>& failures, const TuningTable& tuning)
-    : target_(caps, failures, calibrationFor(tuning, caps)),
-      largest_(lower(standInFor(problem), {}, Missing::takeLargest).product),
-      actual_(lowerAtLargestValid(standInFor(problem), options.sizes, caps.limits).product),
+    : Search(std::make_shared<Gemm>(standInFor(problem)), caps, options, failures, tuning) {}
+
+Search::Search(std::shared_ptr<const Operation> operation, const DeviceCaps& caps,
+               const TuneOptions& options, const std::vector<Failure>& failures,
+               const TuningTable& tuning)
+    : operation_(std::move(operation)),
+      target_(caps, failures, calibrationFor(tuning, caps)),
+      largest_(operation_->map(operation_->lower().nest)),
+      actual_(operation_->map(lowerAtLargestValid(*operation_, options.sizes, caps.limits).nest)),
       budget_(options.seconds),
       family_(options.family),
-      entry_(keyOf(largest_[Form::plain], shapeOf(actual_[Form::plain]), caps)) {
+      entry_(
+          keyOf(operation_->tuningKind(largest_.canonical()), shapeOf(actual_.canonical()), caps)) {
   checkSeconds(options.seconds);
-  const auto [batch, m, n, k] = shapeOf(actual_[Form::plain]);
+  checkCaps(caps);
+  const auto [batch, m, n, k] = shapeOf(actual_.canonical());
   if (std::min({batch, m, n, k}) == 0)
     failInvalid("the problem is empty, so there is nothing to tune");
   if (family_.find(':') != std::string::npos) {
     failInvalid("family is \"{}\"; expected a family's name without settings", family_);
   }
   const auto choice = [&](bool shipped, const TuningTable& table) {
-    const Planner planner(standInFor(problem), caps, {.shippedTuning = shipped}, failures, table);
+    const OperationPlanner planner(operation_, caps, {.shippedTuning = shipped}, failures, table);
     return withSplit(planner.plan(options.sizes).run.kernel);
   };
   TuningTable untuned;
@@ -59,10 +69,6 @@ Search::Search(const Problem& problem, const DeviceCaps& caps, const TuneOptions
   listGuesses();
 }
 
-ProblemShape Search::shapeFor(const Candidate& candidate) const {
-  return shapeOf(actual_[candidate.kernel->form()]);
-}
-
 double Search::leastLoss(const ByGpu& seconds) const {
   double least = seconds[0] / fastest_[0];
   for (std::size_t gpu = 1; gpu < target_.profile.gpus.size(); ++gpu) {
@@ -72,11 +78,9 @@ double Search::leastLoss(const ByGpu& seconds) const {
 }
 
 void Search::listGuesses() {
-  const std::vector<Candidate> candidates = enumerate(largest_, target_, family_);
+  const std::vector<Candidate> candidates = enumerate(*operation_, largest_, target_, family_);
   const std::vector<Algorithm> algorithms = algorithmsOf(candidates);
-  Ranking ranking(target_.profile);
-  for (const Algorithm& algorithm : algorithms)
-    ranking.add(algorithm, shapeFor(*algorithm.candidate));
+  const Ranking ranking(target_.profile, algorithms, actual_);
   fastest_ = ranking.fastest();
 
   std::vector<std::pair<Guess, const Candidate*>> ranked;
@@ -89,7 +93,7 @@ void Search::listGuesses() {
   }
   if (ranked.empty()) {
     fail(ErrorCode::notApplicable, "the family {} does not apply: {}", family_,
-         candidates.back().refusal);
+         candidates.back().rejection);
   }
   std::ranges::sort(ranked, {}, [](const auto& item) {
     return std::tie(item.first.rank, item.second, item.first.kernel);
@@ -103,7 +107,7 @@ void Search::listGuesses() {
   for (auto& [guess, candidate] : ranked) {
     if (guess.rank > kHopelessRatio) break;
     const std::string family(candidate->kernel->family());
-    const Geometry& tile = candidate->cost.geometry;
+    const Geometry& tile = candidate->geometry;
     guess.rank *= penalize(family, kSameFamily) *
                   penalize(fmt::format("{} {} {}", family, tile.m, tile.n), kSameTile);
     guesses_.push_back(std::move(guess));
@@ -161,10 +165,10 @@ void Search::lead(const Trial& trial) {
 void Search::listNeighbours(const std::string& kernel) {
   neighbours_.clear();
   for (const std::string& name : neighboursOf(kernel)) {
-    const Candidate candidate = candidateNamed(largest_, target_, name);
-    if (!candidate.refusal.empty()) continue;
+    const Candidate candidate = candidateNamed(*operation_, largest_, target_, name);
+    if (!candidate.rejection.empty()) continue;
     const int slices = candidate.slices.value_or(0);
-    const double rank = leastLoss(candidate.cost.seconds(shapeFor(candidate), slices));
+    const double rank = leastLoss(candidate.cost.seconds(candidate.shapeIn(actual_), slices));
     if (rank > kHopelessRatio) continue;
     neighbours_.push_back({fmt::format("{},split={}", candidate.baseName, slices), rank});
   }

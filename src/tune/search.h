@@ -21,6 +21,9 @@ class Search {
   static constexpr double kMargin = 0.98;
 
   /// Of `options`, only the budget, the sizes and the family are read.
+  Search(std::shared_ptr<const Operation> operation, const DeviceCaps& caps,
+         const TuneOptions& options, const std::vector<Failure>& failures = {},
+         const TuningTable& tuning = {});
   Search(const Problem& problem, const DeviceCaps& caps, const TuneOptions& options,
          const std::vector<Failure>& failures = {}, const TuningTable& tuning = {});
 
@@ -48,7 +51,6 @@ class Search {
     double rank;  ///< The lower the sooner.
   };
 
-  [[nodiscard]] ProblemShape shapeFor(const Candidate& candidate) const;
   /// The device is one GPU of the range, so a kernel is as promising as it is on its best.
   [[nodiscard]] double leastLoss(const ByGpu& seconds) const;
   void listGuesses();
@@ -56,8 +58,9 @@ class Search {
   void listNeighbours(const std::string& kernel);
   std::optional<std::string> takeBest(std::vector<Guess>& guesses);
 
+  std::shared_ptr<const Operation> operation_;
   Target target_;
-  Forms largest_, actual_;
+  MappedNests largest_, actual_;
   double budget_;
   std::string family_;
   TuningEntry entry_;

@@ -2,8 +2,9 @@
 
 #include <algorithm>
 
+#include "gemm/fields.h"
+#include "gemm/gemm.h"
 #include "plan/omitted_sizes.h"
-#include "problem/declared.h"
 #include "support/fail.h"
 
 namespace wgemm {
@@ -23,7 +24,7 @@ std::int64_t copiesOfWeights(std::int64_t bytes) {
 
 Operands<Placement> Workload::sizes() const {
   Operands<Placement> placements;
-  for (const Slot slot : kRoles) {
+  for (const Slot slot : kTensorSlots) {
     const std::optional<RandomOperand>& operand = operands[slot];
     if (operand) placements[slot] = {.shape = operand->shape, .strides = operand->strides};
   }
@@ -52,11 +53,11 @@ Workload workloadOf(const Problem& problem, const Operands<Placement>& sizes, co
     failInvalid("copies is {}; expected 0 to {}", copies, kMostCopies);
   }
   Workload workload{.problem = standInFor(problem), .operands = {}, .flops = 2};
-  const Lowered lowered = lowerAtLargestValid(workload.problem, sizes, limits);
-  for (const Size& extent : lowered.product.extents) {
+  const Lowered lowered = lowerAtLargestValid(Gemm(workload.problem), sizes, limits);
+  for (const Size& extent : lowered.nest.extents) {
     workload.flops *= static_cast<double>(extent.value);
   }
-  for (const Slot slot : kRoles) {
+  for (const Slot slot : kTensorSlots) {
     const StoredTensor& stored = lowered.stored[slot];
     if (!stored.present) continue;
     workload.operands[slot] = {stored.dtype, valuesOf(stored.shape), valuesOf(stored.strides),

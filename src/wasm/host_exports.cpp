@@ -1,8 +1,8 @@
 // The functions on host memory, for js/src/host.ts. Each takes JSON and one tensor for each slot.
 #include <nlohmann/json.hpp>
 
+#include "gemm/one_call.h"
 #include "json/forms.h"
-#include "problem/one_call.h"
 #include "wasm/mailbox.h"
 
 namespace wgemm::wasm {

@@ -1,11 +1,11 @@
 // `Planner`, for js/src/planner.ts.
 #include <nlohmann/json.hpp>
 
+#include "api/matrix_check.h"
+#include "api/trial_shader.h"
+#include "gemm/fields.h"
+#include "gemm/unused_settings.h"
 #include "json/forms.h"
-#include "plan/matrix_check.h"
-#include "plan/trial_shader.h"
-#include "problem/declared.h"
-#include "problem/unused_settings.h"
 #include "wasm/mailbox.h"
 
 namespace wgemm::wasm {

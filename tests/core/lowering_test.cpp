@@ -1,13 +1,13 @@
 #include <gtest/gtest.h>
 
-#include "problem/arrange.h"
-#include "problem/lower.h"
+#include "gemm/gemm.h"
 
 namespace wgemm {
 namespace {
 
-Product lowered(const Problem& problem) {
-  return arrange(lower(problem, {}, Missing::takeLargest).product, Form::plain);
+LoopNest lowered(const Problem& problem) {
+  const Gemm gemm(problem);
+  return gemm.map(gemm.lower().nest).canonical();
 }
 
 Shape extents(const Problem& problem) { return valuesOf(lowered(problem).extents); }

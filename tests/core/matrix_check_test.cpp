@@ -1,4 +1,4 @@
-#include "plan/matrix_check.h"
+#include "api/matrix_check.h"
 
 #include <fmt/format.h>
 

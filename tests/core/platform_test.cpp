@@ -1,6 +1,6 @@
 // What the planner makes of a device's names, and of the compiler behind it.
+#include "device/target.h"
 #include "devices.h"
-#include "kernels/kernel.h"
 
 namespace wgemm::test {
 namespace {

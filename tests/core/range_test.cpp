@@ -3,8 +3,8 @@
 #include <cmath>
 
 #include "devices.h"
+#include "gemm/gemm.h"
 #include "plan/ranking.h"
-#include "problem/lower.h"
 
 namespace wgemm::test {
 namespace {
@@ -38,26 +38,21 @@ std::vector<Problem> layers() {
 
 /// On each GPU of `judge`, the time of the kernel that `chooser` picks over the fastest kernel's.
 ByGpu lossesOf(const Problem& problem, const Target& chooser, const Target& judge) {
-  const Forms forms(lower(problem, {}, Missing::takeLargest).product);
-  const auto shapeFor = [&](const Candidate& c) { return shapeOf(forms[c.kernel->form()]); };
-  const auto rank = [&](const std::vector<Algorithm>& algorithms, const Target& target) {
-    Ranking ranking(target.profile);
-    for (const Algorithm& algorithm : algorithms)
-      ranking.add(algorithm, shapeFor(*algorithm.candidate));
-    return ranking;
-  };
-  std::vector<Candidate> offered = enumerate(forms, chooser, {});
+  const Gemm gemm(problem);
+  const MappedNests nests = gemm.map(gemm.lower().nest);
+  std::vector<Candidate> offered = enumerate(gemm, nests, chooser);
   keepToBudget(offered);
   const std::vector<Algorithm> algorithms = algorithmsOf(offered);
-  const std::vector<Rank> ranks = rank(algorithms, chooser).ranks();
+  const std::vector<Rank> ranks = Ranking(chooser.profile, algorithms, nests).ranks();
   const auto best = std::ranges::min_element(ranks, {}, &Rank::seconds);
   const Candidate chosen = candidateNamed(
-      forms, judge, algorithms[static_cast<std::size_t>(best - ranks.begin())].candidate->baseName);
+      gemm, nests, judge,
+      algorithms[static_cast<std::size_t>(best - ranks.begin())].candidate->baseName);
 
-  std::vector<Candidate> rivals = enumerate(forms, judge, {});
+  std::vector<Candidate> rivals = enumerate(gemm, nests, judge);
   keepToBudget(rivals);
-  const ByGpu fastest = rank(algorithmsOf(rivals), judge).fastest();
-  ByGpu losses = chosen.cost.seconds(shapeFor(chosen), best->slices);
+  const ByGpu fastest = Ranking(judge.profile, algorithmsOf(rivals), nests).fastest();
+  ByGpu losses = chosen.cost.seconds(chosen.shapeIn(nests), best->slices);
   for (std::size_t gpu = 0; gpu < judge.profile.gpus.size(); ++gpu) losses[gpu] /= fastest[gpu];
   return losses;
 }

@@ -3,7 +3,7 @@
 #include <set>
 
 #include "../devices.h"
-#include "problem/lower.h"
+#include "gemm/gemm.h"
 #include "runtime/callback.h"
 #include "runtime/compiler.h"
 #include "runtime/stage.h"
@@ -126,7 +126,7 @@ class MatrixCheck : public testing::TestWithParam<Mode> {
   /// A table makes matrices the choice for a product that is small enough to emulate.
   void SetUp() override {
     TuningEntry entry =
-        keyOf(lower(problem, {}, Missing::takeLargest).product, {1, 32, 32, 32}, caps());
+        keyOf(Gemm(problem).tuningKind(Gemm(problem).lower().nest), {1, 32, 32, 32}, caps());
     entry.kernel = kernel;
     entry.seconds = 1;
     compiler->addTuning({{entry}});

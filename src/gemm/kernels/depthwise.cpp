@@ -1,0 +1,105 @@
+// Convolutions with one input channel a group. As products they are too thin to tile.
+#include "gemm/kernels/gemm_kernel.h"
+#include "kernels/budget.h"
+
+namespace wgemm {
+namespace {
+
+// Filters with more taps than this keep their loops.
+constexpr std::int64_t kMostUnrolledTaps = 49;
+constexpr std::int64_t kMostTapsInRolledRow = 7;
+
+class Depthwise final : public GemmKernel {
+ public:
+  Depthwise(int strip, int threads) : strip_(strip), threads_(threads) {}
+
+  [[nodiscard]] std::string_view family() const override { return kDepthwise.name; }
+  std::vector<Setting> settings() override {
+    return {{"strip", {&strip_, 1}, 1, 16},
+            {"threads", {&threads_, 1}},
+            {"unroll", {&unroll_, 1}, 0, 1}};
+  }
+  [[nodiscard]] const Mapping& mapping() const override { return kChannelwise; }
+  [[nodiscard]] bool splitsK() const override { return false; }
+
+  [[nodiscard]] Geometry geometry(const LoopNest& product,
+                                  const Target& /*target*/) const override {
+    return {.m = strip_,
+            .n = 4,
+            .k = static_cast<int>(product.k().value),
+            .threads = threads_,
+            .accumulators = strip_ * 4,
+            .perThread = true};
+  }
+
+  [[nodiscard]] OpCounts opCounts(const LoopNest& product,
+                                  const Target& /*target*/) const override {
+    const Window& window = product.window.value();
+    const Window::SpatialAxis& columns = window.columns;
+    const std::int64_t width =
+        std::min(strip_ * columns.taps,
+                 (strip_ - 1) * columns.stride + (columns.taps - 1) * columns.dilation + 1);
+    const auto reads = static_cast<double>(window.rows.taps * width);
+    const auto taps = static_cast<double>(product.k().value);
+    return {.registers = 32 + 12 * strip_,
+            .multiplies = threads_ * taps * strip_ * 4,
+            .instructions = threads_ * (reads + taps) * (channelsContiguous(product) ? 10 : 24),
+            .storageTraffic = threads_ * reads * product[kA].bits() / 4,
+            .cacheLookups = threads_ * (reads + taps) * (channelsContiguous(product) ? 0.125 : 1),
+            .epilogueInstructions = threads_ * (80.0 + 25 * strip_)};
+  }
+
+  void writeShader(ShaderBuilder& shader, const LoopNest& product,
+                   const Target& target) const override {
+    shader.unrolled = unroll_ != 0;
+    shader.constant("STRIP", strip_);
+    shader.constant("THREADS", threads_);
+    shader.flag("UNROLL_TAPS", product.k().value <= kMostUnrolledTaps);
+    shader.flag("CHANNELS_CONTIGUOUS", channelsContiguous(product));
+    shader.addImage();
+    shader.addQuads(kA);
+    shader.addQuads(kB);
+    shader.include("multiply/depthwise");
+    if (target.profile.rollsFilterLoop) {
+      // Adreno's compiler would start all the reads of unrolled code before it uses any.
+      shader.keepRolled("tap_row");
+      if (product.window.value().columns.taps > kMostTapsInRolledRow) shader.keepRolled("tap");
+    }
+    addEpilogue(shader, product, 4);
+  }
+
+  [[nodiscard]] int liveRegisters(const LoopNest& /*product*/,
+                                  const Target& /*target*/) const override {
+    return kBaseRegisters + 18 + 12 * strip_;
+  }
+
+ private:
+  static bool channelsContiguous(const LoopNest& product) {
+    return product[kA].strides[product.nAxis()].is(1);
+  }
+
+  int strip_;
+  int threads_;
+  int unroll_ = 1;
+};
+
+std::string whyDepthwiseUnsupported(const LoopNest& lowered, const Target& /*target*/) {
+  return isDepthwise(lowered)
+             ? ""
+             : "it is for convolutions of several groups with one input channel each";
+}
+
+Kernels depthwiseCandidates(const LoopNest& /*lowered*/, const Target& /*target*/) {
+  Kernels kernels;
+  for (const int strip : {1, 2, 4, 8}) {
+    for (const int threads : {128, 256})
+      kernels.push_back(std::make_unique<Depthwise>(strip, threads));
+  }
+  return kernels;
+}
+
+}  // namespace
+
+const Family kDepthwise{"depthwise", whyDepthwiseUnsupported, depthwiseCandidates};
+
+}  // namespace wgemm

@@ -1,0 +1,17 @@
+// out = activation(alpha * sum + bias + beta * addend)
+#pragma once
+
+#include "kernels/shader_builder.h"
+
+namespace wgemm {
+
+/// Returns the attributes of a product's loop nest. Every such nest must have them.
+std::shared_ptr<const Attributes> epilogueAttributes(const Epilogue& epilogue);
+
+/// Makes the product store its bare sums.
+void dropEpilogue(LoopNest& product);
+
+/// Provides `finish`, which applies the epilogue to `run` neighbouring sums and stores them.
+void addEpilogue(ShaderBuilder& shader, const LoopNest& product, int run);
+
+}  // namespace wgemm

@@ -1,0 +1,34 @@
+// What the cost model needs to know of a product's operands.
+#include "gemm/kernels/gemm_kernel.h"
+
+namespace wgemm {
+namespace {
+
+bool dependsOnBatch(const LoopNest& product, Operand operand) {
+  const Sizes& strides = product[operand].strides;
+  return product.isImage(operand) || std::any_of(strides.begin(), strides.end() - 3,
+                                                 [](const Size& stride) { return !stride.is(0); });
+}
+
+double bytesOfElement(const LoopNest& product, Operand operand) {
+  const double bytes = product[operand].format->bytesPerElement();
+  if (!product.isImage(operand)) return bytes;
+  // Patches overlap, and the overlap comes from the cache.
+  const Window& window = *product.window;
+  return bytes * static_cast<double>(window.rows.stride * window.columns.stride) /
+         static_cast<double>(window.rows.taps * window.columns.taps);
+}
+
+}  // namespace
+
+MemoryUse GemmKernel::memoryUse(const LoopNest& product) const {
+  const auto input = [&](Operand operand) -> MemoryUse::Input {
+    return {.elementBytes = bytesOfElement(product, operand),
+            .isBatched = dependsOnBatch(product, operand),
+            .isCopied = product[operand].isTemporary(),
+            .isWeights = product[operand].isPacked || product.isQuantized(operand)};
+  };
+  return {{input(kA), input(kB)}, bytesOfElement(product, kOut), storesPerQuad(product)};
+}
+
+}  // namespace wgemm

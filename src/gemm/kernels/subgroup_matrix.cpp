@@ -1,0 +1,363 @@
+// The tensor cores, in whatever configurations the device reports.
+#include <algorithm>
+
+#include "gemm/kernels/staging.h"
+#include "gemm/lowering/realign.h"
+#include "kernels/budget.h"
+#include "support/names.h"
+
+namespace wgemm {
+namespace {
+
+// Tried, by compiling them, on a device that has matrices and no adapter to list them.
+constexpr std::array<MatrixConfig, 7> kKnownConfigs{{
+    {DType::f16, DType::f32, 16, 16, 16},
+    {DType::f16, DType::f32, 8, 16, 16},
+    {DType::f16, DType::f32, 8, 8, 16},
+    {DType::f16, DType::f32, 8, 8, 8},
+    {DType::f32, DType::f32, 8, 8, 8},
+    {DType::f16, DType::f16, 16, 16, 16},
+    {DType::f16, DType::f16, 8, 8, 8},
+}};
+
+std::span<const MatrixConfig> offered(const DeviceCaps& caps) {
+  if (caps.matrixConfigs) return *caps.matrixConfigs;
+  return kKnownConfigs;
+}
+
+std::string whyPrecisionUnsupported(const MatrixConfig& config, const LoopNest& product,
+                                    const DeviceCaps& caps) {
+  if (config.result == DType::f16 && !product.precision.f16Sums) {
+    return "these matrices would keep the sums in f16, which needs precision.f16Sums";
+  }
+  if (config.input == DType::f32) return {};
+  if (!caps.shaderF16) return "f16 matrices need the feature shader-f16";
+  if (!product.fitsF16(kA) || !product.fitsF16(kB)) {
+    return "f16 matrices would narrow an f32 input, which needs precision.f16Inputs";
+  }
+  return {};
+}
+
+std::string needsOf(const MatrixConfig& config, bool legacy) {
+  return fmt::format("subgroup_matrix:matrix={}x{}x{},bits={}x{},legacy={:d}", config.m, config.n,
+                     config.k, bytesOf(config.input) * 8, bytesOf(config.result) * 8, legacy);
+}
+
+/// The size that subgroups are pinned to, or 0.
+int matrixPin(const Target& target) {
+  if (const int narrow = narrowSubgroupSize(target)) return narrow;
+  const DeviceCaps& caps = target.caps;
+  const bool pins = caps.subgroupSizeControl && caps.subgroupMinSize < caps.subgroupMaxSize &&
+                    caps.subgroupMinSize <= 32 && caps.subgroupMaxSize >= 32;
+  return pins ? 32 : 0;
+}
+
+/// The size that subgroups have, or failing that the largest that they may have.
+int subgroupSize(const Target& target) {
+  const int pinned = matrixPin(target);
+  return pinned != 0 ? pinned : target.caps.subgroupMaxSize;
+}
+
+/// Direct3D 12 wants each matrix in workgroup memory to start on a multiple of 128 bytes.
+bool alignsMatrices(const DeviceCaps& caps) { return caps.backend == "d3d12"; }
+
+/// The fragments that lay the tiles out in workgroup memory, and that load and store matrices.
+struct MatrixAccess {
+  std::string_view put, matrices;
+};
+
+MatrixAccess matrixAccess(const DeviceCaps& caps, bool legacy) {
+  if (legacy) return {"stage/put_elements", "matrix/legacy"};
+  if (alignsMatrices(caps)) return {"stage/put_strips", "matrix/aligned"};
+  return {"stage/put_vectors", "matrix/current"};
+}
+
+/// Nothing tells which syntax an implementation takes, except that it refuses the other.
+bool takesLegacySyntax(const MatrixConfig& config, const Target& target) {
+  const Failure* current = target.failure(needsOf(config, false));
+  return current != nullptr && !current->wrongResult && !alignsMatrices(target.caps);
+}
+
+class SubgroupMatrix final : public GemmKernel {
+ public:
+  SubgroupMatrix(std::array<int, 3> tile, std::array<int, 2> subgroups, const MatrixConfig& config,
+                 bool legacy, bool realign, Mainloop loop)
+      : tile_(tile),
+        subgroups_(subgroups),
+        matrix_{config.m, config.n, config.k},
+        bits_{config.input == DType::f16 ? 16 : 32, config.result == DType::f16 ? 16 : 32},
+        legacy_(legacy ? 1 : 0),
+        realign_(realign ? 1 : 0),
+        loop_(loop) {}
+
+  [[nodiscard]] std::string_view family() const override { return kSubgroupMatrix.name; }
+  std::vector<Setting> settings() override {
+    std::vector<Setting> all{{"tile", tile_},
+                             {"subgroups", subgroups_, 1, 32},
+                             {"matrix", matrix_},
+                             {"bits", bits_, 16, 32},
+                             {"legacy", {&legacy_, 1}, 0, 1},
+                             {"realign", {&realign_, 1}, 0, 1}};
+    loop_.addSettings(all);
+    return all;
+  }
+  [[nodiscard]] const Mapping& mapping() const override {
+    return realign_ != 0 ? kRealigned : kPlain;
+  }
+  /// With split-K the copies would share the binding of the partial sums, which is not measured
+  /// yet.
+  [[nodiscard]] bool splitsK() const override { return realign_ == 0; }
+  [[nodiscard]] std::string needs() const override { return needsOf(config(), legacy_ != 0); }
+
+  [[nodiscard]] std::string whyUnsupported(const LoopNest& product,
+                                           const Target& target) const override {
+    const std::span<const MatrixConfig> configs = offered(target.caps);
+    if (bits_[0] % 16 != 0 || bits_[1] % 16 != 0 ||
+        std::ranges::find(configs, config()) == configs.end()) {
+      return "the device has no such matrices";
+    }
+    if (std::string why = whyPrecisionUnsupported(config(), product, target.caps); !why.empty())
+      return why;
+    if (legacy_ != 0 && alignsMatrices(target.caps)) {
+      return "its tiles are not aligned as Direct3D 12 needs";
+    }
+    if (std::ranges::any_of(matrix_, [](int side) { return side % 8 != 0; })) {
+      return "the lines of its matrices are not whole vectors of 16 bytes";
+    }
+    if (tile_[0] % (subgroups_[0] * matrix_[0]) != 0 ||
+        tile_[1] % (subgroups_[1] * matrix_[1]) != 0 || tile_[2] % matrix_[2] != 0) {
+      return "its matrices do not divide its tile";
+    }
+    if (matrices(0) * matrices(1) > 64) return "each subgroup would keep more than 64 matrices";
+    if (threads(target) % target.caps.subgroupMaxSize != 0) {
+      return fmt::format("its {} threads are no multiple of the largest subgroup, {}",
+                         threads(target), target.caps.subgroupMaxSize);
+    }
+    return staging(product, target).whyUnsupported();
+  }
+
+  [[nodiscard]] Geometry geometry(const LoopNest& product, const Target& target) const override {
+    const Staging stage = staging(product, target);
+    int tileBytes = 0;
+    for (const Operand operand : {kA, kB}) {
+      tileBytes += stage.lines(operand) * (stage.lineLength(operand) * bits_[0] / 8 + 16);
+    }
+    const int roundBytes = subgroups_[0] * matrix_[0] * (tile_[1] + 8) * bits_[1] / 8;
+    return {
+        .m = tile_[0],
+        .n = tile_[1],
+        .k = tile_[2],
+        .threads = threads(target),
+        .accumulators = tile_[0] * tile_[1] / threads(target),
+        .workgroupBytes = legacy_ != 0 ? tileBytes + roundBytes : std::max(tileBytes, roundBytes)};
+  }
+
+  [[nodiscard]] OpCounts opCounts(const LoopNest& product, const Target& target) const override {
+    OpCounts counts = staging(product, target).opCounts(loop_);
+    counts.mainloop = OpCounts::kMatrices;
+    const int lanes = subgroupSize(target);
+    const int rows = tile_[0] / subgroups_[0];
+    const int columns = tile_[1] / subgroups_[1];
+    const double steps = static_cast<double>(subgroups_[0] * subgroups_[1]) * tile_[2] / matrix_[2];
+    const double staged = static_cast<double>(tile_[0] + tile_[1]) * tile_[2];
+    // The left matrices are loaded in turn, so only a few are held at once.
+    const int held = std::min(rows, 64) + columns;
+    counts.registers += (rows * columns * bits_[1] + held * matrix_[2] * bits_[0]) / 32 / lanes;
+    counts.matricesSumInF16 = bits_[1] == 16;
+    counts.matrixMultiplies = static_cast<double>(tile_[0]) * tile_[1] * tile_[2];
+    counts.instructions +=
+        steps * lanes * 2 * (matrices(0) * matrices(1) + matrices(0) + matrices(1)) +
+        staged * (legacy_ != 0 ? 2 : 0.15);
+    counts.workgroupTraffic = (steps * (rows + columns) * matrix_[2] + staged) * bits_[0] / 8;
+    counts.epilogueInstructions = threads(target) * 150.0 + tile_[0] * tile_[1] * 10.0;
+    return counts;
+  }
+
+  void writeShader(ShaderBuilder& shader, const LoopNest& product,
+                   const Target& target) const override {
+    const DeviceCaps& caps = target.caps;
+    const bool pinned = matrixPin(target) != 0;
+    shader.enableSubgroupMatrices(caps.standardMatrixNames);
+    if (pinned) shader.pinSubgroupSize(subgroupSize(target));
+    if (bits_[0] == 16) shader.enable("f16");
+    shader.alias("Input", nameOf(config().input));
+    shader.addSumType(bits_[1] == 16);
+    shader.constant("INPUTS_PER_VECTOR", 128 / bits_[0]);
+    shader.constant("SUMS_PER_VECTOR", 128 / bits_[1]);
+    shader.constant("A_MATRIX", matrix_[0]);
+    shader.constant("B_MATRIX", matrix_[1]);
+    shader.constant("MATRIX_K", matrix_[2]);
+    shader.constant("SUBGROUPS_M", subgroups_[0]);
+    shader.constant("SUBGROUPS_N", subgroups_[1]);
+    shader.constant("SUBGROUP_SIZE", subgroupSize(target));
+    shader.flag("SUBGROUP_SIZE_KNOWN", pinned || caps.subgroupMinSize == caps.subgroupMaxSize);
+    const MatrixAccess access = matrixAccess(caps, legacy_ != 0);
+    const Staging::Put put{access.put};
+    staging(product, target).writeShader(shader, "stage/as_stored", {put, put}, loop_);
+    shader.include(access.matrices);
+    addRedo(shader, product);
+    shader.include("multiply/subgroup_matrix");
+    shader.include("matrix/entry");
+    addEpilogue(shader, product, 4);
+  }
+
+  [[nodiscard]] int liveRegisters(const LoopNest& product, const Target& target) const override {
+    const int rows = tile_[0] / subgroups_[0];
+    const int columns = tile_[1] / subgroups_[1];
+    const int bits = rows * columns * bits_[1] + (rows + columns) * matrix_[2] * bits_[0];
+    // Where it unrolls several steps, Intel's compiler keeps the sums and the operands twice.
+    const int copies = target.profile.keepsTemporaries && tile_[2] > matrix_[2] ? 2 : 1;
+    return kBaseRegisters + copies * bits / 32 / subgroupSize(target) +
+           staging(product, target).liveRegisters(product);
+  }
+
+ private:
+  /// Provides `redo_sums`.
+  void addRedo(ShaderBuilder& shader, const LoopNest& product) const {
+    const Operand weights = product.isQuantized(kA) ? kA : kB;
+    if (bits_[0] != 16 || !product.isQuantized(weights)) {
+      shader.include("matrix/redo_nothing");
+      return;
+    }
+    shader.flag("WEIGHTS_ARE_A", weights == kA);
+    shader.include("matrix/redo_large_weights", weights.name);
+  }
+  [[nodiscard]] MatrixConfig config() const {
+    return {bits_[0] == 16 ? DType::f16 : DType::f32, bits_[1] == 16 ? DType::f16 : DType::f32,
+            matrix_[0], matrix_[1], matrix_[2]};
+  }
+  /// In one subgroup, along m (0) or n (1).
+  [[nodiscard]] int matrices(std::size_t axis) const {
+    return tile_[axis] / subgroups_[axis] / matrix_[axis];
+  }
+  [[nodiscard]] int threads(const Target& target) const {
+    return subgroups_[0] * subgroups_[1] * subgroupSize(target);
+  }
+  [[nodiscard]] Staging staging(const LoopNest& product, const Target& target) const {
+    return {product, tile_, threads(target), 128 / bits_[0]};
+  }
+
+  std::array<int, 3> tile_;
+  std::array<int, 2> subgroups_;
+  std::array<int, 3> matrix_;
+  std::array<int, 2> bits_;  ///< Of the inputs, and of the sums.
+  int legacy_;
+  int realign_;
+  Mainloop loop_;
+};
+
+std::string whyMatrixUnsupported(const LoopNest& lowered, const Target& target) {
+  const DeviceCaps& caps = target.caps;
+  if (!caps.subgroupMatrix) {
+    return "the device lacks the feature subgroup-matrix or chromium-experimental-subgroup-matrix";
+  }
+  if (!caps.subgroups) return "the device lacks the feature subgroups";
+  const int onlySize = target.profile.matrixSubgroupSize;
+  if (onlySize != 0 && caps.subgroupMaxSize != onlySize) {
+    return fmt::format(
+        "this driver's matrices work only with subgroups of {}, and its subgroups are of {}",
+        onlySize, caps.subgroupMaxSize);
+  }
+  std::string why = "the device has no matrices of floats";
+  bool fromF32Sums = false;
+  for (const MatrixConfig& config : offered(caps)) {
+    std::string reason = whyPrecisionUnsupported(config, lowered, caps);
+    if (reason.empty()) return {};
+    if (!fromF32Sums) why = std::move(reason);
+    fromF32Sums = fromF32Sums || config.result == DType::f32;
+  }
+  return why;
+}
+
+struct MatrixTile {
+  int tileM, tileN, subgroupsM, subgroupsN;
+};
+// Those of 144 spare a size just past a power of two a second, nearly empty wave of workgroups.
+constexpr std::array<MatrixTile, 17> kMatrixTiles{{
+    {128, 128, 2, 4},
+    {128, 128, 2, 2},
+    {144, 128, 1, 4},
+    {128, 144, 4, 1},
+    {256, 64, 4, 2},
+    {128, 64, 2, 2},
+    {128, 64, 4, 2},
+    {64, 128, 2, 2},
+    {64, 128, 2, 4},
+    {64, 64, 2, 2},
+    {48, 128, 1, 4},
+    {128, 32, 4, 1},
+    {32, 128, 1, 4},
+    {32, 64, 2, 2},
+    {32, 32, 2, 2},
+    {16, 128, 1, 4},
+    {16, 64, 1, 4},
+}};
+
+/// Whether the device has working matrices of the same types that do more at once.
+bool isOutdone(const MatrixConfig& config, const Target& target) {
+  const auto volume = [](const MatrixConfig& c) { return c.m * c.n * c.k; };
+  return target.caps.matrixConfigs &&
+         std::ranges::any_of(*target.caps.matrixConfigs, [&](const MatrixConfig& other) {
+           return other.input == config.input && other.result == config.result &&
+                  volume(other) > volume(config) && std::max({other.m, other.n, other.k}) <= 16 &&
+                  target.failure(needsOf(other, true)) == nullptr;
+         });
+}
+
+/// Whether it sums in f16 on a device whose matrices sum as fast in f32.
+bool losesPrecisionInVain(const MatrixConfig& config, const Target& target) {
+  const auto gains = [](const GpuModel& gpu) { return gpu.unit.f16SumsSpeedup > 1; };
+  const auto sumsInF32 = [&](const MatrixConfig& other) {
+    return other.input == config.input && other.result == DType::f32 &&
+           target.failure(needsOf(other, takesLegacySyntax(other, target))) == nullptr;
+  };
+  return config.result == DType::f16 && std::ranges::none_of(target.profile.gpus, gains) &&
+         std::ranges::any_of(offered(target.caps), sumsInF32);
+}
+
+/// The form that was faster on average, by the outputs of a subgroup and the steps along k.
+Mainloop loopFor(int outputs, std::int64_t steps, const Profile& profile) {
+  // Over few steps, the tiles that are fetched in vain cost more than is gained. So they do where
+  // small workgroups hide each other's reads anyway.
+  return {.prefetch = outputs >= 64 * 64 && steps >= 16 ? kAcrossSteps : kWithinStep,
+          .unroll = profile.unrollsK ? kUnrollK : kUnrollBlock,
+          .leave = profile.unrollsK && outputs <= 48 * 32 ? 1 : 0};
+}
+
+Kernels matrixCandidates(const LoopNest& lowered, const Target& target) {
+  LoopNest plain = lowered;
+  kPlain.apply(plain);
+  const bool misaligned = isMisaligned(plain, kA) || isMisaligned(plain, kB);
+  // The tiles are for subgroups of 32. Narrower ones come in greater numbers, as many threads in
+  // all.
+  const int narrow = narrowSubgroupSize(target);
+  const int moreM = narrow != 0 && narrow <= 16 ? 2 : 1;
+  const int moreN = narrow != 0 && narrow <= 8 ? 2 : 1;
+  Kernels kernels;
+  for (const MatrixConfig& config : offered(target.caps)) {
+    if (!whyPrecisionUnsupported(config, lowered, target.caps).empty() ||
+        isOutdone(config, target) || losesPrecisionInVain(config, target)) {
+      continue;
+    }
+    const bool legacy = takesLegacySyntax(config, target);
+    for (const auto& [tileM, tileN, subgroupsM, subgroupsN] : kMatrixTiles) {
+      for (const int tileK : {16, 32, 64, 128}) {
+        const Mainloop loop = loopFor(tileM * tileN / (subgroupsM * subgroupsN),
+                                      lowered.k().value / tileK, target.profile);
+        for (const bool realign : {false, true}) {
+          if (realign && !misaligned) continue;
+          kernels.push_back(std::make_unique<SubgroupMatrix>(
+              std::array{tileM, tileN, tileK}, std::array{subgroupsM * moreM, subgroupsN * moreN},
+              config, legacy, realign, loop));
+        }
+      }
+    }
+  }
+  return kernels;
+}
+
+}  // namespace
+
+const Family kSubgroupMatrix{kNeedsMatrices, whyMatrixUnsupported, matrixCandidates};
+
+}  // namespace wgemm

@@ -1,0 +1,26 @@
+// The steps from a problem to a product's loop nest, which has a batch axis for each of the
+// problem's. Nothing here chooses a kernel.
+#pragma once
+
+#include "gemm/operands.h"
+#include "plan/operation.h"
+
+namespace wgemm {
+
+void lowerMatmul(const Matmul& matmul, Resolver& resolver, Lowered& lowered);
+void lowerConv2d(const Conv2d& conv, Resolver& resolver, Lowered& lowered);
+/// Sets b and its scales and zero points, in a product whose extents are known.
+void lowerQuantized(const Quantization& quantization, const Resolver& resolver, LoopNest& product);
+
+/// Returns the bias's one axis that may be longer than 1.
+Resolver::Axis biasAxis(const Resolver& resolver);
+/// Checks that the addend can broadcast to the output, and calls `Resolver::finish`.
+void resolveOutput(Resolver& resolver, Sizes shape);
+
+/// Lays b's axes out in `order`, outermost first, with the last `rowRank` forming a padded row.
+Packing packWeights(const StoredTensor& b, const std::vector<std::size_t>& order,
+                    std::size_t rowRank);
+/// Whether packed weights of this type have k along their rows.
+bool packsAlongK(DType dtype);
+
+}  // namespace wgemm

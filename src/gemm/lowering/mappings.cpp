@@ -1,0 +1,149 @@
+#include "gemm/lowering/mappings.h"
+
+#include <cmath>
+#include <utility>
+
+#include "gemm/lowering/realign.h"
+
+namespace wgemm {
+namespace {
+
+void swapAxes(LoopNest& product, std::size_t first, std::size_t second) {
+  std::swap(product.extents[first], product.extents[second]);
+  product.forEachIndex(
+      [&](Index& index) { std::swap(index.strides[first], index.strides[second]); });
+}
+
+void transpose(LoopNest& product) {
+  swapAxes(product, product.mAxis(), product.nAxis());
+  std::swap(product[kA], product[kB]);
+  if (product.window) product.window->operand = product.isImage(kA) ? kB : kA;
+}
+
+/// Moves the batch axis `outer` into `inner`, leaving it with one element, if every operand steps
+/// through the two as through one.
+bool merge(LoopNest& product, std::size_t outer, std::size_t inner) {
+  Sizes& extents = product.extents;
+  if (outer == inner || extents[outer].is(1)) return false;
+  // Only an axis that b does not depend on can join m, and likewise for a and n.
+  if (inner >= product.mAxis() && product.has(kB)) {
+    const Operand other = inner == product.mAxis() ? kB : kA;
+    if (!product[other].strides[outer].is(0)) return false;
+    if (product.isImage(other) && !product.window->pixel.strides[outer].is(0)) return false;
+  }
+
+  if (extents[inner].is(1)) {
+    swapAxes(product, outer, inner);
+    return true;
+  }
+  bool uniform = true;
+  product.forEachIndex([&](const Index& index) {
+    uniform = uniform && index.strides[outer].sameAs(extents[inner] * index.strides[inner]);
+  });
+  if (!uniform) return false;
+  extents[inner] = extents[outer] * extents[inner];
+  extents[outer] = 1;
+  product.forEachIndex([&](Index& index) { index.strides[outer] = 0; });
+  return true;
+}
+
+/// Lets the pixels of all images share m, so that small images still fill the tiles.
+void stackImages(LoopNest& product) {
+  const Window::SpatialAxis& rows = product.window->rows;
+  if (!product[kA].strides[kImageAxis].sameAs(rows.input * rows.pitch)) return;
+
+  LoopNest stacked = product;
+  Window& window = *stacked.window;
+  stacked[kA].strides[kImageAxis] = 0;
+  window.pixel.strides[kImageAxis] = rows.output * window.columns.output;
+  window.stackedImages = product.extents[kImageAxis];
+  if (merge(stacked, kImageAxis, stacked.mAxis())) product = std::move(stacked);
+}
+
+void mergeAll(LoopNest& product) {
+  for (bool changed = true; changed;) {
+    changed = false;
+    for (std::size_t outer = product.batchRank(); outer-- > 0;) {
+      bool merged =
+          merge(product, outer, product.mAxis()) || merge(product, outer, product.nAxis());
+      for (std::size_t inner = 0; inner < product.batchRank() && !merged; ++inner) {
+        merged = !product.extents[inner].is(1) && merge(product, outer, inner);
+      }
+      changed = changed || merged;
+    }
+  }
+}
+
+void dropUnitBatchAxes(LoopNest& product) {
+  for (std::size_t axis = product.batchRank(); axis-- > 0 && product.batchRank() > 1;) {
+    if (!product.extents[axis].is(1)) continue;
+    const auto position = static_cast<std::ptrdiff_t>(axis);
+    product.extents.erase(product.extents.begin() + position);
+    product.forEachIndex(
+        [&](Index& index) { index.strides.erase(index.strides.begin() + position); });
+  }
+}
+
+/// A stride along a single element means nothing, and must not spoil what is known of alignment.
+void clearUnitStrides(LoopNest& product) {
+  for (std::size_t axis = 0; axis < product.extents.size(); ++axis) {
+    if (!product.extents[axis].is(1)) continue;
+    product.forEachIndex([&](Index& index) { index.strides[axis] = 0; });
+  }
+}
+
+void fold(LoopNest& product, bool transposed) {
+  clearUnitStrides(product);
+  if (product.window) {
+    merge(product, kRowAxis, product.mAxis());
+    stackImages(product);
+  } else {
+    mergeAll(product);
+  }
+  const bool columnMajor = product[kOut].strides[product.mAxis()].is(1) && product.has(kB);
+  if (columnMajor != transposed) transpose(product);
+  dropUnitBatchAxes(product);
+}
+
+void mapPlain(LoopNest& product) { fold(product, false); }
+
+void mapTransposed(LoopNest& product) { fold(product, true); }
+
+ProblemShape transposedShape(ProblemShape plain, const LoopNest& /*largest*/) {
+  return {plain.batch, plain.n, plain.m, plain.k};
+}
+
+void mapChannelwise(LoopNest& product) {
+  clearUnitStrides(product);
+  swapAxes(product, kGroupAxis, product.nAxis());
+  dropUnitBatchAxes(product);
+}
+
+/// Its axes do not match the plain ones, so it gets the same share of the largest output.
+ProblemShape channelwiseShape(ProblemShape plain, const LoopNest& largest) {
+  const auto outputs = [](const ProblemShape& e) {
+    return static_cast<double>(e.batch) * static_cast<double>(e.m) * static_cast<double>(e.n);
+  };
+  ProblemShape scaled = shapeOf(largest);
+  const double share = outputs(plain) / std::max(outputs(scaled), 1.0);
+  scaled.batch = static_cast<std::int64_t>(std::ceil(static_cast<double>(scaled.batch) * share));
+  return scaled;
+}
+
+void mapRealigned(LoopNest& product) {
+  mapPlain(product);
+  realign(product);
+}
+
+}  // namespace
+
+const Mapping kPlain{mapPlain};
+const Mapping kTransposed{mapTransposed, transposedShape};
+const Mapping kChannelwise{mapChannelwise, channelwiseShape};
+const Mapping kRealigned{mapRealigned};
+
+bool isDepthwise(const LoopNest& lowered) {
+  return lowered.window && lowered.window->channels == 1 && !lowered.extents[kGroupAxis].is(1);
+}
+
+}  // namespace wgemm

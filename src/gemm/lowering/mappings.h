@@ -1,0 +1,23 @@
+// The ways in which kernels want a product's axes assigned to batch, m, n and k.
+#pragma once
+
+#include "gemm/operands.h"
+#include "problem/mapping.h"
+
+namespace wgemm {
+
+/// It has as few batch axes as it can, and an output that is contiguous along n if possible.
+extern const Mapping kPlain;
+/// As `kPlain` with a and b swapped, so that few columns become few rows.
+extern const Mapping kTransposed;
+/// For a depthwise convolution: m is one row of pixels and n is the groups, so a depends on n.
+extern const Mapping kChannelwise;
+/// As `kPlain`, but it reads copies of the misaligned operands: see realign.h.
+extern const Mapping kRealigned;
+
+/// The batch axes of a convolution as it is lowered. Its m is the output's columns.
+enum ConvAxis : std::uint8_t { kImageAxis, kGroupAxis, kRowAxis, kConvBatchRank };
+
+bool isDepthwise(const LoopNest& lowered);
+
+}  // namespace wgemm

@@ -1,0 +1,129 @@
+// NumPy's matmul as a product.
+#include <algorithm>
+#include <numeric>
+
+#include "gemm/lowering/lower.h"
+#include "support/names.h"
+
+namespace wgemm {
+namespace {
+
+using Axis = Resolver::Axis;
+
+/// Which axes of a or b play which part. A vector has no outer axis.
+struct Factor {
+  Axis outer, k;
+  std::size_t batchRank = 0;
+};
+
+Factor factorOf(const Resolver& resolver, Slot slot, bool kIsLast) {
+  const std::size_t rank = resolver.rank(slot);
+  if (rank == 0) failInvalid("{}; expected at least one axis", resolver.describe(slot));
+  if (rank == 1) return {.outer = {}, .k = {slot, 0}};
+  return {.outer = {slot, rank - (kIsLast ? 2 : 1)},
+          .k = {slot, rank - (kIsLast ? 1 : 2)},
+          .batchRank = rank - 2};
+}
+
+Factor quantizedFactor(const Matmul& matmul, const Resolver& resolver) {
+  if (matmul.transB || matmul.constantB) {
+    failInvalid(
+        "{} is set with a quantization; expected neither transB nor constantB, as the codes "
+        "have one layout and are read as they are",
+        matmul.transB ? "transB" : "constantB");
+  }
+  if (resolver.rank(Slot::b) < 2) {
+    failInvalid("{}; expected [N, blocks, bytes a block]", resolver.describe(Slot::b));
+  }
+  for (const auto& [slot, rank] : {std::pair(Slot::b, 3U), std::pair(Slot::scales, 2U)}) {
+    if (resolver.rank(slot) <= rank) continue;
+    failInvalid(
+        "{}; expected at most {} axes, as quantized weights have no batch axis: one matrix serves "
+        "all of a's batch",
+        resolver.describe(slot), rank);
+  }
+  return {.outer = {Slot::b, 0}, .k = {}};
+}
+
+Packing packFactor(const StoredTensor& b, const Factor& factor) {
+  std::vector<std::size_t> order(factor.batchRank);
+  std::iota(order.begin(), order.end(), 0);
+  if (factor.outer.position) order.push_back(*factor.outer.position);
+  const bool kLast =
+      packsAlongK(b.dtype) || !factor.outer.position || b.shape[*factor.outer.position].value < 4;
+  order.insert(kLast ? order.end() : order.end() - 1, factor.k.position.value());
+  return packWeights(b, order, 1);
+}
+
+}  // namespace
+
+void lowerMatmul(const Matmul& matmul, Resolver& resolver, Lowered& lowered) {
+  const Factor a = factorOf(resolver, Slot::a, !matmul.transA);
+  const Factor b = matmul.quantization ? quantizedFactor(matmul, resolver)
+                                       : factorOf(resolver, Slot::b, matmul.transB);
+  const std::size_t batchRank = std::max(a.batchRank, b.batchRank);
+  const std::size_t mAxis = batchRank + 1;  // After one spare batch axis, so that there is one.
+  const std::size_t nAxis = mAxis + 1;
+  const std::size_t kAxis = nAxis + 1;
+
+  // For each operand, its axis on each of the product's.
+  Operands<std::vector<Axis>> axes;
+  for (const Slot slot : {Slot::a, Slot::b, Slot::bias, Slot::addend, Slot::out}) {
+    if (slot == Slot::out || resolver.has(slot)) axes[slot].resize(kAxis + 1);
+  }
+  for (std::size_t axis = 1; axis < mAxis; ++axis) {
+    axes.a[axis] = resolver.broadcastAxis(Slot::a, mAxis - axis + 2);
+    if (!matmul.quantization) axes.b[axis] = resolver.broadcastAxis(Slot::b, mAxis - axis + 2);
+  }
+  axes.a[mAxis] = a.outer;
+  axes.a[kAxis] = a.k;
+  axes.b[nAxis] = b.outer;
+  axes.b[kAxis] = b.k;
+
+  LoopNest& product = lowered.nest;
+  product.extents.resize(kAxis + 1);
+  product.extents[kAxis] = resolver.unify("K", {a.k, b.k});
+  const std::size_t outRank = batchRank + (a.outer.position ? 1 : 0) + (b.outer.position ? 1 : 0);
+  Sizes outShape;
+  outShape.reserve(outRank);
+  for (std::size_t axis = 0; axis < kAxis; ++axis) {
+    const Size extent = resolver.unify("the batch, or to broadcast", {axes.a[axis], axes.b[axis]});
+    product.extents[axis] = extent;
+    const bool inOutput =
+        axis < mAxis ? axis > 0 : (axis == mAxis ? a : b).outer.position.has_value();
+    if (!inOutput) continue;
+    if (resolver.has(Slot::addend)) {
+      axes.addend[axis] = resolver.broadcastAxis(Slot::addend, outRank - outShape.size());
+      resolver.require("the output's size there", axes.addend[axis], extent);
+    }
+    axes.out[axis] = {Slot::out, outShape.size()};
+    outShape.push_back(extent);
+  }
+
+  if (resolver.has(Slot::bias)) {
+    // Against a vector the output's last axis is m, and a bias of several values runs along that.
+    const Axis bias = biasAxis(resolver);
+    const bool single = resolver.declared(Slot::bias).shape[bias.position.value()] == Dim(1);
+    const std::size_t axis = b.outer.position || single ? nAxis : mAxis;
+    axes.bias[axis] = bias;
+    resolver.require("the number of output columns", bias, product.extents[axis]);
+  }
+  resolveOutput(resolver, std::move(outShape));
+  if (matmul.constantB) lowered.packing = packFactor(resolver.stored.b, b);
+
+  for (const Operand operand : {kA, kB, kBias, kAddend, kOut}) {
+    const Slot slot = operand.slot;
+    if (axes[slot].empty()) continue;
+    const bool packed = slot == Slot::b && lowered.packing;
+    Sizes strides;
+    strides.reserve(kAxis + 1);
+    for (const Axis& axis : axes[slot]) {
+      strides.push_back(packed && axis.position ? lowered.packing->strides[*axis.position]
+                                                : resolver.stride(axis));
+    }
+    product.set(operand, resolver.view(slot, std::move(strides)));
+  }
+  if (matmul.quantization) lowerQuantized(*matmul.quantization, resolver, product);
+}
+
+}  // namespace wgemm

@@ -1,0 +1,75 @@
+// The layout of packed weights. It depends on the weights alone, so no choice of kernel, and no
+// tuning, can make them stale.
+#include <algorithm>
+#include <numeric>
+
+#include "gemm/kernels/gemm_kernel.h"
+#include "gemm/lowering/lower.h"
+#include "support/fail.h"
+
+namespace wgemm {
+namespace {
+
+/// Returns the copy that `pack` makes, as a product with no b.
+LoopNest packingCopy(const StoredTensor& b, const Packing& packing, std::int64_t byteOffset) {
+  std::vector<std::size_t> order(b.shape.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, std::greater{}, [&](std::size_t axis) {
+    return std::pair(b.shape[axis].is(1) ? kSaturated : packing.strides[axis].value, axis);
+  });
+
+  const std::int64_t elementBytes = bytesOf(b.dtype);
+  View source;
+  source.offset = Size::varying(byteOffset / elementBytes, b.alignment / elementBytes);
+  source.buffer = Slot::b;
+  source.format = &formatOf(b.dtype);
+  View packed = source;
+  packed.offset = Size::varying(0, 256);
+  packed.buffer = Slot::out;
+  packed.padding = 128 / packed.bits();
+
+  LoopNest copy;
+  dropEpilogue(copy);
+  const auto addAxis = [&](Size extent, Size sourceStride, Size packedStride) {
+    copy.extents.push_back(extent);
+    source.strides.push_back(sourceStride);
+    packed.strides.push_back(packedStride);
+  };
+  addAxis(1, 0, 0);
+  addAxis(1, 0, 0);
+  for (const std::size_t axis : order)
+    addAxis(b.shape[axis], b.strides[axis], packing.strides[axis]);
+  addAxis(1, 0, 0);
+  copy.set(kA, std::move(source));
+  copy.set(kOut, std::move(packed));
+  return copy;
+}
+
+}  // namespace
+
+// f16 weights mostly meet gemv and the tensor cores, which like k contiguous. f32 weights mostly
+// meet the tiled kernel, which would have to transpose such rows.
+bool packsAlongK(DType dtype) { return dtype == DType::f16; }
+
+Packing packWeights(const StoredTensor& b, const std::vector<std::size_t>& order,
+                    std::size_t rowRank) {
+  if (!b.isFixed()) {
+    failInvalid("constantB is set and b's shape or strides vary; expected plain numbers");
+  }
+  const std::int64_t elementBytes = bytesOf(b.dtype);
+  Packing packing{.strides = Sizes(order.size()), .kernel = combineKernel, .nest = packingCopy};
+  std::int64_t stride = 1;
+  for (std::size_t step = 1; step <= order.size(); ++step) {
+    const std::size_t axis = order[order.size() - step];
+    packing.strides[axis] = stride;
+    stride = saturatingProduct(stride, b.shape[axis].value);
+    if (step != rowRank) continue;
+    // Long rows start on a cache line; short ones, where that would waste much, on one load.
+    const std::int64_t rowAlignment = stride * elementBytes > 1024 ? 128 : 16;
+    stride = roundUp(stride, rowAlignment / elementBytes);
+  }
+  packing.bytes = saturatingProduct(stride, elementBytes);
+  return packing;
+}
+
+}  // namespace wgemm

@@ -1,0 +1,43 @@
+// A product's part of the key of tuning entries, such as "f16 along k, f16 along n, to f16". Stored
+// tables hold these words, so they are fixed: see docs/stability.md.
+#include "gemm/gemm.h"
+#include "gemm/operands.h"
+#include "kernels/loader.h"
+#include "support/fail.h"
+
+namespace wgemm {
+namespace {
+
+std::string kindOf(const LoopNest& product, Operand operand) {
+  const std::string_view format = product[operand].format->name;
+  // A format that holds its own scales is told apart by its name alone.
+  if (product[operand].format->scales == Scales::inBlock) return std::string(format);
+  if (product.isQuantized(operand))
+    return fmt::format("{}/{} with {} scales", format, product[kScales].kBlock,
+                       product[kScales].format->name);
+  const Loader loader = chooseLoader(product, operand);
+  std::string kind = fmt::format("{} along {}", format,
+                                 loader.alongK   ? 'k'
+                                 : operand == kA ? 'm'
+                                                 : 'n');
+  if (loader.kind == Loader::Kind::gather) {
+    kind += " gathered";
+  } else if (loader.word != Word::vec4) {
+    kind += " unaligned";
+  }
+  if (!product.isImage(operand)) return kind;
+  const Window& window = product.window.value();
+  return fmt::format("{} in patches of {}x{} every {}x{}", kind, window.rows.taps,
+                     window.columns.taps, window.rows.stride, window.columns.stride);
+}
+
+}  // namespace
+
+std::string Gemm::tuningKind(const LoopNest& canonical) const {
+  return fmt::format("{}, {}, to {}{}{}", kindOf(canonical, kA), kindOf(canonical, kB),
+                     canonical[kOut].format->name,
+                     canonical.precision.f16Inputs ? ", f16 inputs" : "",
+                     canonical.precision.f16Sums ? ", f16 sums" : "");
+}
+
+}  // namespace wgemm

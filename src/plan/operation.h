@@ -1,0 +1,65 @@
+// What an operation gives the planner. All else in this folder serves every operation alike.
+#pragma once
+
+#include "kernels/kernel.h"
+#include "problem/resolver.h"
+
+namespace wgemm {
+
+/// Where `pack` puts each element of a constant b, and how.
+struct Packing {
+  Sizes strides;  ///< For the axes of b's shape.
+  std::int64_t bytes = 0;
+  std::shared_ptr<const Kernel> (*kernel)() = nullptr;
+  /// Returns the nest in which that kernel reads b, from `byteOffset` on, and writes the output.
+  LoopNest (*nest)(const StoredTensor& b, const Packing& packing,
+                   std::int64_t byteOffset) = nullptr;
+};
+
+struct Lowered {
+  /// Returns the bytes that a bind must give in this slot.
+  [[nodiscard]] std::int64_t bytes(Slot slot) const {
+    return isPacked(slot) ? packing.value().bytes : stored[slot].bytes();
+  }
+  [[nodiscard]] bool isPacked(Slot slot) const { return slot == Slot::b && packing; }
+
+  LoopNest nest;  ///< It still has the problem's own axes: see problem/mapping.h.
+  Operands<StoredTensor> stored;
+  std::optional<Packing> packing;
+};
+
+/// One problem, whose fields have been checked. It is immutable.
+class Operation {
+ public:
+  Operation() = default;
+  Operation(const Operation&) = delete;
+  Operation& operator=(const Operation&) = delete;
+  virtual ~Operation() = default;
+
+  [[nodiscard]] virtual Declaration declaration() const = 0;
+  [[nodiscard]] virtual std::span<const Family* const> families() const = 0;
+  [[nodiscard]] virtual const Mapping& canonicalMapping() const = 0;
+  /// Returns the `kind` of its tuning entries: all but the sizes that decides which kernel is
+  /// fastest. Stored tables must match it exactly, so it can never change for a given problem.
+  [[nodiscard]] virtual std::string tuningKind(const LoopNest& canonical) const = 0;
+
+  /// `cap` bounds the sizes that `Missing::takeLargest` takes.
+  [[nodiscard]] Lowered lower(const Operands<Placement>& placements = {},
+                              Missing missing = Missing::takeLargest,
+                              std::int64_t cap = kSaturated) const {
+    Resolver resolver(declaration(), placements, missing, cap);
+    Lowered lowered;
+    buildNest(resolver, lowered);
+    lowered.stored = std::move(resolver.stored);
+    return lowered;
+  }
+  [[nodiscard]] MappedNests map(LoopNest lowered) const {
+    return {std::move(lowered), canonicalMapping()};
+  }
+
+ private:
+  /// Settles every size with `resolver`, and sets the nest and any packing. It chooses no kernel.
+  virtual void buildNest(Resolver& resolver, Lowered& lowered) const = 0;
+};
+
+}  // namespace wgemm

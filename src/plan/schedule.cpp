@@ -1,0 +1,130 @@
+#include "plan/schedule.h"
+
+#include "plan/temporaries.h"
+#include "problem/footprint.h"
+
+namespace wgemm {
+namespace {
+
+bool runsOnce(const Pass& pass) { return pass.when == Pass::When::once; }
+
+/// Returns the scratch of the passes that run once, or nothing if they are too large to run uncut.
+std::optional<std::int64_t> uncutScratch(const Passes& all, const Limits& limits) {
+  Passes passes(all.begin(), std::ranges::find_if_not(all, runsOnce));
+  for (const Pass& pass : passes) {
+    for (const Operand operand : pass.nest.operands()) {
+      if (footprint(pass.nest, operand).size() > bindingRoom(limits)) return std::nullopt;
+    }
+  }
+  const std::int64_t bytes = layOutTemporaries(passes, 0);
+  return bytes <= limits.maxBufferSize ? std::optional(bytes) : std::nullopt;
+}
+
+}  // namespace
+
+std::optional<Schedule> Schedule::create(const Algorithm& algorithm, int slices,
+                                         const MappedNests& largest, const Target& target) {
+  const Limits& limits = target.caps.limits;
+  Schedule schedule;
+  schedule.algorithm_ = algorithm;
+  LoopNest nest = largest[schedule.kernel().mapping()];
+  schedule.sizesFixed_ = nest.isFixed();
+  if (schedule.sizesFixed_) schedule.algorithm_.slices = slices;
+  slices = schedule.algorithm_.slices.value_or(kMaxSlices);
+
+  std::optional<Shape> smallest = smallestPiece(nest, limits, schedule.scratchBound(nest, slices));
+  if (!smallest) return std::nullopt;
+  // Only split-K has somewhere to leave the sums of a piece of k.
+  if (!algorithm.split) smallest->back() = kNeverCut;
+  schedule.smallestPiece_ = std::move(*smallest);
+  allowCuts(nest, limits, schedule.smallestPiece_);
+  schedule.uncompiled_ = schedule.passesOf({std::move(nest)}, slices, largest, target);
+  if (!uncutScratch(schedule.uncompiled_, limits)) return std::nullopt;
+  return schedule;
+}
+
+Passes Schedule::passesOf(std::vector<LoopNest> alongK, int slices, const MappedNests& whole,
+                          const Target& target) const {
+  const Size count = sizesFixed_ || !algorithm_.split ? Size(slices) : Size::varying(slices);
+  Passes passes =
+      kernel().passes({std::move(alongK), count, algorithm_.candidate->geometry.k, &whole}, target);
+  for (Pass& pass : passes) {
+    if (!runsOnce(pass)) break;
+    allowCuts(pass.nest, target.caps.limits, Shape(pass.nest.extents.size(), kNeverCut));
+  }
+  return passes;
+}
+
+ScratchBound Schedule::scratchBound(const LoopNest& nest, int slices) const {
+  return [this, &nest, slices](const Shape& extents) {
+    return kernel().pieceScratch(nest, extents, slices);
+  };
+}
+
+void Schedule::addShaderKeys(std::set<ShaderKey>& keys) const {
+  for (const Pass& pass : uncompiled_) keys.insert(shaderKeyOf(pass, *algorithm_.candidate));
+}
+
+void Schedule::writeShaders(const Target& target, ShaderSet& shaders) {
+  for (const Pass& pass : std::exchange(uncompiled_, {})) {
+    compiled_.push_back({pass.kernel, pass.label, shaders.add(pass, *algorithm_.candidate, target),
+                         pass.kernel->geometry(pass.nest, target)});
+  }
+}
+
+bool Schedule::addDispatches(const MappedNests& actual, int slices, Scratch scratch,
+                             const Target& target, StageBuilder& builder) const {
+  const Limits& limits = target.caps.limits;
+  LoopNest nest = actual[kernel().mapping()];
+  const std::optional<Shape> extents =
+      pieceExtents(nest, limits, smallestPiece_, scratchBound(nest, slices), scratch.bytes);
+  if (!extents) return false;
+  allowCuts(nest, limits, smallestPiece_);
+  builder.checkRoomFor(ceilDiv(nest.k().value, extents->back()));
+
+  const auto addPiece = [&](LoopNest whole, Shape start) {
+    Passes passes = passesOf(piecesAlongK(std::move(whole), std::move(start), *extents), slices,
+                             actual, target);
+    Stage& stage = builder.stage;
+    stage.scratchBytes = std::max(stage.scratchBytes, layOutTemporaries(passes, scratch.offset));
+    if (!stage.dispatches.empty()) std::erase_if(passes, runsOnce);
+    return addPasses(std::move(passes), builder);
+  };
+  // There is mostly one piece, so it pays that the last one takes the nest and needs no copy.
+  Shape start(extents->size());
+  for (Shape next = start; nextOutputs(nest, *extents, next); start = next) {
+    if (!addPiece(nest, start)) return false;
+  }
+  return addPiece(std::move(nest), std::move(start));
+}
+
+bool Schedule::addPasses(Passes passes, StageBuilder& builder) const {
+  const auto isFallback = [&](std::size_t index) {
+    return index < passes.size() && passes[index].when == Pass::When::fallback;
+  };
+  for (std::size_t index = 0; index < passes.size(); ++index) {
+    Pass& pass = passes[index];
+    const CompiledPass& compiled = *std::ranges::find_if(compiled_, [&](const CompiledPass& known) {
+      return known.kernel == pass.kernel && known.label == pass.label;
+    });
+    const bool isBound = builder.add(pass.nest, compiled.geometry, compiled.shader);
+    if (!isBound && (isFallback(index) || !isFallback(index + 1))) return false;
+    if (!isBound || isFallback(index)) continue;
+    while (isFallback(index + 1)) ++index;
+  }
+  return true;
+}
+
+std::optional<std::int64_t> Schedule::leastScratch(const MappedNests& largest,
+                                                   const Target& target) const {
+  const Limits& limits = target.caps.limits;
+  const LoopNest& nest = largest[kernel().mapping()];
+  const int slices = algorithm_.slices.value_or(1);
+  const ScratchBound bound = scratchBound(nest, slices);
+  const std::optional<std::int64_t> uncut =
+      uncutScratch(passesOf({nest}, slices, largest, target), limits);
+  if (!uncut || !pieceExtents(nest, limits, smallestPiece_, bound)) return std::nullopt;
+  return *uncut + bound(clampedExtents(nest, smallestPiece_));
+}
+
+}  // namespace wgemm

@@ -1,0 +1,65 @@
+// One way to run a problem at any of its sizes: an algorithm, how finely its work may be cut, and a
+// shader for each of its passes.
+#pragma once
+
+#include "plan/pieces.h"
+#include "plan/ranking.h"
+#include "plan/shader_set.h"
+#include "plan/stage_builder.h"
+
+namespace wgemm {
+
+/// The part of the scratch buffer that a stage may use.
+struct Scratch {
+  std::int64_t offset = 0;
+  std::int64_t bytes = kSaturated;
+};
+
+class Schedule {
+ public:
+  /// The result is empty if the work cannot be cut to fit the device's bindings. `slices` suits the
+  /// largest size, and is compiled in if the problem has no other. No WGSL is written yet.
+  static std::optional<Schedule> create(const Algorithm& algorithm, int slices,
+                                        const MappedNests& largest, const Target& target);
+
+  [[nodiscard]] const Algorithm& algorithm() const { return algorithm_; }
+  [[nodiscard]] const Kernel& kernel() const { return *algorithm_.candidate->kernel; }
+
+  /// Adds the keys of the shaders that `writeShaders` will write.
+  void addShaderKeys(std::set<ShaderKey>& keys) const;
+  /// Call this once, before `addDispatches`.
+  void writeShaders(const Target& target, ShaderSet& shaders);
+
+  /// Cuts the work into pieces whose temporaries fit `scratch`, and adds the passes of each.
+  /// Returns false if the operands cannot be brought within their bindings; `builder` is then of no
+  /// use.
+  [[nodiscard]] bool addDispatches(const MappedNests& actual, int slices, Scratch scratch,
+                                   const Target& target, StageBuilder& builder) const;
+
+  /// Returns the scratch with which it can run every size up to `largest`, in its smallest pieces
+  /// and fewest slices. The result is empty if it cannot run them all.
+  [[nodiscard]] std::optional<std::int64_t> leastScratch(const MappedNests& largest,
+                                                         const Target& target) const;
+
+ private:
+  /// What stays the same for a pass at every size.
+  struct CompiledPass {
+    const Kernel* kernel;
+    std::string_view label;
+    std::size_t shader;
+    Geometry geometry;
+  };
+
+  [[nodiscard]] Passes passesOf(std::vector<LoopNest> alongK, int slices, const MappedNests& whole,
+                                const Target& target) const;
+  [[nodiscard]] ScratchBound scratchBound(const LoopNest& nest, int slices) const;
+  [[nodiscard]] bool addPasses(Passes passes, StageBuilder& builder) const;
+
+  Algorithm algorithm_;
+  Shape smallestPiece_;
+  bool sizesFixed_ = false;
+  Passes uncompiled_;
+  std::vector<CompiledPass> compiled_;
+};
+
+}  // namespace wgemm

@@ -1,0 +1,112 @@
+// What the planner knows of any operation: loops over batch axes, m, n and k, of which k is
+// reduced, and operands with a stride on each loop. What the loops compute is up to the kernel.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+
+#include "problem/window.h"
+
+namespace wgemm {
+
+/// An operation's own settings, such as a product's epilogue. Its kernels know the derived type.
+class Attributes {
+ public:
+  using Visit = std::function<void(std::string_view name, std::span<const Size> words)>;
+
+  Attributes() = default;
+  Attributes(const Attributes&) = delete;
+  Attributes& operator=(const Attributes&) = delete;
+  virtual ~Attributes() = default;
+
+  /// Visits the numbers that shaders read: see kernels/parameters.h.
+  virtual void forEachParameter(const Visit& visit) const = 0;
+};
+
+class LoopNest {
+ public:
+  [[nodiscard]] std::size_t batchRank() const { return extents.size() - 3; }
+  [[nodiscard]] std::size_t mAxis() const { return extents.size() - 3; }
+  [[nodiscard]] std::size_t nAxis() const { return extents.size() - 2; }
+  [[nodiscard]] std::size_t kAxis() const { return extents.size() - 1; }
+  [[nodiscard]] const Size& m() const { return extents[mAxis()]; }
+  [[nodiscard]] const Size& n() const { return extents[nAxis()]; }
+  [[nodiscard]] const Size& k() const { return extents[kAxis()]; }
+  [[nodiscard]] Size batch() const;
+  [[nodiscard]] bool isFixed() const { return std::ranges::all_of(extents, &Size::fixed); }
+  /// Returns the axis other than k of an operand that is a matrix with k.
+  [[nodiscard]] std::size_t outerAxis(Operand operand) const {
+    return operand.axes == Operand::Axes::mk ? mAxis() : nAxis();
+  }
+
+  /// The operands that are present, in the order of their indices.
+  [[nodiscard]] std::span<const Operand> operands() const {
+    return {operands_.data(), views_.size()};
+  }
+  [[nodiscard]] bool has(Operand operand) const { return places_[operand.index] != 0; }
+  const View& operator[](Operand operand) const { return views_.at(placeOf(operand)); }
+  View& operator[](Operand operand) { return views_.at(placeOf(operand)); }
+  /// Adding or erasing an operand moves the views of the others.
+  void set(Operand operand, View view);
+  void erase(Operand operand);
+
+  [[nodiscard]] bool isImage(Operand operand) const { return window && window->operand == operand; }
+  [[nodiscard]] bool isQuantized(Operand operand) const {
+    return (*this)[operand].format->isQuantized();
+  }
+  /// Returns how many codes of a quantized operand share a scale.
+  [[nodiscard]] std::int64_t scaleBlock(Operand operand) const;
+  /// Whether f16 holds the input's values exactly, or the caller allows it to round them.
+  [[nodiscard]] bool fitsF16(Operand operand) const;
+  /// A dispatch cannot bind one buffer both to read and to write, so an input that lies in the
+  /// buffer that is being written is read through the output's binding.
+  [[nodiscard]] bool sharesOutputBinding(Operand operand) const {
+    const View& view = (*this)[operand];
+    return (*this)[kOut].isTemporary() ? view.isTemporary() && operand != kOut
+                                       : view.sharesOutputBuffer;
+  }
+  [[nodiscard]] bool isOutputBindingShared() const;
+
+  /// Visits the views, and the window's indices.
+  template <class Visit>
+  void forEachIndex(const Visit& visit) {
+    for (View& view : views_) visit(view);
+    if (window) {
+      visit(window->pixel);
+      visit(window->tap);
+    }
+  }
+
+  Sizes extents;  ///< At least one batch axis, then m, n and k.
+  /// Under split-K, each of `slices` ranges of length `sliceK` has outputs of its own, and the
+  /// output's stride along k leads from those of one slice to those of the next.
+  Size slices = 1;
+  std::optional<Size> sliceK;
+  std::optional<Window> window;
+  std::shared_ptr<const Attributes> attributes;  ///< It may be null.
+  Precision precision;
+
+ private:
+  [[nodiscard]] std::size_t placeOf(Operand operand) const { return places_[operand.index] - 1U; }
+
+  // Each bind copies a nest several times, so absent operands take no room among the views.
+  std::vector<View> views_;
+  std::array<Operand, kMaxOperands> operands_;
+  std::array<std::uint8_t, kMaxOperands> places_{};  ///< In those two, from 1; by `Operand::index`.
+};
+
+/// The sizes that decide a kernel's workgroups and cost, with all batch axes multiplied together.
+struct ProblemShape {
+  bool operator==(const ProblemShape&) const = default;
+
+  std::int64_t batch = 1, m = 1, n = 1, k = 1;
+};
+ProblemShape shapeOf(const LoopNest& nest);
+/// Takes the smaller of each size.
+ProblemShape clampedTo(const ProblemShape& shape, const ProblemShape& most);
+
+}  // namespace wgemm

@@ -1,0 +1,62 @@
+// The operands of a loop nest, and how each of them lies in memory.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "format/format.h"
+#include "problem/size.h"
+#include "wgemm/problem.h"
+
+namespace wgemm {
+
+/// One row of an operation's table of operands, such as gemm/operands.h.
+struct Operand {
+  /// The axes that an operand may depend on, besides the batch.
+  enum class Axes : std::uint8_t { mk, kn, mn, mnk };
+
+  constexpr bool operator==(const Operand& other) const { return index == other.index; }
+
+  const char* name = "";  ///< Its name in shaders.
+  /// Its place in a loop nest, and the order of bindings. It is unrelated to the value of `slot`.
+  std::uint8_t index = 0;
+  Slot slot = Slot::a;  ///< Where callers give it.
+  Axes axes = Axes::mnk;
+  /// Each output reads only its own element of it, so it may be the very memory of the output.
+  bool allowsInPlace = false;
+};
+
+inline constexpr std::size_t kMaxOperands = 8;
+/// Every operation has one output, which is bound last.
+inline constexpr Operand kOut{"out", kMaxOperands - 1, Slot::out, Operand::Axes::mn};
+
+/// A linear function of a loop nest's axes.
+struct Index {
+  Size offset{};
+  Sizes strides{};
+};
+
+/// An operand in memory, counted in elements from the start of its buffer. The stride along an axis
+/// that it does not depend on is 0, so broadcasts and transposes need no special treatment.
+struct View : Index {
+  [[nodiscard]] int bits() const { return format->bits; }
+  [[nodiscard]] bool isTemporary() const { return !temporary.empty(); }
+
+  Slot buffer = Slot::a;
+  /// Names the temporary, if it is one. Until scratch is laid out, the offset counts from its
+  /// start.
+  std::string_view temporary{};
+  const Format* format = &formatOf(DType::f32);
+  /// The operands that hold its scales and zero points, if its format keeps them separately.
+  const Operand *scales = nullptr, *zeroPoints = nullptr;
+  /// This many steps along k share one stride, as the scales of quantized weights do.
+  std::int64_t kBlock = 1;
+  /// Rows may be accessed up to the next multiple of this many elements.
+  std::int64_t padding = 1;
+  bool isPacked = false;
+  bool sharesOutputBuffer = false;
+  /// Its binding is sure to begin with its first element, so the shader needs no offset.
+  bool startsBinding = false;
+};
+
+}  // namespace wgemm
