@@ -18,7 +18,7 @@ add_custom_command(
 add_library(wgemm_core STATIC fragments.inc shipped_tuning.inc)
 wgemm_add_unit(wgemm_core tables json table tune)
 wgemm_add_unit(wgemm_core planner api cost plan problem)
-wgemm_add_unit(wgemm_core gemm gemm gemm/kernels gemm/lowering)
+wgemm_add_unit(wgemm_core gemm gemm gemm/kernels gemm/lowering gemm/product)
 wgemm_add_unit(wgemm_core shaders device kernels wgsl)
 wgemm_add_unit(wgemm_core host format host support)
 add_library(wgemm::core ALIAS wgemm_core)

@@ -87,7 +87,7 @@ KnownProduct knownProduct(const std::string& needs, const std::vector<int>& matr
 }  // namespace
 
 std::vector<KnownProduct> knownProductsFor(const std::string& needs, const DeviceCaps& caps) {
-  if (!needs.starts_with(kNeedsMatrices)) return {};
+  if (!needs.starts_with(kMatrixPrefix)) return {};
   // Needs are spelt as a value of `Options::kernel` that matches the kernels which have them.
   const KernelName name = parseKernelName(needs);
   std::vector<KnownProduct> products;

@@ -1,7 +1,7 @@
 // A product's part of the key of tuning entries, such as "f16 along k, f16 along n, to f16". Stored
 // tables hold these words, so they are fixed: see docs/stability.md.
 #include "gemm/gemm.h"
-#include "gemm/operands.h"
+#include "gemm/product/operands.h"
 #include "kernels/loader.h"
 #include "support/fail.h"
 

@@ -18,7 +18,7 @@ int elementRegisters(const View& view) { return view.bits() < 32 ? 2 : 1; }
 /// may have failed for that reason. Matrices fail for reasons of their own.
 bool pinMayHaveFailed(const Target& target) {
   return std::ranges::any_of(target.failures, [](const Failure& failure) {
-    return !failure.needs.starts_with(kNeedsMatrices);
+    return !failure.needs.starts_with(kMatrixPrefix);
   });
 }
 

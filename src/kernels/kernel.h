@@ -134,8 +134,8 @@ inline std::string alwaysSupported(const LoopNest& /*lowered*/, const Target& /*
   return {};
 }
 
-/// `Kernel::needs` begins with this for every kernel that uses subgroup matrices.
-inline constexpr std::string_view kNeedsMatrices = "subgroup_matrix";
+/// The name and the `needs` of every kernel that uses subgroup matrices begin with this.
+inline constexpr std::string_view kMatrixPrefix = "subgroup_matrix";
 
 std::int64_t flopsOf(const ProblemShape& extents);
 /// Counts the workgroups of one slice of k.

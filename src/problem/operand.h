@@ -10,7 +10,7 @@
 
 namespace wgemm {
 
-/// One row of an operation's table of operands, such as gemm/operands.h.
+/// One row of an operation's table of operands, such as gemm/product/operands.h.
 struct Operand {
   /// The axes that an operand may depend on, besides the batch.
   enum class Axes : std::uint8_t { mk, kn, mn, mnk };

@@ -46,7 +46,7 @@ Rung rungOf(const Step& step, const Result<Measurement>& result, const Sweep& ea
     return peak > 0 ? work / measured.seconds / peak : 0;
   };
   const Peaks& peaks = earlier.peaks;
-  const bool onMatrices = measured.kernel.starts_with(kNeedsMatrices);
+  const bool onMatrices = measured.kernel.starts_with(kMatrixPrefix);
   rung.kernel = measured.kernel;
   rung.seconds = measured.seconds;
   rung.gigaflopsPerSecond = share(measured.flops, 1e9);

@@ -1,8 +1,8 @@
 // What the kernels of products have in common. Each family is a file of its own in this folder.
 #pragma once
 
-#include "gemm/kernels/epilogue.h"
-#include "gemm/lowering/mappings.h"
+#include "gemm/product/epilogue.h"
+#include "gemm/product/mappings.h"
 
 namespace wgemm {
 

@@ -2,7 +2,7 @@
 // of each slice of k, and a second pass adds them up in a fixed order and applies the epilogue.
 // That needs no float atomics, so the same inputs always give the same bits.
 #include "gemm/kernels/gemm_kernel.h"
-#include "gemm/lowering/realign.h"
+#include "gemm/product/realign.h"
 
 namespace wgemm {
 namespace {

@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "gemm/kernels/staging.h"
-#include "gemm/lowering/realign.h"
+#include "gemm/product/realign.h"
 #include "kernels/budget.h"
 #include "support/names.h"
 
@@ -104,8 +104,7 @@ class SubgroupMatrix final : public GemmKernel {
   [[nodiscard]] const Mapping& mapping() const override {
     return realign_ != 0 ? kRealigned : kPlain;
   }
-  /// With split-K the copies would share the binding of the partial sums, which is not measured
-  /// yet.
+  /// Split-K would have to read the copies through the writable binding of its partial sums.
   [[nodiscard]] bool splitsK() const override { return realign_ == 0; }
   [[nodiscard]] std::string needs() const override { return needsOf(config(), legacy_ != 0); }
 
@@ -358,6 +357,6 @@ Kernels matrixCandidates(const LoopNest& lowered, const Target& target) {
 
 }  // namespace
 
-const Family kSubgroupMatrix{kNeedsMatrices, whyMatrixUnsupported, matrixCandidates};
+const Family kSubgroupMatrix{kMatrixPrefix, whyMatrixUnsupported, matrixCandidates};
 
 }  // namespace wgemm

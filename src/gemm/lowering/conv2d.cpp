@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "gemm/lowering/lower.h"
-#include "gemm/lowering/mappings.h"
+#include "gemm/product/mappings.h"
 #include "support/names.h"
 
 namespace wgemm {

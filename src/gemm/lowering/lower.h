@@ -2,7 +2,7 @@
 // problem's. Nothing here chooses a kernel.
 #pragma once
 
-#include "gemm/operands.h"
+#include "gemm/product/operands.h"
 #include "plan/operation.h"
 
 namespace wgemm {

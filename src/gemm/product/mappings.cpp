@@ -1,9 +1,9 @@
-#include "gemm/lowering/mappings.h"
+#include "gemm/product/mappings.h"
 
 #include <cmath>
 #include <utility>
 
-#include "gemm/lowering/realign.h"
+#include "gemm/product/realign.h"
 
 namespace wgemm {
 namespace {

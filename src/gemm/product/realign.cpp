@@ -1,6 +1,6 @@
-#include "gemm/lowering/realign.h"
+#include "gemm/product/realign.h"
 
-#include "gemm/kernels/epilogue.h"
+#include "gemm/product/epilogue.h"
 
 namespace wgemm {
 namespace {

@@ -1,7 +1,7 @@
 // The ways in which kernels want a product's axes assigned to batch, m, n and k.
 #pragma once
 
-#include "gemm/operands.h"
+#include "gemm/product/operands.h"
 #include "problem/mapping.h"
 
 namespace wgemm {

@@ -2,7 +2,7 @@
 // is loaded many times, it pays to copy them into scratch first, with padded rows.
 #pragma once
 
-#include "gemm/operands.h"
+#include "gemm/product/operands.h"
 #include "problem/loop_nest.h"
 
 namespace wgemm {

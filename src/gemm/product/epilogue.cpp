@@ -1,8 +1,8 @@
-#include "gemm/kernels/epilogue.h"
+#include "gemm/product/epilogue.h"
 
 #include <bit>
 
-#include "gemm/operands.h"
+#include "gemm/product/operands.h"
 #include "support/names.h"
 
 namespace wgemm {
