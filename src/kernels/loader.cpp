@@ -31,7 +31,8 @@ bool isContiguous(const LoopNest& nest, Operand operand, bool alongK, int run) {
 Loader quantizedLoader(const LoopNest& nest, Operand operand, int wantedRun) {
   const int bits = nest[operand].bits();
   const auto block = static_cast<int>(nest.scaleBlock(operand));
-  const int run = std::clamp(wantedRun, 8, std::min(block, 128 / bits));
+  // A run is at least a whole word, and the eight values that `x_halves` gives.
+  const int run = std::clamp(wantedRun, std::max(8, 32 / bits), std::min(block, 128 / bits));
   return {.kind = Loader::Kind::quantized,
           .run = run,
           .word = alignmentOf(nest, operand, nest.kAxis()).widest(run * bits / 8),
@@ -75,6 +76,9 @@ Alignment alignmentOf(const LoopNest& nest, Operand operand, std::size_t axis) {
     if (other != axis) begin = std::gcd(begin, view.strides[other].factor);
   }
   std::int64_t length = nest.extents[axis].factor;
+  if (axis == nest.kAxis() && view.kBlock > 1) {
+    length = (length % view.kBlock == 0 ? length / view.kBlock : 1) * view.strides[axis].factor;
+  }
   if (nest.isImage(operand)) {
     const Window& window = *nest.window;
     begin = std::gcd(begin, std::gcd(window.rows.pitch.factor, window.columns.pitch.factor));

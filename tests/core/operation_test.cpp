@@ -53,6 +53,12 @@ TEST(AnyOperation, IsCutAtTheBindingLimitAndPreparesOnce) {
                            "store: scratch 0+256 out 512+128"));
 }
 
+TEST(AnyOperation, ARowOfBlocksEndsWhereItsBytesDo) {
+  // 96 weights would end on 16 bytes, but their three blocks have 102.
+  const LoopNest nest = toy::Toy(1, 96).lower().nest;
+  EXPECT_EQ(alignmentOf(nest, toy::kW, nest.kAxis()).end, 2);
+}
+
 TEST(AnyOperation, GetsAKernelForEachRangeOfSizes) {
   const OperationPlanner planner(toyOf(upTo(1 << 18)), hopper());
   EXPECT_EQ(planner.run(toyBuffers(1)).kernel, "toy:rows=1");
