@@ -7,20 +7,21 @@
 
 namespace wgemm {
 
-/// What every kernel keeps besides its operands and sums: positions, counters and temporaries.
+/// Besides operands and accumulators, every kernel keeps positions, counters and temporaries.
 inline constexpr int kBaseRegisters = 14;
 
-/// What a loader keeps for one position along m or n.
+/// Counts the registers that a loader keeps for one position along m or n.
 int cursorRegisters(const LoopNest& nest, Operand operand, const Loader& loader);
-/// What a run takes between its fetch and its use.
+/// Counts the registers that a run takes between its fetch and its use.
 int runRegisters(const LoopNest& nest, Operand operand, const Loader& loader);
 
-/// The subgroup size that gives a thread the most registers, or 0 if none can be had that helps.
+/// Returns the subgroup size that gives a thread the most registers, or 0 if pinning would not
+/// help.
 int narrowSubgroupSize(const Target& target);
-/// `narrowSubgroupSize` if the kernel needs its registers and can be pinned to it, and else 0.
+/// Returns `narrowSubgroupSize` if the kernel needs its registers and can be pinned, or else 0.
 int pinnedSubgroupSize(const Kernel& kernel, const LoopNest& nest, const Target& target);
 
-/// Why the profile advises against the kernel, or empty.
+/// Says why the profile advises against the kernel, or is empty.
 std::string budgetExcess(const Kernel& kernel, const LoopNest& nest, const Target& target);
 
 }  // namespace wgemm

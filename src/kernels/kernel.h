@@ -45,15 +45,16 @@ struct OpCounts {
   // In one step along k, over all threads.
   double multiplies = 0;
   double matrixMultiplies = 0;
-  double instructions = 0;      ///< Other than those.
+  double instructions = 0;      ///< All but the multiplies.
   double workgroupTraffic = 0;  ///< Bytes.
   double storageTraffic = 0;    ///< Bytes, in whole sectors of the cache.
   double cacheLookups = 0;      ///< Each line that one read of a subgroup touches.
   double laterReads = 0;        ///< Times that a thread starts to read only after it has waited.
   double epilogueInstructions = 0;  ///< Once, around the loop.
-  /// The bytes of a and of b that a step reads in one piece. Short pieces waste bandwidth.
+  /// The contiguous bytes that a step reads of each `MemoryUse` input. Short bursts waste
+  /// bandwidth.
   std::array<double, 2> burstBytes{1024, 1024};
-  int tailSteps = 0;  ///< What is left of k goes in steps this many times as short. 0 pads it.
+  int tailSteps = 0;  ///< The tail of k takes steps this many times shorter; 0 means it is padded.
   int outputRun = 4;  ///< Neighbouring outputs that one thread stores.
   bool matricesSumInF16 = false;
   bool unrollsK = true;
@@ -111,8 +112,9 @@ class Kernel {
   /// from this one list, so it may not depend on the values of sizes that vary, except to leave a
   /// pass out.
   [[nodiscard]] virtual Passes passes(Piece piece, const Target& target) const = 0;
-  /// Returns an upper bound on the temporaries of a piece with these extents, so that the planner
-  /// can cut until they fit. Those of passes that run once do not count.
+  /// Returns an upper bound on the scratch of a piece with these extents, so that the planner can
+  /// cut until that fits. Each temporary starts on `kTemporaryAlignment`. The bound may be 0 if
+  /// only passes that run once write any, as no cut shrinks those.
   [[nodiscard]] virtual std::int64_t pieceScratch(const LoopNest& nest, const Shape& extents,
                                                   int slices) const = 0;
   virtual void writeShader(ShaderBuilder& shader, const LoopNest& nest,

@@ -8,19 +8,19 @@
 
 namespace wgemm {
 
-/// What a binding's array holds, from the narrowest to the widest.
+/// The element type of a binding's array, from the narrowest to the widest.
 enum class Word : std::uint8_t { atomic, half, word, vec2, vec4 };
 
 /// The powers of two, in bytes and up to 16, that an operand's lines begin and end on.
 struct Alignment {
-  /// The widest word that stays within the lines, up to `mostBytes`, and at least a u32.
+  /// Returns the widest word that stays within the lines, up to `mostBytes`, and at least a u32.
   [[nodiscard]] Word widest(std::int64_t mostBytes) const;
 
   std::int64_t begin = 16, end = 16;
 };
-/// For lines along `axis`, where they are contiguous.
+/// The operand must be contiguous along `axis`, which its lines run along.
 Alignment alignmentOf(const LoopNest& nest, Operand operand, std::size_t axis);
-/// The stores that four neighbouring outputs take: one, unless the output's rows are misaligned.
+/// Returns how many stores four neighbouring outputs take: one, unless their rows are misaligned.
 int storesPerQuad(const LoopNest& nest);
 
 /// A cache looks up one line at a time, and fetches only the sectors that are read.
@@ -29,13 +29,13 @@ inline constexpr double kLookupBytes = 128, kSectorBytes = 32;
 struct Loader {
   enum class Kind : std::uint8_t { contiguous, gather, quantized };
 
-  /// The cache lines that a subgroup touches for each run, if `abreast` neighbouring threads fetch
-  /// consecutive runs of one line.
+  /// Returns how many cache lines a subgroup touches for each run, if `abreast` neighbouring
+  /// threads fetch consecutive runs of one row.
   [[nodiscard]] double lookups(int abreast) const;
 
   Kind kind = Kind::gather;
   bool alongK = true;
-  int run = 4;  ///< Elements a fetch.
+  int run = 4;  ///< The neighbouring elements that one fetch loads.
   Word word = Word::word;
   bool startsOnWords = true;
 
@@ -43,20 +43,20 @@ struct Loader {
   double instructions = 0;  ///< To fetch and decode one element.
   double bytes = 0;         ///< Of one element.
   double pitch = 0;         ///< Bytes from one element of a run to the next, up to a cache line.
-  double reads = 1;         ///< That it takes to fetch a run.
-  double registers = 0;     ///< That hold one fetched element.
+  double reads = 1;         ///< The load instructions of one run.
+  double registers = 0;     ///< For each fetched element.
 };
 
 struct LoaderRequest {
   int leastRun = 4;
-  /// The run of quantized codes, as far as their blocks allow.
+  /// The run that is wanted of quantized codes. Their blocks may force a shorter one.
   int codesRun = 8;
   bool mustRunAlongK = false;
 };
 
 Loader chooseLoader(const LoopNest& nest, Operand operand, const LoaderRequest& request = {});
 
-/// Reads element by element, whatever the layout.
+/// Returns a loader that reads element by element, whatever the layout.
 Loader plainLoader(const LoopNest& nest, Operand operand);
 
 }  // namespace wgemm

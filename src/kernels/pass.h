@@ -12,6 +12,8 @@ namespace wgemm {
 
 class Kernel;
 
+inline constexpr std::int64_t kTemporaryAlignment = 128;  ///< In bytes: a cache line.
+
 struct Pass {
   enum class When : std::uint8_t {
     eachPiece,

@@ -90,7 +90,7 @@ bool Schedule::addDispatches(const MappedNests& actual, int slices, Scratch scra
     if (!stage.dispatches.empty()) std::erase_if(passes, runsOnce);
     return addPasses(std::move(passes), builder);
   };
-  // There is mostly one piece, so it pays that the last one takes the nest and needs no copy.
+  // Most binds have a single piece, so the last piece takes the nest itself and saves a copy.
   Shape start(extents->size());
   for (Shape next = start; nextOutputs(nest, *extents, next); start = next) {
     if (!addPiece(nest, start)) return false;
@@ -99,18 +99,17 @@ bool Schedule::addDispatches(const MappedNests& actual, int slices, Scratch scra
 }
 
 bool Schedule::addPasses(Passes passes, StageBuilder& builder) const {
-  const auto isFallback = [&](std::size_t index) {
-    return index < passes.size() && passes[index].when == Pass::When::fallback;
-  };
-  for (std::size_t index = 0; index < passes.size(); ++index) {
-    Pass& pass = passes[index];
+  const auto add = [&](Pass& pass) {
     const CompiledPass& compiled = *std::ranges::find_if(compiled_, [&](const CompiledPass& known) {
       return known.kernel == pass.kernel && known.label == pass.label;
     });
-    const bool isBound = builder.add(pass.nest, compiled.geometry, compiled.shader);
-    if (!isBound && (isFallback(index) || !isFallback(index + 1))) return false;
-    if (!isBound || isFallback(index)) continue;
-    while (isFallback(index + 1)) ++index;
+    return builder.add(pass.nest, compiled.geometry, compiled.shader);
+  };
+  const auto isFallback = [](const Pass& pass) { return pass.when == Pass::When::fallback; };
+  for (auto pass = passes.begin(); pass != passes.end();) {
+    const std::span fallbacks(pass + 1, std::find_if_not(pass + 1, passes.end(), isFallback));
+    if (!add(*pass) && (fallbacks.empty() || !std::ranges::all_of(fallbacks, add))) return false;
+    pass += 1 + std::ssize(fallbacks);
   }
   return true;
 }
@@ -124,7 +123,7 @@ std::optional<std::int64_t> Schedule::leastScratch(const MappedNests& largest,
   const std::optional<std::int64_t> uncut =
       uncutScratch(passesOf({nest}, slices, largest, target), limits);
   if (!uncut || !pieceExtents(nest, limits, smallestPiece_, bound)) return std::nullopt;
-  return *uncut + bound(clampedExtents(nest, smallestPiece_));
+  return std::max(*uncut, bound(clampedExtents(nest, smallestPiece_)));
 }
 
 }  // namespace wgemm

@@ -21,10 +21,9 @@ std::int64_t layOutTemporaries(Passes& passes, std::int64_t scratchOffset) {
     bytes = std::max(bytes, footprint(pass.nest, kOut).end);
   }
 
-  constexpr std::int64_t kCacheLineBytes = 128;
   std::int64_t end = 0;
   for (Temporary& temporary : temporaries) {
-    temporary.offset = roundUp(end, kCacheLineBytes);
+    temporary.offset = roundUp(end, kTemporaryAlignment);
     end = saturatingSum(temporary.offset, temporary.bytes);
   }
   for (Pass& pass : passes) {

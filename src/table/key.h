@@ -9,11 +9,11 @@
 
 namespace wgemm {
 
-/// As Dawn for Node spells an adapter's name, so that all runtimes agree.
+/// Spells the adapter's name as Dawn for Node does, so that all runtimes agree.
 std::string adapterOf(const DeviceCaps& caps);
 
-/// Each size, rounded up to the next of 1, 2, 3, 4, 6, 8, 12, 16, 24 and so on. Up, because a
-/// kernel whose tiles just fill the GPU at one size does worst at the next.
+/// Rounds each size up to the next of 1, 2, 3, 4, 6, 8, 12, 16, 24 and so on. It rounds up because
+/// of wave quantization: a kernel whose tiles just fill the GPU at one size does worst at the next.
 ProblemShape bucketOf(const ProblemShape& extents);
 ProblemShape bucketOf(const TuningEntry& entry);
 
@@ -23,19 +23,19 @@ TuningEntry keyOf(std::string kind, const ProblemShape& extents, const DeviceCap
 /// Whether some size that `largest` can take falls in the entry's bucket.
 bool canReach(const LoopNest& largest, const TuningEntry& entry);
 
-/// Takes from `caps` what an entry's `features` lack. False if that is nothing.
+/// Takes from `caps` what an entry's `features` lack, and returns whether that is anything.
 bool keepToFeatures(DeviceCaps& caps, std::string_view features);
 
-/// A calibration with only its key filled in.
+/// Returns a calibration with only its key filled in.
 Calibration calibrationKeyOf(const DeviceCaps& caps);
 
-/// The first figure that no GPU could have, as "spread is 0.5; expected ...". Empty if none.
+/// Names the first figure that no GPU could have, as in "spread is 0.5; expected ...", if any.
 std::string flawOf(const Calibration& calibration);
 
-/// False if all was too noisy to tell.
+/// A calibration has no figures if every probe was too noisy.
 bool hasFigures(const Calibration& calibration);
 
-/// The table in the folder `tuning`.
+/// Returns the table in the folder `tuning`.
 const TuningTable& shippedTuning();
 
 }  // namespace wgemm

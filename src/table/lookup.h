@@ -17,16 +17,16 @@ struct FoundEntry {
   std::string borrowed{};
 };
 
-/// The entries for any size that `largest` can take, the nearest to its key first. The shipped
-/// table, which may be null, was not made on this machine, and so lends less than the user's.
+/// Returns the entries for any size that `largest` can take, the nearest to its key first. The
+/// shipped table, which may be null, was made elsewhere, so fewer of its entries may be borrowed.
 std::vector<FoundEntry> entriesFor(const TuningTable& table, const TuningTable* shipped,
                                    const LoopNest& largest, const TuningKinds& kinds,
                                    const Target& target);
 
-/// The device's own calibration, or else one of the same GPU, or null. Throws if it has a flaw.
+/// Returns the device's own calibration, or else one of the same GPU. Throws if it has a flaw.
 const Calibration* calibrationFor(const TuningTable& table, const DeviceCaps& caps);
 
-/// As `FoundEntry::borrowed`.
+/// Returns text like that of `FoundEntry::borrowed`.
 std::string howBorrowed(const Calibration& calibration, const DeviceCaps& caps);
 
 }  // namespace wgemm

@@ -53,6 +53,16 @@ TEST(AnyOperation, IsCutAtTheBindingLimitAndPreparesOnce) {
                            "store: scratch 0+256 out 512+128"));
 }
 
+TEST(AnyOperation, IsCutFurtherToFitLittleScratch) {
+  const OperationPlanner planner(toyOf(upTo(64)),
+                                 {.limits = {.maxStorageBufferBindingSize = 8192}});
+  Operands<Placement> operands = toyBuffers(30);
+  EXPECT_EQ(planner.run(operands).dispatches.size(), 3U);
+  operands.scratch = {.buffer = 4, .bufferBytes = planner.scratchBytes()};
+  EXPECT_EQ(operands.scratch.bufferBytes, 128 + 16 * 16);
+  EXPECT_EQ(planner.run(operands).dispatches.size(), 5U);
+}
+
 TEST(AnyOperation, ARowOfBlocksEndsWhereItsBytesDo) {
   // 96 weights would end on 16 bytes, but their three blocks have 102.
   const LoopNest nest = toy::Toy(1, 96).lower().nest;

@@ -68,7 +68,7 @@ class ToyKernel final : public Kernel {
   }
   [[nodiscard]] std::int64_t pieceScratch(const LoopNest& nest, const Shape& extents,
                                           int /*slices*/) const override {
-    return extents[nest.mAxis()] * kColumns * 4;
+    return kTemporaryAlignment + extents[nest.mAxis()] * kColumns * 4;
   }
   void writeShader(ShaderBuilder& shader, const LoopNest& /*nest*/,
                    const Target& /*target*/) const override {

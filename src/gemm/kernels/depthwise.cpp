@@ -1,4 +1,4 @@
-// Convolutions with one input channel a group. As products they are too thin to tile.
+// Serves convolutions with one input channel a group, whose products are too thin to tile.
 #include "gemm/kernels/gemm_kernel.h"
 #include "kernels/budget.h"
 

@@ -1,5 +1,5 @@
-// A block of sums in each thread's registers, fed straight from storage. It suits devices whose
-// workgroup memory is no faster than their cache.
+// Each thread keeps a block of accumulators, and reads its operands straight from storage. That
+// suits devices whose workgroup memory is no faster than their cache.
 #include <algorithm>
 
 #include "gemm/kernels/gemm_kernel.h"

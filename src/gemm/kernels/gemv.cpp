@@ -1,4 +1,4 @@
-// One to a few rows against a large b, whose bytes are all that counts. Transposed, it serves a few
+// Multiplies a few rows by a large b, which is bandwidth-bound. Transposed, it serves a few
 // columns.
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-// One output a thread. It applies to everything, and is what the others are measured against.
+// Each thread computes one output. It supports everything, and is the baseline for the others.
 #include "gemm/kernels/gemm_kernel.h"
 #include "kernels/budget.h"
 

@@ -1,4 +1,4 @@
-// The tensor cores, in whatever configurations the device reports.
+// Multiplies on the tensor cores, in whatever configurations the device reports.
 #include <algorithm>
 
 #include "gemm/kernels/staging.h"
@@ -9,7 +9,7 @@
 namespace wgemm {
 namespace {
 
-// Tried, by compiling them, on a device that has matrices and no adapter to list them.
+// These are tried, by compiling them, on a device that has matrices and no adapter to list them.
 constexpr std::array<MatrixConfig, 7> kKnownConfigs{{
     {DType::f16, DType::f32, 16, 16, 16},
     {DType::f16, DType::f32, 8, 16, 16},
@@ -43,7 +43,7 @@ std::string needsOf(const MatrixConfig& config, bool legacy) {
                      config.k, bytesOf(config.input) * 8, bytesOf(config.result) * 8, legacy);
 }
 
-/// The size that subgroups are pinned to, or 0.
+/// Returns the size that subgroups are pinned to, or 0.
 int matrixPin(const Target& target) {
   if (const int narrow = narrowSubgroupSize(target)) return narrow;
   const DeviceCaps& caps = target.caps;
@@ -52,7 +52,7 @@ int matrixPin(const Target& target) {
   return pins ? 32 : 0;
 }
 
-/// The size that subgroups have, or failing that the largest that they may have.
+/// Returns the size that subgroups have, or failing that the largest that they may have.
 int subgroupSize(const Target& target) {
   const int pinned = matrixPin(target);
   return pinned != 0 ? pinned : target.caps.subgroupMaxSize;
@@ -271,7 +271,7 @@ std::string whyMatrixUnsupported(const LoopNest& lowered, const Target& target) 
 struct MatrixTile {
   int tileM, tileN, subgroupsM, subgroupsN;
 };
-// Those of 144 spare a size just past a power of two a second, nearly empty wave of workgroups.
+// Tiles of 144 avoid wave quantization when a size is just over a power of two.
 constexpr std::array<MatrixTile, 17> kMatrixTiles{{
     {128, 128, 2, 4},
     {128, 128, 2, 2},
@@ -314,8 +314,8 @@ bool losesPrecisionInVain(const MatrixConfig& config, const Target& target) {
          std::ranges::any_of(offered(target.caps), sumsInF32);
 }
 
-/// The form that was faster on average, by the outputs of a subgroup and the steps along k.
-Mainloop loopFor(int outputs, std::int64_t steps, const Profile& profile) {
+/// Returns the mainloop that is faster on average for so many outputs a subgroup and steps of k.
+Mainloop mainloopFor(int outputs, std::int64_t steps, const Profile& profile) {
   // Over few steps, the tiles that are fetched in vain cost more than is gained. So they do where
   // small workgroups hide each other's reads anyway.
   return {.prefetch = outputs >= 64 * 64 && steps >= 16 ? kAcrossSteps : kWithinStep,
@@ -341,8 +341,8 @@ Kernels matrixCandidates(const LoopNest& lowered, const Target& target) {
     const bool legacy = takesLegacySyntax(config, target);
     for (const auto& [tileM, tileN, subgroupsM, subgroupsN] : kMatrixTiles) {
       for (const int tileK : {16, 32, 64, 128}) {
-        const Mainloop loop = loopFor(tileM * tileN / (subgroupsM * subgroupsN),
-                                      lowered.k().value / tileK, target.profile);
+        const Mainloop loop = mainloopFor(tileM * tileN / (subgroupsM * subgroupsN),
+                                          lowered.k().value / tileK, target.profile);
         for (const bool realign : {false, true}) {
           if (realign && !misaligned) continue;
           kernels.push_back(std::make_unique<SubgroupMatrix>(

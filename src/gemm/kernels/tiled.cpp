@@ -1,5 +1,5 @@
-// Tiles in workgroup memory and a block of sums in each thread's registers. It needs no optional
-// feature, so it is what a stock browser runs.
+// The classic SIMT kernel: it stages tiles in workgroup memory, and each thread keeps a block of
+// accumulators in registers. It needs no optional feature, so it is what a stock browser runs.
 #include <numeric>
 
 #include "gemm/kernels/staging.h"

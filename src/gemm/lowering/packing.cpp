@@ -64,7 +64,8 @@ Packing packWeights(const StoredTensor& b, const std::vector<std::size_t>& order
     packing.strides[axis] = stride;
     stride = saturatingProduct(stride, b.shape[axis].value);
     if (step != rowRank) continue;
-    // Long rows start on a cache line; short ones, where that would waste much, on one load.
+    // Long rows start on a cache line. That would waste much on short ones, which start on 16
+    // bytes.
     const std::int64_t rowAlignment = stride * elementBytes > 1024 ? 128 : 16;
     stride = roundUp(stride, rowAlignment / elementBytes);
   }
