@@ -41,7 +41,7 @@ CostModel::Launches CostModel::launchesOf(const ProblemShape& extents) const {
     pieces *= static_cast<double>(count);
   }
   const std::int64_t workgroups = workgroupCount(geometry_, each);
-  const std::int64_t flops = flopsOf(each);
+  const std::int64_t flops = flopsOf(geometry_, each);
   if (flops <= profile_->dispatchFlops) return {pieces, workgroups, each.k};
   const std::int64_t dispatches = ceilDiv(flops, profile_->dispatchFlops);
   return {pieces * static_cast<double>(dispatches), ceilDiv(workgroups, dispatches), each.k};

@@ -22,7 +22,7 @@ struct CostModel {
 
   /// With `slices` at 0 the kernel writes the output itself; else its sums go through scratch.
   [[nodiscard]] ByGpu seconds(const ProblemShape& extents, int slices) const;
-  /// Those of one dispatch, with k not split.
+  /// Returns the workgroups of one dispatch, without split-K.
   [[nodiscard]] std::int64_t workgroupsAtOnce(const ProblemShape& extents) const;
 
   bool matricesSumInF16 = false;

@@ -2,6 +2,7 @@
 // guesses from the number of bits.
 #pragma once
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
@@ -20,6 +21,10 @@ enum class Scales : std::uint8_t {
 struct Format {
   [[nodiscard]] bool isQuantized() const { return scales != Scales::none; }
   [[nodiscard]] double bytesPerElement() const { return 1.0 * blockBytes / blockSize; }
+  /// Returns the width by which runs are sized: an element's, rounded down to a power of two.
+  [[nodiscard]] int runBits() const {
+    return static_cast<int>(std::bit_floor(static_cast<unsigned>(8 * blockBytes / blockSize)));
+  }
 
   std::string_view name;  ///< Tuning keys contain it, so it must be unique and never change.
   /// A block is the smallest group of elements that fills whole bytes and can be decoded alone.
@@ -36,7 +41,7 @@ struct Format {
   int bits = scales == Scales::inBlock ? 8 : 8 * blockBytes / blockSize;
 };
 
-/// `u8` is the format of 8-bit codes. The type must be a valid one.
+/// The type must be a valid one. `u8` gives plain bytes, which are no codes.
 const Format& formatOf(DType dtype);
 
 /// Returns the format of MatMulNBits codes. Throws, naming `field`, if there is none of that width.

@@ -39,6 +39,7 @@ constexpr auto kFormats = std::to_array<Format>({
     // name, elements and bytes of a block, scales, WGSL loader, host decoder, fits f16
     {"f32", 1, 4, Scales::none,     "load/contiguous", decodeF32,     false},
     {"f16", 1, 2, Scales::none,     "load/contiguous", decodeF16,     true},
+    {"u8",  1, 1, Scales::none,     "load/gather",     decodeCode<8>, true},
     {"q4",  2, 1, Scales::separate, "load/quantized",  decodeCode<4>, true},
     {"q8",  1, 1, Scales::separate, "load/quantized",  decodeCode<8>, true},
 });
@@ -48,7 +49,7 @@ consteval const Format* formatNamed(std::string_view name) {
   return &*std::ranges::find(kFormats, name, &Format::name);
 }
 
-constexpr std::array kFormatsOfDTypes{formatNamed("f32"), formatNamed("f16"), formatNamed("q8")};
+constexpr std::array kFormatsOfDTypes{formatNamed("f32"), formatNamed("f16"), formatNamed("u8")};
 static_assert(kFormatsOfDTypes.size() == kDTypeNames.size());
 
 }  // namespace

@@ -26,9 +26,9 @@ std::string kindOf(const LoopNest& product, Operand operand) {
     kind += " unaligned";
   }
   if (!product.isImage(operand)) return kind;
-  const Window& window = product.window.value();
-  return fmt::format("{} in patches of {}x{} every {}x{}", kind, window.rows.taps,
-                     window.columns.taps, window.rows.stride, window.columns.stride);
+  const Im2col& im2col = product.im2col.value();
+  return fmt::format("{} in patches of {}x{} every {}x{}", kind, im2col.rows.taps,
+                     im2col.columns.taps, im2col.rows.stride, im2col.columns.stride);
 }
 
 }  // namespace

@@ -32,7 +32,7 @@ int cursorRegisters(const LoopNest& nest, Operand operand, const Loader& loader)
 }
 
 int runRegisters(const LoopNest& nest, Operand operand, const Loader& loader) {
-  const int words = loader.run * nest[operand].bits() / 32;
+  const int words = loader.run * nest[operand].format->runBits() / 32;
   const int inside = nest.isImage(operand) ? 1 : 0;
   switch (loader.kind) {
     case Loader::Kind::contiguous:

@@ -2,9 +2,10 @@
 
 namespace wgemm {
 
-std::int64_t flopsOf(const ProblemShape& extents) {
+std::int64_t flopsOf(const Geometry& geometry, const ProblemShape& extents) {
   return saturatingProduct(
-      saturatingProduct(saturatingProduct(extents.batch, extents.m), extents.n), 2 * extents.k);
+      saturatingProduct(saturatingProduct(extents.batch, extents.m), extents.n),
+      geometry.flopsPerPoint * extents.k);
 }
 
 std::int64_t workgroupCount(const Geometry& geometry, const ProblemShape& extents) {

@@ -33,6 +33,7 @@ struct Geometry {
   int accumulators = 1;  ///< Of each thread.
   int workgroupBytes = 0;
   bool perThread = false;
+  int flopsPerPoint = 2;  ///< For each iteration of the loop nest. It bounds a dispatch's time.
 };
 
 /// The work of one workgroup, counted for the cost model.
@@ -139,7 +140,7 @@ inline std::string alwaysSupported(const LoopNest& /*lowered*/, const Target& /*
 /// The name and the `needs` of every kernel that uses subgroup matrices begin with this.
 inline constexpr std::string_view kMatrixPrefix = "subgroup_matrix";
 
-std::int64_t flopsOf(const ProblemShape& extents);
+std::int64_t flopsOf(const Geometry& geometry, const ProblemShape& extents);
 /// Counts the workgroups of one slice of k.
 std::int64_t workgroupCount(const Geometry& geometry, const ProblemShape& extents);
 

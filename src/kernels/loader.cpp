@@ -14,7 +14,7 @@ std::int64_t alignedBytes(std::int64_t elements, int bits) {
 
 bool runsAlongK(const LoopNest& nest, Operand operand) {
   if (nest.isImage(operand))
-    return !nest.window->columns.pitch.is(1) || nest.window->channelPitch.is(1);
+    return !nest.im2col->columns.pitch.is(1) || nest.im2col->channelPitch.is(1);
   const Sizes& strides = nest[operand].strides;
   return strides[nest.kAxis()].is(1) || !strides[nest.outerAxis(operand)].is(1);
 }
@@ -24,12 +24,13 @@ bool isContiguous(const LoopNest& nest, Operand operand, bool alongK, int run) {
     return nest[operand].strides[alongK ? nest.kAxis() : nest.outerAxis(operand)].is(1);
   }
   // A run must stay within one pixel, which is either inside the image or not.
-  const Window& window = *nest.window;
-  return alongK && window.channelsLast && window.channelPitch.is(1) && window.channels % run == 0;
+  const Im2col& im2col = *nest.im2col;
+  return alongK && im2col.channelsLast && im2col.channelPitch.is(1) && im2col.channels % run == 0;
 }
 
 Loader quantizedLoader(const LoopNest& nest, Operand operand, int wantedRun) {
-  const int bits = nest[operand].bits();
+  const Format& format = *nest[operand].format;
+  const int bits = format.runBits();
   const auto block = static_cast<int>(nest.scaleBlock(operand));
   // A run is at least a whole word, and the eight values that `x_halves` gives.
   const int run = std::clamp(wantedRun, std::max(8, 32 / bits), std::min(block, 128 / bits));
@@ -37,10 +38,10 @@ Loader quantizedLoader(const LoopNest& nest, Operand operand, int wantedRun) {
           .run = run,
           .word = alignmentOf(nest, operand, nest.kAxis()).widest(run * bits / 8),
           .instructions = 2.6 + 20.0 / run,
-          .bytes = bits / 8.0 + 2.0 / block,
-          .pitch = bits / 8.0,
+          .bytes = format.bytesPerElement() + (format.scales == Scales::separate ? 2.0 / block : 0),
+          .pitch = format.bytesPerElement(),
           .reads = 2,
-          .registers = bits / 32.0 + 2.0 / run};
+          .registers = format.bytesPerElement() / 4 + 2.0 / run};
 }
 
 Loader gatherLoader(const LoopNest& nest, Operand operand, bool alongK, int run) {
@@ -80,9 +81,9 @@ Alignment alignmentOf(const LoopNest& nest, Operand operand, std::size_t axis) {
     length = (length % view.kBlock == 0 ? length / view.kBlock : 1) * view.strides[axis].factor;
   }
   if (nest.isImage(operand)) {
-    const Window& window = *nest.window;
-    begin = std::gcd(begin, std::gcd(window.rows.pitch.factor, window.columns.pitch.factor));
-    if (axis == nest.kAxis()) length = window.channels;
+    const Im2col& im2col = *nest.im2col;
+    begin = std::gcd(begin, std::gcd(im2col.rows.pitch.factor, im2col.columns.pitch.factor));
+    if (axis == nest.kAxis()) length = im2col.channels;
   }
   return {alignedBytes(begin, view.bits()),
           std::max(alignedBytes(length, view.bits()), alignedBytes(view.padding, view.bits()))};

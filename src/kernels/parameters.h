@@ -35,25 +35,28 @@ void forEachParameter(const LoopNest& nest, std::int64_t firstWorkgroup, const V
     const View& view = nest[operand];
     visitIndex(operand.name, view, view.startsBinding ? Size(0) : view.offset);
   }
+  for (const Coordinate& coordinate : nest.coordinates) {
+    visitIndex(coordinate.name, coordinate, coordinate.offset);
+  }
   if (nest.attributes) {
     nest.attributes->forEachParameter([&](std::string_view name, Span words) {
       words.size() == 1 ? visit(name, "", words[0]) : visit(name, "", words);
     });
   }
 
-  if (!nest.window) return;
-  const Window& window = *nest.window;
-  visitIndex("pixel", window.pixel, window.pixel.offset);
-  visit("first", "_tap", window.tap.offset);
-  visit("input", "_rows", window.rows.input);
-  visit("input", "_columns", window.columns.input);
-  visit("output", "_rows", window.rows.output);
-  visit("output", "_columns", window.columns.output);
-  visit("row", "_pad", window.rows.padBefore);
-  visit("column", "_pad", window.columns.padBefore);
-  visit("row", "_pitch", window.rows.pitch);
-  visit("column", "_pitch", window.columns.pitch);
-  visit("channel", "_pitch", window.channelPitch);
+  if (!nest.im2col) return;
+  const Im2col& im2col = *nest.im2col;
+  visitIndex("pixel", im2col.pixel, im2col.pixel.offset);
+  visit("first", "_tap", im2col.tap.offset);
+  visit("input", "_rows", im2col.rows.input);
+  visit("input", "_columns", im2col.columns.input);
+  visit("output", "_rows", im2col.rows.output);
+  visit("output", "_columns", im2col.columns.output);
+  visit("row", "_pad", im2col.rows.padBefore);
+  visit("column", "_pad", im2col.columns.padBefore);
+  visit("row", "_pitch", im2col.rows.pitch);
+  visit("column", "_pitch", im2col.columns.pitch);
+  visit("channel", "_pitch", im2col.channelPitch);
 }
 
 /// Calls `visit(size)` for each of those numbers.

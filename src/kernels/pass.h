@@ -31,8 +31,8 @@ struct Pass {
 };
 using Passes = std::vector<Pass>;
 
-/// Some outputs of a problem, which passes are wanted for. When shaders are written it is the whole
-/// problem at its largest, with sizes that are only as exact as every piece allows.
+/// A piece is the block of outputs that one list of passes computes. When shaders are written, it
+/// is the whole problem at its largest, and only what holds for every piece is known of its sizes.
 struct Piece {
   /// In the kernel's mapping. There are several if k is cut too, which only split-K allows.
   std::vector<LoopNest> alongK;

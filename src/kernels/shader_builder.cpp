@@ -74,19 +74,19 @@ void ShaderBuilder::addParameters() {
 }
 
 void ShaderBuilder::addImage() {
-  const Window& window = nest_->window.value();
+  const Im2col& im2col = nest_->im2col.value();
   for (const auto& [name, direction] :
-       {std::pair("ROW", &window.rows), std::pair("COLUMN", &window.columns)}) {
+       {std::pair("ROW", &im2col.rows), std::pair("COLUMN", &im2col.columns)}) {
     constant(fmt::format("{}_TAPS", name), direction->taps);
     constant(fmt::format("{}_STRIDE", name), direction->stride);
     constant(fmt::format("{}_DILATION", name), direction->dilation);
     flag(fmt::format("{}_PADDED", name), direction->padded);
   }
-  constant("CHANNELS", window.channels);
-  flag("CHANNELS_LAST", window.channelsLast);
-  flag("IMAGES_STACKED", !window.stackedImages.is(1));
+  constant("CHANNELS", im2col.channels);
+  flag("CHANNELS_LAST", im2col.channelsLast);
+  flag("IMAGES_STACKED", !im2col.stackedImages.is(1));
   include("common/origin", "pixel");
-  include("address/image", window.operand.name);
+  include("address/image", im2col.operand.name);
 }
 
 void ShaderBuilder::addLoader(Operand operand, const Loader& loader) {

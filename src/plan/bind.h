@@ -6,7 +6,8 @@
 namespace wgemm {
 
 /// Takes the tuned schedule, or else the cheapest, that can bind the operands within `scratch`. If
-/// none can do with so little, it takes the one that it would take with more.
+/// none fits, it returns the preferred stage, so that the caller can report the scratch that it
+/// needs.
 Stage bestStage(std::span<const Schedule> schedules, const MappedNests& actual,
                 const StoredTensor& out, const Operands<std::int64_t>& bufferBytes, Scratch scratch,
                 const Target& target);

@@ -39,8 +39,8 @@ class Operation {
   [[nodiscard]] virtual Declaration declaration() const = 0;
   [[nodiscard]] virtual std::span<const Family* const> families() const = 0;
   [[nodiscard]] virtual const Mapping& canonicalMapping() const = 0;
-  /// Returns the `kind` of its tuning entries: all but the sizes that decides which kernel is
-  /// fastest. Stored tables must match it exactly, so it can never change for a given problem.
+  /// Returns the `kind` of its tuning entries, which names everything but the sizes that affects
+  /// which kernel is fastest. Stored tables must match it, so it can never change for a problem.
   [[nodiscard]] virtual std::string tuningKind(const LoopNest& canonical) const = 0;
 
   /// `cap` bounds the sizes that `Missing::takeLargest` takes.

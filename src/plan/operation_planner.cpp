@@ -37,9 +37,10 @@ OperationPlanner::OperationPlanner(std::shared_ptr<const Operation> operation,
     const TuningTable* shipped = options.shippedTuning ? &shippedTuning() : nullptr;
     addTuned(tuning, shipped, *operation_, largest, target_, candidates_);
   }
-  schedules_ =
-      selectSchedules(candidates_, largest, target_, Planner::kMaxShaders - shaders().size());
-  for (Schedule& schedule : schedules_) schedule.writeShaders(target_, shaders_);
+  for (Schedule& schedule : selectSchedules(candidates_, largest, target_)) {
+    if (!schedule.writeShaders(target_, shaders_)) break;
+    schedules_.push_back(std::move(schedule));
+  }
 }
 
 Stage OperationPlanner::run(const Operands<Placement>& operands) const {

@@ -56,10 +56,7 @@ void narrowTo(LoopNest& nest, const Shape& start, const Shape& extents) {
     }
   };
   for (const Operand operand : nest.operands()) advance(nest[operand], nest[operand].kBlock);
-  if (nest.window) {
-    advance(nest.window->pixel, 1);
-    advance(nest.window->tap, 1);
-  }
+  nest.forEachCoordinate([&](Index& index) { advance(index, 1); });
   for (std::size_t axis = 0; axis < start.size(); ++axis) {
     std::int64_t& extent = nest.extents[axis].value;
     extent = std::min(extents[axis], extent - start[axis]);
@@ -100,20 +97,20 @@ std::optional<Shape> smallestPiece(const LoopNest& largest, const Limits& limits
   Shape least(largest.extents.size(), 1);
   // A piece of k must begin where a block of codes does, or one of an image loader's runs.
   constexpr std::int64_t kLongestRun = 32;
-  if (largest.window && largest.window->channelsLast) least.back() = kLongestRun;
+  if (largest.im2col && largest.im2col->channelsLast) least.back() = kLongestRun;
   for (const Operand operand : largest.operands()) {
     least.back() = std::max(least.back(), largest[operand].kBlock);
   }
   std::optional<Shape> smallest = pieceExtents(largest, limits, least, bound);
   // Smaller images have more border, so as many pixels reach further and must be cut finer.
   constexpr std::int64_t kFewPixels = 16;
-  const bool imagesVary = largest.window && !(largest.window->rows.input.fixed() &&
-                                              largest.window->columns.input.fixed());
+  const bool imagesVary = largest.im2col && !(largest.im2col->rows.input.fixed() &&
+                                              largest.im2col->columns.input.fixed());
   for (std::size_t axis = 0; smallest && axis < smallest->size(); ++axis) {
     std::int64_t& extent = (*smallest)[axis];
     if (extent >= largest.extents[axis].value) {
       extent = kNeverCut;
-    } else if (imagesVary && !largest.window->pixel.strides[axis].is(0)) {
+    } else if (imagesVary && !largest.im2col->pixel.strides[axis].is(0)) {
       extent = std::min(extent, kFewPixels);
     }
   }
@@ -141,14 +138,12 @@ void allowCuts(LoopNest& nest, const Limits& limits, const Shape& smallest) {
     return moves;
   };
 
-  bool windowMoves = false;
-  if (nest.window) {
-    const bool pixelsMove = loosen(nest.window->pixel, 1);
-    windowMoves = loosen(nest.window->tap, 1) || pixelsMove;
-  }
+  // The rows of an image that a piece reads depend on its coordinates.
+  bool patchesMove = false;
+  nest.forEachCoordinate([&](Index& index) { patchesMove = loosen(index, 1) || patchesMove; });
   for (const Operand operand : nest.operands()) {
     View& view = nest[operand];
-    const bool moves = loosen(view, view.kBlock) || (windowMoves && nest.isImage(operand));
+    const bool moves = loosen(view, view.kBlock) || (patchesMove && nest.isImage(operand));
     const bool inSharedBinding =
         operand == kOut ? nest.isOutputBindingShared() : nest.sharesOutputBinding(operand);
     view.startsBinding = !moves && !inSharedBinding && startsOnBinding(view, limits);

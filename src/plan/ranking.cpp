@@ -89,9 +89,9 @@ void Ranking::addEstimate(const CostModel& cost, const ProblemShape& extents, in
 
 double Ranking::typical() const {
   const std::size_t gpus = profile_->gpus.size();
-  double nest = 1;
-  for (std::size_t gpu = 0; gpu < gpus; ++gpu) nest *= fastest_[gpu];
-  return std::pow(nest, 1.0 / static_cast<double>(gpus));
+  double product = 1;
+  for (std::size_t gpu = 0; gpu < gpus; ++gpu) product *= fastest_[gpu];
+  return std::pow(product, 1.0 / static_cast<double>(gpus));
 }
 
 Rank Ranking::rankOf(const Estimate& estimate, double typicalSeconds) const {

@@ -2,6 +2,7 @@
 
 #include "plan/temporaries.h"
 #include "problem/footprint.h"
+#include "support/fail.h"
 
 namespace wgemm {
 namespace {
@@ -61,15 +62,13 @@ ScratchBound Schedule::scratchBound(const LoopNest& nest, int slices) const {
   };
 }
 
-void Schedule::addShaderKeys(std::set<ShaderKey>& keys) const {
-  for (const Pass& pass : uncompiled_) keys.insert(shaderKeyOf(pass, *algorithm_.candidate));
-}
-
-void Schedule::writeShaders(const Target& target, ShaderSet& shaders) {
+bool Schedule::writeShaders(const Target& target, ShaderSet& shaders) {
+  if (!shaders.hasRoomFor(uncompiled_, *algorithm_.candidate)) return false;
   for (const Pass& pass : std::exchange(uncompiled_, {})) {
     compiled_.push_back({pass.kernel, pass.label, shaders.add(pass, *algorithm_.candidate, target),
                          pass.kernel->geometry(pass.nest, target)});
   }
+  return true;
 }
 
 bool Schedule::addDispatches(const MappedNests& actual, int slices, Scratch scratch,
@@ -100,10 +99,12 @@ bool Schedule::addDispatches(const MappedNests& actual, int slices, Scratch scra
 
 bool Schedule::addPasses(Passes passes, StageBuilder& builder) const {
   const auto add = [&](Pass& pass) {
-    const CompiledPass& compiled = *std::ranges::find_if(compiled_, [&](const CompiledPass& known) {
+    const auto compiled = std::ranges::find_if(compiled_, [&](const CompiledPass& known) {
       return known.kernel == pass.kernel && known.label == pass.label;
     });
-    return builder.add(pass.nest, compiled.geometry, compiled.shader);
+    if (compiled == compiled_.end())
+      fail(ErrorCode::internal, "the pass \"{}\" has no shader", pass.label);
+    return builder.add(pass.nest, compiled->geometry, compiled->shader);
   };
   const auto isFallback = [](const Pass& pass) { return pass.when == Pass::When::fallback; };
   for (auto pass = passes.begin(); pass != passes.end();) {

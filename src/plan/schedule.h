@@ -25,10 +25,9 @@ class Schedule {
   [[nodiscard]] const Algorithm& algorithm() const { return algorithm_; }
   [[nodiscard]] const Kernel& kernel() const { return *algorithm_.candidate->kernel; }
 
-  /// Adds the keys of the shaders that `writeShaders` will write.
-  void addShaderKeys(std::set<ShaderKey>& keys) const;
-  /// Call this once, before `addDispatches`.
-  void writeShaders(const Target& target, ShaderSet& shaders);
+  /// Call this once, before `addDispatches`. It writes nothing and returns false if `shaders` has
+  /// no room for them all.
+  bool writeShaders(const Target& target, ShaderSet& shaders);
 
   /// Cuts the work into pieces whose temporaries fit `scratch`, and adds the passes of each.
   /// Returns false if the operands cannot be brought within their bindings; `builder` is then of no

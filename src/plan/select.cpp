@@ -12,8 +12,8 @@ namespace {
 constexpr double kNever = std::numeric_limits<double>::infinity();
 /// Another shader is worth its compile time if some size gets this much faster.
 constexpr double kWorthwhileGain = 1.12;
-/// A tuned kernel will be taken in any case. This factor on its score takes it before a rival that
-/// is only a little better at other sizes, which then needs no shader of its own.
+/// A tuned kernel needs no gain to be taken, so this decides only its turn. It goes before a rival
+/// that is just a little better at other sizes, and often spares that one a shader.
 constexpr double kTunedCredit = kWorthwhileGain * kWorthwhileGain;
 
 /// Goes from the least value of a size to its largest, in at most `count` steps of equal ratio.
@@ -70,11 +70,8 @@ std::vector<ProblemShape> samplesOf(const LoopNest& nest,
 class Selector {
  public:
   Selector(const std::vector<Candidate>& candidates, const MappedNests& largest,
-           const Target& target, std::size_t maxShaders)
-      : algorithms_(algorithmsOf(candidates)),
-        largest_(&largest),
-        target_(&target),
-        maxShaders_(maxShaders) {
+           const Target& target)
+      : algorithms_(algorithmsOf(candidates)), largest_(&largest), target_(&target) {
     if (algorithms_.empty()) failWithoutKernel(candidates, target);
     for (const ProblemShape& shape : samplesOf(largest.canonical(), candidates)) {
       const auto shapeIn = [&](const Mapping& mapping) { return largest.convert(shape, mapping); };
@@ -86,7 +83,7 @@ class Selector {
     }
   }
 
-  /// Takes up to `most` schedules. Their shaders count against those of earlier calls too.
+  /// Takes up to `most` schedules.
   std::vector<Schedule> select(bool onlySplitK, std::size_t most) {
     std::vector<std::size_t> open;
     for (std::size_t index = 0; index < algorithms_.size(); ++index) {
@@ -102,7 +99,6 @@ class Selector {
       std::optional<Schedule> schedule =
           Schedule::create(algorithms_[*index], slices, *largest_, *target_);
       if (!schedule) continue;
-      if (!reserveShaders(*schedule)) break;
       schedules.push_back(std::move(*schedule));
       for (Sample& sample : samples_) {
         sample.best =
@@ -129,7 +125,7 @@ class Selector {
       const double before = sample.best == kNever ? 1 : sample.best;
       if (sample.tuned == index) {
         const double fastest = std::ranges::min(sample.ranks, {}, &Rank::seconds).seconds;
-        score += std::log(before / fastest * kTunedCredit);
+        score += std::log(before / (fastest / kTunedCredit));
         isWorthwhile = true;
       } else if (const double seconds = sample.ranks[index].seconds; seconds < sample.best) {
         score += std::log(before / seconds);
@@ -152,28 +148,17 @@ class Selector {
     return best;
   }
 
-  bool reserveShaders(const Schedule& schedule) {
-    std::set<ShaderKey> keys = shaders_;
-    schedule.addShaderKeys(keys);
-    if (keys.size() > maxShaders_) return false;
-    shaders_ = std::move(keys);
-    return true;
-  }
-
   std::vector<Algorithm> algorithms_;
   const MappedNests* largest_;
   const Target* target_;
-  std::size_t maxShaders_;
   std::vector<Sample> samples_;
-  std::set<ShaderKey> shaders_;
 };
 
 }  // namespace
 
 std::vector<Schedule> selectSchedules(const std::vector<Candidate>& candidates,
-                                      const MappedNests& largest, const Target& target,
-                                      std::size_t maxShaders) {
-  Selector selector(candidates, largest, target, maxShaders);
+                                      const MappedNests& largest, const Target& target) {
+  Selector selector(candidates, largest, target);
   const Limits& limits = target.caps.limits;
   const LoopNest& nest = largest.canonical();
   const std::optional<Shape> smallest = smallestPiece(nest, limits);
@@ -181,12 +166,11 @@ std::vector<Schedule> selectSchedules(const std::vector<Candidate>& candidates,
   const bool onlySplitK = cutsK && nest.isFixed();
 
   // Only split-K can cut k, or join operands that lie too far apart for one binding. It may never
-  // be the fastest, so it is chosen by itself, and first, while there are shaders to spare.
-  const bool needsFallback = !onlySplitK && (cutsK || mayLieApart(nest, limits));
-  std::vector<Schedule> fallback = selector.select(true, needsFallback ? 1 : 0);
-  std::vector<Schedule> schedules =
-      selector.select(onlySplitK, std::numeric_limits<std::size_t>::max());
-  std::ranges::move(fallback, std::back_inserter(schedules));
+  // be the fastest, so it is chosen by itself, and goes first so that it is sure of its shaders.
+  std::vector<Schedule> schedules;
+  if (!onlySplitK && (cutsK || mayLieApart(nest, limits))) schedules = selector.select(true, 1);
+  std::ranges::move(selector.select(onlySplitK, std::numeric_limits<std::size_t>::max()),
+                    std::back_inserter(schedules));
   if (schedules.empty()) {
     fail(ErrorCode::limitExceeded,
          "the operands cannot be cut into pieces within maxStorageBufferBindingSize, {} bytes",

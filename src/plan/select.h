@@ -5,9 +5,8 @@
 
 namespace wgemm {
 
-/// The schedules take at most `maxShaders` between them. Throws if none can run the problem.
+/// Returns the most useful first, with no shaders written. Throws if none can run the problem.
 std::vector<Schedule> selectSchedules(const std::vector<Candidate>& candidates,
-                                      const MappedNests& largest, const Target& target,
-                                      std::size_t maxShaders);
+                                      const MappedNests& largest, const Target& target);
 
 }  // namespace wgemm

@@ -49,11 +49,18 @@ bool StageBuilder::add(LoopNest& nest, const Geometry& geometry, std::size_t sha
   }
   for (const Operand operand : nest.operands()) {
     const Operand owner = nest.sharesOutputBinding(operand) ? kOut : operand;
-    nest[operand].offset.value -= starts[owner.index] * 8 / nest[operand].bits();
+    View& view = nest[operand];
+    view.offset.value -= starts[owner.index] * 8 / view.bits();
+    // A pass that was built with a stale offset would otherwise use the wrong memory in silence.
+    const bool isCompiledIn = view.startsBinding || view.offset.fixed();
+    if (isCompiledIn && view.offset.value != 0 && !footprint(nest, operand).empty()) {
+      fail(ErrorCode::internal, "the shader takes {} to start its binding, and it does not",
+           operand.name);
+    }
   }
 
   ProblemShape extents = shapeOf(nest);
-  const std::int64_t flops = flopsOf(extents);
+  const std::int64_t flops = flopsOf(geometry, extents);
   extents.batch *= nest.slices.value;
   const std::int64_t workgroups = workgroupCount(geometry, extents);
   const std::int64_t dispatches =

@@ -30,7 +30,6 @@ std::int64_t layOutTemporaries(Passes& passes, std::int64_t scratchOffset) {
     for (const Operand operand : pass.nest.operands()) {
       View& view = pass.nest[operand];
       if (!view.isTemporary()) continue;
-      view.buffer = Slot::scratch;
       view.offset.value += (scratchOffset + temporaryOf(view).offset) * 8 / view.bits();
     }
   }

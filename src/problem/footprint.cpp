@@ -23,39 +23,39 @@ Interval intervalOf(const LoopNest& nest, const Index& index) {
 }
 
 /// Covers the whole input rows under the nest's pixels, and the channels under its range of k.
-Interval windowInterval(const LoopNest& nest, const Window& window) {
-  const Window::SpatialAxis& rows = window.rows;
+Interval patchInterval(const LoopNest& nest, const Im2col& im2col) {
+  const Im2col::SpatialAxis& rows = im2col.rows;
   const auto inputRow = [&](std::int64_t pixel, std::int64_t tap) {
-    const std::int64_t stacked = pixel / window.columns.output.value;
+    const std::int64_t stacked = pixel / im2col.columns.output.value;
     const std::int64_t row =
         stacked % rows.output.value * rows.stride + tap * rows.dilation - rows.padBefore.value;
     return stacked / rows.output.value * rows.input.value +
            std::clamp<std::int64_t>(row, 0, rows.input.value - 1);
   };
-  const Interval pixels = intervalOf(nest, window.pixel);
-  Interval channels{0, window.channels - 1};
-  if (!window.channelsLast) {
-    const Interval ks = intervalOf(nest, window.tap);
-    const std::int64_t taps = rows.taps * window.columns.taps;
+  const Interval pixels = intervalOf(nest, im2col.pixel);
+  Interval channels{0, im2col.channels - 1};
+  if (!im2col.channelsLast) {
+    const Interval ks = intervalOf(nest, im2col.tap);
+    const std::int64_t taps = rows.taps * im2col.columns.taps;
     channels = {ks.first / taps, ks.last / taps};
   }
-  return {inputRow(pixels.first, 0) * rows.pitch.value + channels.first * window.channelPitch.value,
+  return {inputRow(pixels.first, 0) * rows.pitch.value + channels.first * im2col.channelPitch.value,
           inputRow(pixels.last, rows.taps - 1) * rows.pitch.value +
-              (window.columns.input.value - 1) * window.columns.pitch.value +
-              channels.last * window.channelPitch.value};
+              (im2col.columns.input.value - 1) * im2col.columns.pitch.value +
+              channels.last * im2col.channelPitch.value};
 }
 
-std::int64_t windowReach(const Window& window, std::size_t axis, bool alongK, std::int64_t length) {
-  const Window::SpatialAxis& rows = window.rows;
-  if (alongK && !window.channelsLast) {
-    const std::int64_t channels = ceilDiv(length - 1, rows.taps * window.columns.taps);
-    return saturatingProduct(std::min(channels, window.channels - 1), window.channelPitch.value);
+std::int64_t patchReach(const Im2col& im2col, std::size_t axis, bool alongK, std::int64_t length) {
+  const Im2col::SpatialAxis& rows = im2col.rows;
+  if (alongK && !im2col.channelsLast) {
+    const std::int64_t channels = ceilDiv(length - 1, rows.taps * im2col.columns.taps);
+    return saturatingProduct(std::min(channels, im2col.channels - 1), im2col.channelPitch.value);
   }
-  const std::int64_t pixels = saturatingProduct(length - 1, window.pixel.strides[axis].value);
-  const std::int64_t outputRows = ceilDiv(pixels, window.columns.output.value);
+  const std::int64_t pixels = saturatingProduct(length - 1, im2col.pixel.strides[axis].value);
+  const std::int64_t outputRows = ceilDiv(pixels, im2col.columns.output.value);
   // The step into the next image passes over the input rows that no patch began in.
   const std::int64_t skipped =
-      window.stackedImages.is(1)
+      im2col.stackedImages.is(1)
           ? 0
           : std::max<std::int64_t>(rows.input.value - rows.output.value * rows.stride, 0);
   const std::int64_t inputRows =
@@ -72,7 +72,8 @@ ByteRange footprint(const LoopNest& nest, Operand operand) {
   if (spansK && nest.k().value == 0) return {};
 
   Interval elements;
-  if (nest.isImage(operand)) elements = windowInterval(nest, *nest.window);
+  if (nest.isImage(operand)) elements = patchInterval(nest, *nest.im2col);
+  elements.last += view.innerSpan.value - 1;
   for (std::size_t axis = 0; axis < nest.extents.size(); ++axis) {
     const bool alongK = axis == nest.kAxis();
     const Size& length = alongK && !spansK ? nest.slices : nest.extents[axis];
@@ -88,16 +89,17 @@ ByteRange footprint(const LoopNest& nest, Operand operand) {
 
 bool hasFixedFootprint(const LoopNest& nest, Operand operand) {
   const View& view = nest[operand];
-  if (!view.startsBinding || !nest.k().fixed() || !nest.slices.fixed()) return false;
+  if (!view.startsBinding || !nest.k().fixed() || !nest.slices.fixed() || !view.innerSpan.fixed())
+    return false;
   for (std::size_t axis = 0; axis < nest.extents.size(); ++axis) {
     const Size& stride = view.strides[axis];
     if (!stride.is(0) && !(stride.fixed() && nest.extents[axis].fixed())) return false;
   }
   if (!nest.isImage(operand)) return true;
-  const Window& window = *nest.window;
+  const Im2col& im2col = *nest.im2col;
   return nest.isFixed() &&
-         std::ranges::all_of(std::array{window.rows.input, window.rows.pitch, window.columns.input,
-                                        window.columns.pitch, window.channelPitch},
+         std::ranges::all_of(std::array{im2col.rows.input, im2col.rows.pitch, im2col.columns.input,
+                                        im2col.columns.pitch, im2col.channelPitch},
                              &Size::fixed);
 }
 
@@ -107,24 +109,24 @@ std::int64_t reach(const LoopNest& nest, Operand operand, std::size_t axis, std:
   const std::int64_t linear =
       saturatingProduct(steps(view, alongK, length), view.strides[axis].value);
   if (!nest.isImage(operand)) return linear;
-  return saturatingSum(linear, windowReach(*nest.window, axis, alongK, length));
+  return saturatingSum(linear, patchReach(*nest.im2col, axis, alongK, length));
 }
 
 std::int64_t leastReach(const LoopNest& nest, Operand operand) {
-  const std::int64_t padding = nest[operand].padding;
+  const std::int64_t padding = nest[operand].padding + nest[operand].innerSpan.value - 1;
   if (!nest.isImage(operand)) return padding;
-  const Window& window = *nest.window;
-  const Window::SpatialAxis& rows = window.rows;
+  const Im2col& im2col = *nest.im2col;
+  const Im2col::SpatialAxis& rows = im2col.rows;
   // Patches that lie wholly in the padding count as reading the nearest row.
   const std::int64_t overhang =
       rows.padBefore.value +
       std::max<std::int64_t>(rows.output.value * rows.stride - rows.input.value, 0);
   const std::int64_t height =
-      (rows.taps - 1) * rows.dilation + (window.stackedImages.is(1) ? 0 : overhang);
-  const std::int64_t channels = window.channelsLast ? window.channels - 1 : 0;
+      (rows.taps - 1) * rows.dilation + (im2col.stackedImages.is(1) ? 0 : overhang);
+  const std::int64_t channels = im2col.channelsLast ? im2col.channels - 1 : 0;
   return padding + saturatingProduct(height, rows.pitch.value) +
-         saturatingProduct(window.columns.input.value - 1, window.columns.pitch.value) +
-         saturatingProduct(channels, window.channelPitch.value);
+         saturatingProduct(im2col.columns.input.value - 1, im2col.columns.pitch.value) +
+         saturatingProduct(channels, im2col.channelPitch.value);
 }
 
 }  // namespace wgemm

@@ -9,7 +9,7 @@
 #include <optional>
 #include <span>
 
-#include "problem/window.h"
+#include "problem/im2col.h"
 
 namespace wgemm {
 
@@ -25,6 +25,12 @@ class Attributes {
 
   /// Visits the numbers that shaders read: see kernels/parameters.h.
   virtual void forEachParameter(const Visit& visit) const = 0;
+};
+
+/// A position in the whole problem that shaders need, such as a query's for a causal mask. The
+/// loops of each piece count from 0, so cuts advance its offset as they do a view's.
+struct Coordinate : Index {
+  std::string_view name;
 };
 
 class LoopNest {
@@ -54,7 +60,7 @@ class LoopNest {
   void set(Operand operand, View view);
   void erase(Operand operand);
 
-  [[nodiscard]] bool isImage(Operand operand) const { return window && window->operand == operand; }
+  [[nodiscard]] bool isImage(Operand operand) const { return im2col && im2col->operand == operand; }
   [[nodiscard]] bool isQuantized(Operand operand) const {
     return (*this)[operand].format->isQuantized();
   }
@@ -71,14 +77,19 @@ class LoopNest {
   }
   [[nodiscard]] bool isOutputBindingShared() const;
 
-  /// Visits the views, and the window's indices.
+  /// Visits the indices that are no views.
+  template <class Visit>
+  void forEachCoordinate(const Visit& visit) {
+    for (Coordinate& coordinate : coordinates) visit(coordinate);
+    if (im2col) {
+      visit(im2col->pixel);
+      visit(im2col->tap);
+    }
+  }
   template <class Visit>
   void forEachIndex(const Visit& visit) {
     for (View& view : views_) visit(view);
-    if (window) {
-      visit(window->pixel);
-      visit(window->tap);
-    }
+    forEachCoordinate(visit);
   }
 
   Sizes extents;  ///< At least one batch axis, then m, n and k.
@@ -86,7 +97,8 @@ class LoopNest {
   /// output's stride along k leads from those of one slice to those of the next.
   Size slices = 1;
   std::optional<Size> sliceK;
-  std::optional<Window> window;
+  std::optional<Im2col> im2col;
+  std::vector<Coordinate> coordinates;
   std::shared_ptr<const Attributes> attributes;  ///< It may be null.
   Precision precision;
 
@@ -96,7 +108,8 @@ class LoopNest {
   // Each bind copies a nest several times, so absent operands take no room among the views.
   std::vector<View> views_;
   std::array<Operand, kMaxOperands> operands_;
-  std::array<std::uint8_t, kMaxOperands> places_{};  ///< In those two, from 1; by `Operand::index`.
+  /// Maps `Operand::index` to the position in those two, plus one. 0 means that it is absent.
+  std::array<std::uint8_t, kMaxOperands> places_{};
 };
 
 /// The sizes that decide a kernel's workgroups and cost, with all batch axes multiplied together.

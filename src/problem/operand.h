@@ -43,20 +43,35 @@ struct View : Index {
   [[nodiscard]] bool isTemporary() const { return !temporary.empty(); }
 
   Slot buffer = Slot::a;
-  /// Names the temporary, if it is one. Until scratch is laid out, the offset counts from its
-  /// start.
+  /// It is set by `temporaryView`. Until scratch is laid out, the offset counts from its start.
   std::string_view temporary{};
   const Format* format = &formatOf(DType::f32);
   /// The operands that hold its scales and zero points, if its format keeps them separately.
   const Operand *scales = nullptr, *zeroPoints = nullptr;
-  /// This many steps along k share one stride, as the scales of quantized weights do.
+  /// The view advances by its stride once in this many steps along k, as blocks and their scales
+  /// do.
   std::int64_t kBlock = 1;
   /// Rows may be accessed up to the next multiple of this many elements.
   std::int64_t padding = 1;
+  /// An operand may have an axis that is no loop of the nest and is never cut, such as attention's
+  /// head size. This counts the elements from its first to its last.
+  Size innerSpan = 1;
   bool isPacked = false;
   bool sharesOutputBuffer = false;
   /// Its binding is sure to begin with its first element, so the shader needs no offset.
   bool startsBinding = false;
 };
+
+/// Returns a view of the temporary with this name, whose place in the scratch is known only at
+/// bind.
+inline View temporaryView(std::string_view name, const Format& format, Sizes strides) {
+  View view;
+  view.offset = Size::varying(0, 128 / format.bits);
+  view.strides = std::move(strides);
+  view.buffer = Slot::scratch;
+  view.temporary = name;
+  view.format = &format;
+  return view;
+}
 
 }  // namespace wgemm

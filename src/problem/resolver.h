@@ -32,7 +32,7 @@ enum class Missing : std::uint8_t { refuse, takeLargest };
 
 class Resolver {
  public:
-  /// One axis of an input, or nothing.
+  /// One axis of an input. It has no position if the input lacks it, or broadcasts along it.
   struct Axis {
     Slot slot = Slot::a;
     std::optional<std::size_t> position{};
@@ -63,7 +63,7 @@ class Resolver {
 
   /// Returns the operand with the given strides on the loop nest's axes.
   [[nodiscard]] View view(Slot slot, Sizes strides) const;
-  /// Returns 0 for an axis that is nothing.
+  /// Returns 0 if the tensor lacks the axis.
   [[nodiscard]] Size stride(Axis axis) const;
 
   Operands<StoredTensor> stored;

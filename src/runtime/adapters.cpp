@@ -22,6 +22,7 @@ DeviceCaps describe(WGPUAdapter adapter, WGPUDevice device, const HasFeature& ha
   };
   DeviceCaps caps;
   caps.shaderF16 = has(WGPUFeatureName_ShaderF16);
+  static_assert(sizeof(Limits) == 9 * sizeof(std::int64_t), "copy each of the limits below");
   caps.limits = {
       .maxBufferSize = bytes(limits.maxBufferSize),
       .maxStorageBufferBindingSize = bytes(limits.maxStorageBufferBindingSize),

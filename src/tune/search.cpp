@@ -49,13 +49,13 @@ Search::Search(std::shared_ptr<const Operation> operation, const DeviceCaps& cap
       entry_(
           keyOf(operation_->tuningKind(largest_.canonical()), shapeOf(actual_.canonical()), caps)) {
   checkSeconds(options.seconds);
-  checkCaps(caps);
   const auto [batch, m, n, k] = shapeOf(actual_.canonical());
   if (std::min({batch, m, n, k}) == 0)
     failInvalid("the problem is empty, so there is nothing to tune");
   if (family_.find(':') != std::string::npos) {
     failInvalid("family is \"{}\"; expected a family's name without settings", family_);
   }
+  checkCaps(caps);
   const auto choice = [&](bool shipped, const TuningTable& table) {
     const OperationPlanner planner(operation_, caps, {.shippedTuning = shipped}, failures, table);
     return withSplit(planner.plan(options.sizes).run.kernel);

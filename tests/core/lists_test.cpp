@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "json/tuning_fields.h"
+#include "problem/declaration.h"
 #include "support/names.h"
 #include "support/text.h"
 
@@ -120,6 +121,14 @@ TEST(Lists, OperandsHasOneMemberForEachSlot) {
   }
   // JavaScript sends the operands in the order of their slots.
   EXPECT_TRUE(std::ranges::is_sorted(kOperandSlots));
+}
+
+TEST(Lists, ThePlannerChecksEverySlotThatHoldsATensor) {
+  std::vector<Slot> slots(kTensorSlots.begin(), kTensorSlots.end());
+  slots.insert(slots.end(), {Slot::scratch, Slot::parameters});
+  for (std::size_t index = 0; index < kSlotNames.size(); ++index) {
+    EXPECT_EQ(std::ranges::count(slots, static_cast<Slot>(index)), 1) << kSlotNames[index];
+  }
 }
 
 TEST(Lists, EachActivationHasOneShader) {

@@ -42,7 +42,7 @@ Conv2d conv(Layout layout, std::int64_t image, std::int64_t filter) {
           .layout = layout};
 }
 
-bool isPlainProduct(const Conv2d& problem) { return !lowered(problem).window; }
+bool isPlainProduct(const Conv2d& problem) { return !lowered(problem).im2col; }
 
 class ConvLowering : public testing::TestWithParam<Layout> {};
 INSTANTIATE_TEST_SUITE_P(Layouts, ConvLowering, testing::Values(Layout::nchw, Layout::nhwc));

@@ -3,6 +3,7 @@
 
 #include "devices.h"
 #include "plan/operation_planner.h"
+#include "problem/footprint.h"
 #include "support/fail.h"
 #include "toy_operation.h"
 #include "tune/search.h"
@@ -51,6 +52,31 @@ TEST(AnyOperation, IsCutAtTheBindingLimitAndPreparesOnce) {
       testing::ElementsAre("table: bias 0+68 scratch 0+16", "rows: a 0+8192 scratch 0+640",
                            "store: scratch 0+640 out 0+512", "rows: a 8192+2048 scratch 0+256",
                            "store: scratch 0+256 out 512+128"));
+}
+
+TEST(AnyOperation, EachPieceKnowsWhereItIsInTheWhole) {
+  const OperationPlanner planner(toyOf(40), {.limits = {.maxStorageBufferBindingSize = 10000}});
+  const Stage stage = planner.run(toyBuffers(40));
+  const auto wordsOf = [&](std::size_t dispatch) {
+    const Binding& binding = stage.dispatches.at(dispatch).bindings[0];
+    return std::vector(stage.parameters.begin() + binding.offset / 4,
+                       stage.parameters.begin() + (binding.offset + binding.size) / 4);
+  };
+  EXPECT_THAT(wordsOf(1), testing::Contains(7000));
+  EXPECT_THAT(wordsOf(3), testing::Contains(7032));
+  EXPECT_TRUE(contains(planner.shaders()[1].source, "parameters.row_offset"));
+}
+
+TEST(AnyOperation, AnAxisOutsideTheNestIsBoundWhole) {
+  LoopNest nest = toy::Toy(10, 64).lower().nest;
+  View& x = nest[toy::kX];
+  x.strides.back() = 0;
+  x.innerSpan = 64;
+  EXPECT_EQ(footprint(nest, toy::kX).size(), 10 * 64 * 4);
+  // 2,560 bytes do not fit in 2,500 with room to align them, though the starts of the rows would.
+  EXPECT_EQ(smallestPiece(
+                nest, {.maxStorageBufferBindingSize = 2500, .minStorageBufferOffsetAlignment = 16}),
+            (Shape{kNeverCut, 8, kNeverCut, kNeverCut}));
 }
 
 TEST(AnyOperation, IsCutFurtherToFitLittleScratch) {

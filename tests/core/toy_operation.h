@@ -19,14 +19,6 @@ inline constexpr Format kBlocks{"blocks", 32, 34, Scales::inBlock, "", nullptr, 
 inline constexpr std::int64_t kColumns = 4;
 inline constexpr Mapping kAsLowered{[](LoopNest& /*lowered*/) {}};
 
-inline View temporary(std::string_view name, Sizes strides) {
-  View view;
-  view.temporary = name;
-  view.offset = Size::varying(0, 4);
-  view.strides = std::move(strides);
-  return view;
-}
-
 class ToyKernel final : public Kernel {
  public:
   explicit ToyKernel(int rows) : rows_(rows) {}
@@ -54,11 +46,11 @@ class ToyKernel final : public Kernel {
     LoopNest table;
     table.extents = {1, 1, kColumns, piece.whole->lowered().k()};
     table.set(kW, piece.whole->lowered()[kW]);
-    table.set(kOut, temporary("table", {0, 0, 1, 0}));
+    table.set(kOut, temporaryView("table", formatOf(DType::f32), {0, 0, 1, 0}));
 
     LoopNest rows = piece.alongK.front();
     rows.set(kW, table[kOut]);
-    rows.set(kOut, temporary("rows", {0, kColumns, 1, 0}));
+    rows.set(kOut, temporaryView("rows", formatOf(DType::f32), {0, kColumns, 1, 0}));
 
     LoopNest store = piece.alongK.front();
     store.erase(kW);
@@ -112,6 +104,7 @@ class Toy final : public Operation {
     nest.extents = {1, m, kColumns, k};
     nest.set(kOut, resolver.view(Slot::out, {0, kColumns, 1, 0}));
     nest.set(kX, resolver.view(Slot::a, {0, k, 0, 1}));
+    nest.coordinates = {{{.offset = 7000, .strides = {0, 1, 0, 0}}, "row"}};
     View w = resolver.view(Slot::bias, {0, 0, 0, kBlocks.blockBytes});
     w.format = &kBlocks;
     w.kBlock = kBlocks.blockSize;

@@ -34,12 +34,12 @@ class Depthwise final : public GemmKernel {
 
   [[nodiscard]] OpCounts opCounts(const LoopNest& product,
                                   const Target& /*target*/) const override {
-    const Window& window = product.window.value();
-    const Window::SpatialAxis& columns = window.columns;
+    const Im2col& im2col = product.im2col.value();
+    const Im2col::SpatialAxis& columns = im2col.columns;
     const std::int64_t width =
         std::min(strip_ * columns.taps,
                  (strip_ - 1) * columns.stride + (columns.taps - 1) * columns.dilation + 1);
-    const auto reads = static_cast<double>(window.rows.taps * width);
+    const auto reads = static_cast<double>(im2col.rows.taps * width);
     const auto taps = static_cast<double>(product.k().value);
     return {.registers = 32 + 12 * strip_,
             .multiplies = threads_ * taps * strip_ * 4,
@@ -63,7 +63,7 @@ class Depthwise final : public GemmKernel {
     if (target.profile.rollsFilterLoop) {
       // Adreno's compiler would start all the reads of unrolled code before it uses any.
       shader.keepRolled("tap_row");
-      if (product.window.value().columns.taps > kMostTapsInRolledRow) shader.keepRolled("tap");
+      if (product.im2col.value().columns.taps > kMostTapsInRolledRow) shader.keepRolled("tap");
     }
     addEpilogue(shader, product, 4);
   }

@@ -166,7 +166,7 @@ Kernels gemvCandidates(const LoopNest& lowered, const Target& target) {
   const bool subgroups = target.caps.subgroups && target.failure(kGemvWithSubgroups) == nullptr;
   // Shorter runs of codes take fewer registers.
   const bool isTight = target.profile.registerBudget != Profile::kNoBudget;
-  const int leastCodes = isTight && lowered.has(kScales) ? 8 : 32;
+  const int leastCodes = isTight && lowered.isQuantized(kB) ? 8 : 32;
   Kernels kernels;
   for (const bool transposed : {false, true}) {
     for (const int rows : {1, 2, 4, 8}) {

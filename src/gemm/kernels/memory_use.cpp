@@ -14,9 +14,9 @@ double bytesOfElement(const LoopNest& product, Operand operand) {
   const double bytes = product[operand].format->bytesPerElement();
   if (!product.isImage(operand)) return bytes;
   // Patches overlap, and the overlap comes from the cache.
-  const Window& window = *product.window;
-  return bytes * static_cast<double>(window.rows.stride * window.columns.stride) /
-         static_cast<double>(window.rows.taps * window.columns.taps);
+  const Im2col& im2col = *product.im2col;
+  return bytes * static_cast<double>(im2col.rows.stride * im2col.columns.stride) /
+         static_cast<double>(im2col.rows.taps * im2col.columns.taps);
 }
 
 }  // namespace

@@ -19,11 +19,8 @@ void addRealigningCopies(const MappedNests& whole, Passes& passes) {
 
 /// Returns a temporary of f32 for the outputs of `product`, with one dense set for each slice.
 View partialSumsOf(const LoopNest& product) {
-  View sums;
-  sums.temporary = "partial sums";
-  sums.offset = Size::varying(0, 4);
+  View sums = temporaryView("partial sums", formatOf(DType::f32), Sizes(product.extents.size()));
   sums.padding = 4;
-  sums.strides.resize(product.extents.size());
   sums.strides[product.nAxis()] = 1;
   Size stride = sizeLike(product.n(), roundUp(product.n().value, 4), 4);
   for (std::size_t axis = product.nAxis(); axis-- > 0;) {
@@ -50,7 +47,7 @@ void writePartialSums(LoopNest& product, View sums, std::int64_t first, const Si
 /// Returns the nest that adds up `sums` into the output of `product`, with its k still to be set.
 LoopNest reductionOf(LoopNest product, const View& sums) {
   for (const Operand operand : {kB, kScales, kZeroPoints}) product.erase(operand);
-  product.window.reset();
+  product.im2col.reset();
   product.set(kA, sums);
   return product;
 }
@@ -77,12 +74,12 @@ Passes GemmKernel::passes(Piece piece, const Target& target) const {
   if (&mapping() == &kRealigned) addRealigningCopies(*piece.whole, passes);
   LoopNest& first = piece.alongK.front();
   if (piece.slices.is(0)) {
-    passes.push_back({this, first.window ? "on image patches" : "", std::move(first)});
+    passes.push_back({this, first.im2col ? "on image patches" : "", std::move(first)});
     return passes;
   }
 
   const std::string_view label =
-      first.window ? "on image patches into partial sums" : "into partial sums";
+      first.im2col ? "on image patches into partial sums" : "into partial sums";
   const View sums = partialSumsOf(first);
   LoopNest reduction = reductionOf(first, sums);
   Size& slices = reduction.extents.back();

@@ -44,7 +44,7 @@ void checkAttributes(const Conv2d& conv, const Resolver& resolver) {
 }
 
 /// `axis` is 0 for the rows and 1 for the columns.
-Window::SpatialAxis slide(const Conv2d& conv, Resolver& resolver, std::size_t axis,
+Im2col::SpatialAxis slide(const Conv2d& conv, Resolver& resolver, std::size_t axis,
                           const Size& input, std::int64_t taps) {
   const char* const name = axis == 0 ? "height" : "width";
   if (input.value == 0) failInvalid("{}; expected a {} above 0", resolver.describe(Slot::a), name);
@@ -86,17 +86,17 @@ Window::SpatialAxis slide(const Conv2d& conv, Resolver& resolver, std::size_t ax
 
 /// The image's stride along k, if its patches are plain lines of a matrix: those of a 1x1 filter
 /// with unit strides, or the one patch of a filter as large as the image. Neither may be padded.
-std::optional<Size> plainStride(const Window& window) {
-  const auto pointwise = [](const Window::SpatialAxis& d) { return d.taps == 1 && d.stride == 1; };
-  const auto whole = [](const Window::SpatialAxis& d) { return d.input.is(d.taps); };
-  if (window.rows.padded || window.columns.padded) return std::nullopt;
-  if (pointwise(window.rows) && pointwise(window.columns)) return window.channelPitch;
-  if (!whole(window.rows) || !whole(window.columns)) return std::nullopt;
+std::optional<Size> plainStride(const Im2col& im2col) {
+  const auto pointwise = [](const Im2col::SpatialAxis& d) { return d.taps == 1 && d.stride == 1; };
+  const auto whole = [](const Im2col::SpatialAxis& d) { return d.input.is(d.taps); };
+  if (im2col.rows.padded || im2col.columns.padded) return std::nullopt;
+  if (pointwise(im2col.rows) && pointwise(im2col.columns)) return im2col.channelPitch;
+  if (!whole(im2col.rows) || !whole(im2col.columns)) return std::nullopt;
 
-  std::array levels{std::pair(window.columns.taps, window.columns.pitch),
-                    std::pair(window.rows.taps, window.rows.pitch),
-                    std::pair(window.channels, window.channelPitch)};
-  if (window.channelsLast) std::ranges::rotate(levels, levels.end() - 1);
+  std::array levels{std::pair(im2col.columns.taps, im2col.columns.pitch),
+                    std::pair(im2col.rows.taps, im2col.rows.pitch),
+                    std::pair(im2col.channels, im2col.channelPitch)};
+  if (im2col.channelsLast) std::ranges::rotate(levels, levels.end() - 1);
   std::optional<Size> stride;
   std::int64_t count = 1;
   for (const auto& [extent, pitch] : levels) {
@@ -136,25 +136,25 @@ void lowerConv2d(const Conv2d& conv, Resolver& resolver, Lowered& lowered) {
     failInvalid("groups is {}; expected it to divide the {} input and {} output channels",
                 conv.groups, channels.max, outChannels);
   }
-  Window window;
-  window.operand = kA;
-  window.channels = channels.max / conv.groups;
-  if (conv.b.shape[filter.channel].max != window.channels) {
+  Im2col im2col;
+  im2col.operand = kA;
+  im2col.channels = channels.max / conv.groups;
+  if (conv.b.shape[filter.channel].max != im2col.channels) {
     failInvalid("{} in {}; expected {} input channels, as {} in {} with {} group(s)",
-                resolver.describe(Slot::b), filterName, window.channels, resolver.describe(Slot::a),
+                resolver.describe(Slot::b), filterName, im2col.channels, resolver.describe(Slot::a),
                 nameOf(conv.layout), conv.groups);
   }
-  const bool depthwise = window.channels == 1 && conv.groups > 1;
+  const bool depthwise = im2col.channels == 1 && conv.groups > 1;
   const std::int64_t groupOutputs = outChannels / conv.groups;
 
   const auto imageSize = [&](std::size_t position) {
     return resolver.unify("", {{Slot::a, position}});
   };
   const Size images = imageSize(image.batch);
-  window.rows = slide(conv, resolver, 0, imageSize(image.row), conv.b.shape[filter.row].max);
-  window.columns =
+  im2col.rows = slide(conv, resolver, 0, imageSize(image.row), conv.b.shape[filter.row].max);
+  im2col.columns =
       slide(conv, resolver, 1, imageSize(image.column), conv.b.shape[filter.column].max);
-  const Size k = Size(window.channels) * window.rows.taps * window.columns.taps;
+  const Size k = Size(im2col.channels) * im2col.rows.taps * im2col.columns.taps;
   if (k.value > kMaxExtent) {
     fail(ErrorCode::limitExceeded, "one filter has {} weights; the limit is {}", k.value,
          kMaxExtent);
@@ -163,8 +163,8 @@ void lowerConv2d(const Conv2d& conv, Resolver& resolver, Lowered& lowered) {
   Sizes outShape(4);
   outShape[image.batch] = images;
   outShape[image.channel] = outChannels;
-  outShape[image.row] = window.rows.output;
-  outShape[image.column] = window.columns.output;
+  outShape[image.row] = im2col.rows.output;
+  outShape[image.column] = im2col.columns.output;
   for (std::size_t axis = 0; axis < 4; ++axis) {
     resolver.require("the output's size there", resolver.broadcastAxis(Slot::addend, 4 - axis),
                      outShape[axis]);
@@ -173,7 +173,7 @@ void lowerConv2d(const Conv2d& conv, Resolver& resolver, Lowered& lowered) {
   resolveOutput(resolver, std::move(outShape));
 
   LoopNest& product = lowered.nest;
-  product.extents = {images, conv.groups, window.rows.output, window.columns.output, groupOutputs,
+  product.extents = {images, conv.groups, im2col.rows.output, im2col.columns.output, groupOutputs,
                      k};
   const auto setLikeOutput = [&](Operand operand, const auto& strideAt) {
     const Size channel = strideAt(image.channel);
@@ -194,30 +194,30 @@ void lowerConv2d(const Conv2d& conv, Resolver& resolver, Lowered& lowered) {
   }
 
   // The filter decides the order of k, unless packing can reorder it.
-  window.channelsLast = conv.constantB ? nhwc : filterLayout != FilterLayout::oihw;
+  im2col.channelsLast = conv.constantB ? nhwc : filterLayout != FilterLayout::oihw;
   if (conv.constantB) lowered.packing = packFilter(resolver.stored.b, filter, nhwc, depthwise);
   const Sizes& weights = lowered.packing ? lowered.packing->strides : resolver.stored.b.strides;
   product.set(
       kB,
       resolver.view(Slot::b, {0, weights[filter.batch] * groupOutputs, 0, 0, weights[filter.batch],
-                              weights[window.channelsLast ? filter.channel : filter.column]}));
+                              weights[im2col.channelsLast ? filter.channel : filter.column]}));
 
   const Sizes& pitches = resolver.stored.a.strides;
-  window.rows.pitch = pitches[image.row];
-  window.columns.pitch = pitches[image.column];
-  window.channelPitch = pitches[image.channel];
-  Sizes strides{pitches[image.batch], window.channelPitch * window.channels, 0, 0, 0, 0};
-  if (const std::optional<Size> stride = depthwise ? std::nullopt : plainStride(window)) {
+  im2col.rows.pitch = pitches[image.row];
+  im2col.columns.pitch = pitches[image.column];
+  im2col.channelPitch = pitches[image.channel];
+  Sizes strides{pitches[image.batch], im2col.channelPitch * im2col.channels, 0, 0, 0, 0};
+  if (const std::optional<Size> stride = depthwise ? std::nullopt : plainStride(im2col)) {
     strides = {strides[kImageAxis],
                strides[kGroupAxis],
-               window.rows.pitch,
-               window.columns.pitch,
+               im2col.rows.pitch,
+               im2col.columns.pitch,
                0,
                *stride};
   } else {
-    window.pixel.strides = {0, 0, window.columns.output, 1, 0, 0};
-    window.tap.strides = {0, 0, 0, 0, 0, 1};
-    product.window = std::move(window);
+    im2col.pixel.strides = {0, 0, im2col.columns.output, 1, 0, 0};
+    im2col.tap.strides = {0, 0, 0, 0, 0, 1};
+    product.im2col = std::move(im2col);
   }
   product.set(kA, resolver.view(Slot::a, std::move(strides)));
 }

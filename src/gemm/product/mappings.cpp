@@ -17,7 +17,7 @@ void swapAxes(LoopNest& product, std::size_t first, std::size_t second) {
 void transpose(LoopNest& product) {
   swapAxes(product, product.mAxis(), product.nAxis());
   std::swap(product[kA], product[kB]);
-  if (product.window) product.window->operand = product.isImage(kA) ? kB : kA;
+  if (product.im2col) product.im2col->operand = product.isImage(kA) ? kB : kA;
 }
 
 /// Moves the batch axis `outer` into `inner`, leaving it with one element, if every operand steps
@@ -29,7 +29,7 @@ bool merge(LoopNest& product, std::size_t outer, std::size_t inner) {
   if (inner >= product.mAxis() && product.has(kB)) {
     const Operand other = inner == product.mAxis() ? kB : kA;
     if (!product[other].strides[outer].is(0)) return false;
-    if (product.isImage(other) && !product.window->pixel.strides[outer].is(0)) return false;
+    if (product.isImage(other) && !product.im2col->pixel.strides[outer].is(0)) return false;
   }
 
   if (extents[inner].is(1)) {
@@ -49,14 +49,14 @@ bool merge(LoopNest& product, std::size_t outer, std::size_t inner) {
 
 /// Lets the pixels of all images share m, so that small images still fill the tiles.
 void stackImages(LoopNest& product) {
-  const Window::SpatialAxis& rows = product.window->rows;
+  const Im2col::SpatialAxis& rows = product.im2col->rows;
   if (!product[kA].strides[kImageAxis].sameAs(rows.input * rows.pitch)) return;
 
   LoopNest stacked = product;
-  Window& window = *stacked.window;
+  Im2col& im2col = *stacked.im2col;
   stacked[kA].strides[kImageAxis] = 0;
-  window.pixel.strides[kImageAxis] = rows.output * window.columns.output;
-  window.stackedImages = product.extents[kImageAxis];
+  im2col.pixel.strides[kImageAxis] = rows.output * im2col.columns.output;
+  im2col.stackedImages = product.extents[kImageAxis];
   if (merge(stacked, kImageAxis, stacked.mAxis())) product = std::move(stacked);
 }
 
@@ -94,7 +94,7 @@ void clearUnitStrides(LoopNest& product) {
 
 void fold(LoopNest& product, bool transposed) {
   clearUnitStrides(product);
-  if (product.window) {
+  if (product.im2col) {
     merge(product, kRowAxis, product.mAxis());
     stackImages(product);
   } else {
@@ -143,7 +143,7 @@ const Mapping kChannelwise{mapChannelwise, channelwiseShape};
 const Mapping kRealigned{mapRealigned};
 
 bool isDepthwise(const LoopNest& lowered) {
-  return lowered.window && lowered.window->channels == 1 && !lowered.extents[kGroupAxis].is(1);
+  return lowered.im2col && lowered.im2col->channels == 1 && !lowered.extents[kGroupAxis].is(1);
 }
 
 }  // namespace wgemm

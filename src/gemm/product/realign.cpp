@@ -41,11 +41,8 @@ void realign(LoopNest& plain) {
     if (!isMisaligned(plain, operand)) continue;
     const View& source = plain[operand];
     const auto [line, across] = axesOf(plain, operand);
-    View copy;
-    copy.offset = Size::varying(0, 128 / source.bits());
-    copy.strides.resize(source.strides.size());
-    copy.temporary = operand == kA ? "realigned a" : "realigned b";
-    copy.format = source.format;
+    View copy = temporaryView(operand == kA ? "realigned a" : "realigned b", *source.format,
+                              Sizes(source.strides.size()));
     copy.padding = 128 / source.bits();
 
     copy.strides[line] = 1;

@@ -6,7 +6,7 @@ namespace wgemm {
 
 /// Implicit GEMM: makes an image read as a matrix of patches, with a line for each output pixel and
 /// the filter's taps and channels along k. The view's own strides select the image and the group.
-struct Window {
+struct Im2col {
   struct SpatialAxis {
     Size input, output;  ///< In pixels.
     Size pitch;          ///< Elements from one input pixel to the next.
