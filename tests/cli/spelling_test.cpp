@@ -53,6 +53,19 @@ TEST(Spelling, TakesNamesInEitherCase) {
   EXPECT_EQ(parseKernel("--kernel", "auto"), "");
 }
 
+// The parser has its own list, for the sake of the other spellings.
+TEST(Spelling, TakesAndListsEveryTypeOfNumber) {
+  std::vector<std::string_view> names;
+  for (std::size_t index = 0; index < kDTypeNames.size(); ++index) {
+    const auto dtype = static_cast<DType>(index);
+    if (dtype == DType::u8) continue;  // These are codes, which --bits asks for.
+    EXPECT_EQ(parseDType("--dtype", kDTypeNames[index]), dtype);
+    names.push_back(kDTypeNames[index]);
+  }
+  EXPECT_TRUE(failsWith([] { parseDType("--dtype", "f64"); },
+                        fmt::format("expected one of {}", fmt::join(names, ", "))));
+}
+
 TEST(Spelling, ListsTheValidNames) {
   EXPECT_TRUE(failsWith([] { parseEnum<Layout>("--layout", "nwhc"); },
                         "--layout is \"nwhc\"; expected one of nchw, nhwc"));
