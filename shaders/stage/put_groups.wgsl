@@ -4,7 +4,7 @@
 alias X_Group = vec4<Sum>;
 
 fn x_put(thread: u32, turn: u32, runs: array<X_Run, X_STACK>, existing: i32) {
-  let stack = thread / X_RUNS_PER_LINE % X_STACKS_PER_PASS + turn % X_PASSES * X_STACKS_PER_PASS;
+  let stack = thread / X_RUNS_PER_LINE % X_STACKS_PER_TURN + turn % X_TURNS * X_STACKS_PER_TURN;
   let first_quad = thread % X_RUNS_PER_LINE * (X_RUN / 4u);
   // @unroll
   for (var i = 0u; i < X_RUN / 4u; i++) {

@@ -4,7 +4,7 @@
 alias X_Group = array<Sum, X_GROUP>;
 
 fn x_put(thread: u32, turn: u32, runs: array<X_Run, 1>, existing: i32) {
-  let line = thread / X_RUNS_PER_LINE % X_LINES_PER_PASS + turn % X_PASSES * X_LINES_PER_PASS;
+  let line = thread / X_RUNS_PER_LINE % X_LINES_PER_TURN + turn % X_TURNS * X_LINES_PER_TURN;
   let position = thread % X_RUNS_PER_LINE * X_RUN;
   // @unroll
   for (var i = 0u; i < X_RUN / 4u; i++) {

@@ -9,7 +9,7 @@ const X_STRIP_OUTER_STEP = select(X_STRIP_VECTORS, X_MATRIX * X_STRIP_PITCH, X_A
 const X_STRIP_K_STEP = select(MATRIX_K * X_STRIP_PITCH, X_STRIP_VECTORS, X_ALONG_K);
 
 fn x_put(thread: u32, turn: u32, runs: array<X_Run, 1>, existing: i32) {
-  let line = thread / X_RUNS_PER_LINE % X_LINES_PER_PASS + turn % X_PASSES * X_LINES_PER_PASS;
+  let line = thread / X_RUNS_PER_LINE % X_LINES_PER_TURN + turn % X_TURNS * X_LINES_PER_TURN;
   // @unroll
   for (var i = 0u; i < X_RUN_VECTORS; i++) {
     let along = thread % X_RUNS_PER_LINE * X_RUN_VECTORS + i;
