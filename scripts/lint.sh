@@ -43,7 +43,7 @@ lint_tidy() {
   local builtins
   need_environment lint drivers
   # The compile commands, and the sources that are generated.
-  build_native src/fragments.inc src/shipped_tuning.inc
+  build_native src/fragments.inc src/shipped_tuning.inc tests/manual/cpp_examples.cpp
   # clang-tidy's package lacks a compiler's own headers, such as stddef.h.
   builtins=$("$envs/native/bin/x86_64-conda-linux-gnu-g++" -print-file-name=include)
   translation_units | xargs -0 -n 1 -P "$(nproc)" "$envs/lint/bin/clang-tidy" \
