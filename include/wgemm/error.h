@@ -24,10 +24,11 @@ enum class ErrorCode : std::uint8_t {
   deviceLost,
   noAdapter,
   internal,  ///< WebGPU refused something that wgemm believed valid. Please report it.
+  cancelled,
 };
-inline constexpr std::array<std::string_view, 8> kErrorCodeNames{
-    "invalid-argument", "not-applicable", "limit-exceeded", "compile-failed",
-    "out-of-memory",    "device-lost",    "no-adapter",     "internal"};
+inline constexpr std::array<std::string_view, 9> kErrorCodeNames{
+    "invalid-argument", "not-applicable", "limit-exceeded", "compile-failed", "out-of-memory",
+    "device-lost",      "no-adapter",     "internal",       "cancelled"};
 
 class Error : public std::runtime_error {
  public:

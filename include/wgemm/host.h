@@ -15,6 +15,9 @@ namespace wgemm {
 /// Rounds to nearest, ties to even; overflows to infinity.
 std::uint16_t toF16(float value);
 float fromF16(std::uint16_t bits);
+/// The same for bfloat16, which has f32's range and 8 bits of precision.
+std::uint16_t toBf16(float value);
+float fromBf16(std::uint16_t bits);
 
 /// Borrowed host memory.
 struct HostTensor {

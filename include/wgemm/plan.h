@@ -74,6 +74,7 @@ struct Placement {
   Shape shape{};             ///< Needed for a and b where they vary.
   Shape strides{};           ///< Needed where they vary.
   std::int64_t packing = 0;  ///< For packed weights, the `Planner::packing()` that made them.
+  std::int64_t size = -1;    ///< The bytes from `offset` on that it may take, or -1 for all.
 };
 
 /// A shader that did not compile. The planner passes over all kernels with the same needs. The
@@ -92,6 +93,19 @@ struct Options {
   std::int64_t maxDispatchFlops = 0;
   /// Whether to use the table that comes with wgemm, where your own has no entry.
   bool shippedTuning = true;
+  /// The sizes that matter, each as `Planner::explain` takes them. Kernels are chosen for these
+  /// alone, which takes fewer shaders. Every other size still runs, on the best of those kernels.
+  std::vector<Operands<Placement>> typicalSizes{};
+  /// A cap on the problem's shaders, or 0 for `Planner::kMaxShaders`. A problem that cannot run on
+  /// so few gets the fewest that it can run on.
+  std::int64_t maxShaders = 0;
+
+  // The planner does not read the rest.
+
+  /// The operation is usable after its first kernel, and the others compile in the background.
+  bool lazy = false;
+  /// Begins the messages of its errors, and names its WebGPU objects in a debugger.
+  std::string label{};
 };
 
 /// What a kernel uses.
@@ -110,6 +124,8 @@ struct Verdict {
   std::string reason;           ///< Why it was chosen, lost or does not apply.
   Resources resources{};        ///< Zeros unless it applies.
 };
+
+class OperationPlanner;
 
 /// The kernels for one problem, over all of its sizes. Immutable, cheap to copy, thread-safe.
 class Planner {
@@ -135,8 +151,9 @@ class Planner {
     return tryRun(operands).value();
   }
 
-  /// The scratch with which `run` succeeds at these sizes, whatever those that are left out turn
-  /// out to be and wherever the operands lie. Only the shapes and strides of `sizes` are read.
+  /// The scratch with which `run` takes its fastest kernel at these sizes, whatever those that are
+  /// left out turn out to be, and succeeds wherever the operands lie. Only the shapes and strides
+  /// of `sizes` are read.
   [[nodiscard]] Result<std::int64_t> tryScratchBytes(const Operands<Placement>& sizes = {}) const;
   [[nodiscard]] std::int64_t scratchBytes(const Operands<Placement>& sizes = {}) const {
     return tryScratchBytes(sizes).value();
@@ -165,6 +182,7 @@ class Planner {
   }
 
  private:
+  friend const OperationPlanner& internalsOf(const Planner& planner);
   struct State;
   explicit Planner(std::shared_ptr<const State> state) : state_(std::move(state)) {}
   std::shared_ptr<const State> state_;

@@ -29,6 +29,7 @@ struct Dim {
   std::int64_t max;
   bool varies = false;
   std::int64_t multipleOf = 1;
+  bool fromBuffer = false;  ///< See `lengthUpTo`.
 };
 
 /// Any multiple of `multipleOf` from 0 to `max`. Rows that are known to start on 16 bytes load
@@ -37,6 +38,16 @@ constexpr Dim upTo(std::int64_t max, std::int64_t multipleOf = 1) {
   Dim dim(max);
   dim.varies = true;
   dim.multipleOf = multipleOf;
+  return dim;
+}
+
+/// A size that the GPU reads from the operand `length` each time that the operation runs. Tensors
+/// lie in memory as if it were `max`, and only the loop over it ends early. The value is clamped to
+/// `max`, and rounded down to a multiple. It may be one of a matmul's M, N, K and batch axes, or a
+/// convolution's batch.
+constexpr Dim lengthUpTo(std::int64_t max, std::int64_t multipleOf = 1) {
+  Dim dim = upTo(max, multipleOf);
+  dim.fromBuffer = true;
   return dim;
 }
 
@@ -153,17 +164,29 @@ struct Conv2d {
 
 using Problem = std::variant<Matmul, Conv2d>;
 
-/// The buffers that a dispatch can bind: the caller's operands first, in the order of `Operands`.
-enum class Slot : std::uint8_t { a, b, scales, zeroPoints, bias, addend, out, scratch, parameters };
-inline constexpr std::array<std::string_view, 9> kSlotNames{
-    "a", "b", "scales", "zeroPoints", "bias", "addend", "out", "scratch", "parameters"};
+/// The buffers that a dispatch can bind, in the order of `Operands`.
+enum class Slot : std::uint8_t {
+  a,
+  b,
+  scales,
+  zeroPoints,
+  bias,
+  addend,
+  out,
+  scratch,
+  parameters,
+  length,
+};
+inline constexpr std::array<std::string_view, 10> kSlotNames{
+    "a", "b", "scales", "zeroPoints", "bias", "addend", "out", "scratch", "parameters", "length"};
 
 /// One `T` for each operand. Leave out those that the problem lacks.
 template <class T>
 struct Operands {
   T a{}, b{}, scales{}, zeroPoints{}, bias{}, addend{}, out{};
-  T scratch{};     ///< Optional: `bind` allocates what it needs if there is none.
+  T scratch{};     ///< Optional: without it, `bind` takes the context's.
   T parameters{};  ///< Never read by wgemm. It lets a host of your own index by any `Slot`.
+  T length{};      ///< One u32 at a multiple of 4 bytes, for a problem with `lengthUpTo`.
 
   T& operator[](Slot slot) { return this->*member(slot); }
   const T& operator[](Slot slot) const { return this->*member(slot); }
@@ -172,10 +195,12 @@ struct Operands {
   static constexpr auto member(Slot slot) {
     constexpr std::array members{&Operands::a,          &Operands::b,       &Operands::scales,
                                  &Operands::zeroPoints, &Operands::bias,    &Operands::addend,
-                                 &Operands::out,        &Operands::scratch, &Operands::parameters};
+                                 &Operands::out,        &Operands::scratch, &Operands::parameters,
+                                 &Operands::length};
     return members[static_cast<std::size_t>(slot)];
   }
 };
+/// The tensors and the scratch.
 inline constexpr std::array kOperandSlots{Slot::a,    Slot::b,      Slot::scales, Slot::zeroPoints,
                                           Slot::bias, Slot::addend, Slot::out,    Slot::scratch};
 

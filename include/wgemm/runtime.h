@@ -14,6 +14,7 @@
 #include <webgpu.h>
 #endif
 
+#include <atomic>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -33,6 +34,7 @@ struct BufferView {
   Shape shape{};             ///< Needed for a and b where they vary.
   Shape strides{};           ///< Needed where they vary.
   std::int64_t packing = 0;  ///< Set by `PackedWeights`.
+  std::int64_t size = -1;    ///< The bytes from `offset` on that it may take, or -1 for all.
 };
 
 /// Constant weights in the layout that the kernels read fastest. Pass them to `bind` as b.
@@ -46,7 +48,8 @@ class PackedWeights {
   std::shared_ptr<const State> state_;
 };
 
-/// An operation at one size on particular buffers. Immutable: any number can share a submit.
+/// An operation at one size on particular buffers. Any number can share a submit, and one may be
+/// dropped before that submit.
 class BoundOp {
  public:
   /// Sets the pass's pipeline and bind group 0, and dispatches. Allocates and compiles nothing.
@@ -62,18 +65,40 @@ class BoundOp {
   [[nodiscard]] const Shape& outShape() const;
   [[nodiscard]] DType outDType() const;
 
+  /// Gives back what `bind` took, for every copy of this handle. Call it after the last submit that
+  /// holds this operation, and not while another thread uses it. Any later use is an error.
+  void destroy() const;
+
  private:
   friend class Op;
+  friend class ResizableOp;
   struct State;
-  std::shared_ptr<const State> state_;
+  std::shared_ptr<State> state_;
 };
 
-/// A problem with all of its shaders compiled.
+/// A bound operation whose varying sizes can change. Copies of the handle change together.
+class ResizableOp : public BoundOp {
+ public:
+  /// Takes the shapes and strides that `bind` would need, and returns the output's shape. It makes
+  /// no buffer and no bind group. What has been encoded keeps its sizes, submitted or not. After an
+  /// error the sizes are as before. No other thread may use this operation meanwhile.
+  [[nodiscard]] Result<Shape> tryResize(const Operands<Placement>& sizes) const;
+  // NOLINTNEXTLINE(modernize-use-nodiscard): the caller may know the shape.
+  Shape resize(const Operands<Placement>& sizes) const { return tryResize(sizes).value(); }
+};
+
+/// A problem with its shaders compiled.
 class Op {
  public:
   [[nodiscard]] Result<BoundOp> tryBind(const Operands<BufferView>& operands) const;
   [[nodiscard]] BoundOp bind(const Operands<BufferView>& operands) const {
     return tryBind(operands).value();
+  }
+
+  /// As `bind`, and makes the bind groups of every size that these buffers can hold.
+  [[nodiscard]] Result<ResizableOp> tryBindResizable(const Operands<BufferView>& operands) const;
+  [[nodiscard]] ResizableOp bindResizable(const Operands<BufferView>& operands) const {
+    return tryBindResizable(operands).value();
   }
 
   /// For a problem with `constantB`: records the packing of b. Once the pass is submitted, b's
@@ -85,7 +110,7 @@ class Op {
   }
 
   /// The scratch that `bind` needs for these operands. Whatever is left out, be it a size or all
-  /// the buffers, the answer is enough for, though some sizes would be faster with more.
+  /// the buffers, the answer is enough for; with no argument it never costs any size speed.
   [[nodiscard]] Result<std::int64_t> tryScratchBytes(const Operands<BufferView>& = {}) const;
   [[nodiscard]] std::int64_t scratchBytes(const Operands<BufferView>& operands = {}) const {
     return tryScratchBytes(operands).value();
@@ -94,11 +119,25 @@ class Op {
   /// For `explain()`, which also tells of a shader that did not compile, and for `plan()`.
   [[nodiscard]] const Planner& planner() const;
 
+  /// As in its options.
+  [[nodiscard]] const std::string& label() const;
+
+  /// With `Options::lazy`: whether the background has ended, so that every later bind at one size
+  /// takes the same kernel. It never blocks.
+  [[nodiscard]] bool ready() const;
+  /// Blocks until it is ready, and returns it. After an error it goes on with its first kernel.
+  [[nodiscard]] Result<Op> tryWait() const;
+  void wait() const { tryWait().value(); }
+
+  /// Lets go of its planner and pipelines, for every copy of this handle. What it has bound goes on
+  /// working. Any later use is an error.
+  void destroy() const;
+
  private:
   friend class Context;
   friend class PendingOp;
   struct State;
-  std::shared_ptr<const State> state_;
+  std::shared_ptr<State> state_;
 };
 
 /// An operation that is compiling in the background.
@@ -115,6 +154,28 @@ class PendingOp {
   friend class Context;
   struct State;
   std::shared_ptr<State> state_;
+};
+
+/// One problem of `Context::compileAll`.
+struct CompileJob {
+  Problem problem;
+  Options options{};
+};
+
+struct CompileProgress {
+  std::size_t done = 0;
+  std::size_t total = 0;
+  std::string label{};  ///< Of the problem that has just become usable.
+};
+
+struct CompileAllOptions {
+  /// Each problem's label is this, a slash, and its own label or else its index.
+  std::string label{};
+  /// Runs on the calling thread, once for each problem.
+  std::function<void(const CompileProgress&)> onProgress{};
+  /// Set it, from any thread, to end with `ErrorCode::cancelled`. Shaders that have begun go on
+  /// compiling, and stay in the context's cache.
+  const std::atomic<bool>* cancel = nullptr;
 };
 
 struct HostResult : HostArray {
@@ -146,8 +207,16 @@ class Context {
     return tryCompile(problem, options).value();
   }
 
+  /// Compiles several problems side by side, and returns them in order. The first error ends it.
+  [[nodiscard]] Result<std::vector<Op>> tryCompileAll(const std::vector<CompileJob>& jobs,
+                                                      const CompileAllOptions& options = {}) const;
+  [[nodiscard]] std::vector<Op> compileAll(const std::vector<CompileJob>& jobs,
+                                           const CompileAllOptions& options = {}) const {
+    return tryCompileAll(jobs, options).value();
+  }
+
   /// One call on host memory: uploads, runs, waits and reads back. The tensors of `settings` are
-  /// filled in from the operands, with M and the batch left free to vary from call to call.
+  /// filled in from the operands. Calls of many sizes share a few shaders.
   [[nodiscard]] Result<HostResult> tryRun(const Problem& settings,
                                           const Operands<HostTensor>& operands,
                                           const Options& options = {}) const;
@@ -204,6 +273,10 @@ class Context {
   [[nodiscard]] WGPUDevice device() const;
   /// How many distinct shaders have been compiled.
   [[nodiscard]] std::size_t pipelineCount() const;
+
+  /// Empties its caches and pools, for every copy of this handle, and leaves the device alone. From
+  /// then on it is an error to compile with it, or to bind or encode what it has compiled.
+  void destroy() const;
 
  private:
   struct State;

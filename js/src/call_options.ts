@@ -13,7 +13,9 @@ import type {
 import type { FloatArray, HostTensor, TensorData } from "./tensor.js";
 
 /** The result is activation(alpha * product + bias + beta * addend). */
-export interface CallOptions<Out> extends Epilogue<HostTensor<FloatArray>>, Options {
+export interface CallOptions<Out>
+  extends Epilogue<HostTensor<FloatArray>>,
+    Omit<Options, "typicalSizes" | "maxShaders"> {
   /** Defaults to a's. */
   outDType?: Out;
   precision?: Precision;

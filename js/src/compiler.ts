@@ -1,44 +1,50 @@
-// From a problem to its pipelines.
-import type { Pipeline } from "./bound_op.js";
+// From a problem to a planner whose shaders all compile.
+import type { Compiled } from "./binding.js";
 import type { Core } from "./core.js";
 import { WgemmError } from "./error.js";
 import type { Gpu } from "./gpu.js";
 import { snapshot } from "./json.js";
 import { MatrixChecker } from "./matrix_checker.js";
-import { Op } from "./op.js";
-import { compilePipeline } from "./pipeline.js";
+import type { Pipeline } from "./pipeline.js";
+import { PipelineCache } from "./pipeline_cache.js";
 import type { DeviceCaps, Failure, Options, Shader } from "./plan.js";
 import { Planner } from "./planner.js";
+import { Pools } from "./pools.js";
 import type { Problem } from "./problem.js";
+import { Recent } from "./recent.js";
 import { emptyTuning, mergeIn, type TuningTable } from "./tuning.js";
 
 /** How many problems are remembered, so that a repeated call does not plan again. */
 const RECENT_PLANNERS = 64;
+
+export interface Request {
+  problem: Problem;
+  options: Options;
+  /** Of the WebGPU objects. */
+  label?: string;
+}
 
 export class Compiler {
   readonly gpu: Gpu;
   readonly core: Core;
   readonly caps: DeviceCaps;
   readonly matrixChecker: MatrixChecker;
-  /** By the shader's source. */
-  readonly #pipelines = new Map<string, Promise<Pipeline | Failure>>();
+  readonly pools: Pools;
+  readonly pipelines: PipelineCache;
   /** Those that would recur in any problem, by their needs. */
   readonly #failures = new Map<string, Failure>();
-  /** The least recently used first. Each knows all of the tuning. */
-  readonly #planners = new Map<string, Planner>();
+  /** Each knows all of the tuning. */
+  readonly #planners = new Recent<Planner>(RECENT_PLANNERS);
   #tuning = emptyTuning;
-  pipelineCount = 0;
 
-  constructor(
-    gpu: Gpu,
-    core: Core,
-    caps: DeviceCaps,
-    checker = new MatrixChecker(gpu, core, caps),
-  ) {
+  /** It shares the pools of `parent`, and does not check the matrices a second time. */
+  constructor(gpu: Gpu, core: Core, caps: DeviceCaps, parent?: Compiler) {
     this.gpu = gpu;
     this.core = core;
     this.caps = caps;
-    this.matrixChecker = checker;
+    this.matrixChecker = parent?.matrixChecker ?? new MatrixChecker(gpu, core, caps);
+    this.pools = parent?.pools ?? new Pools(gpu);
+    this.pipelines = new PipelineCache(gpu);
   }
 
   get tuning(): TuningTable {
@@ -50,9 +56,20 @@ export class Compiler {
     this.#planners.clear();
   }
 
-  async compile(problem: Problem, options: Options): Promise<Op> {
-    const { chosen, pipelines } = await this.compileSome(problem, options, (planner) => planner);
-    return new Op(this.gpu, chosen, pipelines);
+  destroy(): void {
+    this.pools.destroy();
+    this.pipelines.clear();
+    this.#planners.clear();
+  }
+
+  /** The plan that `compile` would begin with. */
+  planner({ problem, options }: Request): Planner {
+    return this.#plannerFor(problem, options, [...this.#failures.values()]);
+  }
+
+  async compile(request: Request): Promise<Compiled & { failures: Failure[] }> {
+    const { chosen, ...rest } = await this.compileSome(request, (planner) => planner);
+    return { planner: chosen, ...rest };
   }
 
   /**
@@ -61,44 +78,59 @@ export class Compiler {
    * first `choose` comes before the first wait.
    */
   async compileSome<Chosen extends { shaders: readonly Shader[] }>(
-    problem: Problem,
-    options: Options,
+    { label, ...request }: Request,
     choose: (planner: Planner) => Chosen,
   ): Promise<{ chosen: Chosen; pipelines: Pipeline[]; failures: Failure[] }> {
     this.gpu.throwIfLost();
-    const request = [snapshot("problem", problem), snapshot("options", options)] as const;
+    const problem = snapshot("problem", request.problem);
+    const options = snapshot("options", request.options);
     const failures = new Map(this.#failures);
     for (;;) {
       const known = [...failures.values()];
-      const chosen = choose(this.#plannerFor(...request, known));
-      const results = await Promise.all(chosen.shaders.map((shader) => this.pipeline(shader)));
+      const chosen = choose(this.#plannerFor(problem, options, known));
+      const results = await Promise.all(
+        chosen.shaders.map((shader) => this.pipelines.compile(shader, label)),
+      );
       const pipelines = results.filter((result) => "pipeline" in result);
       const found = results.filter((result) => "needs" in result);
       if (found.length === 0) found.push(...(await this.matrixChecker.failuresOf(chosen.shaders)));
+      this.pools.throwIfDestroyed();
       if (found.length === 0) return { chosen, pipelines, failures: known };
       for (const failure of found) {
-        // The planner had been told and still needs this shader, so planning again would never end.
-        if (known.some(({ needs }) => needs === failure.needs)) {
-          throw new WgemmError("compile-failed", failure.message);
-        }
+        throwIfKnown(failure, known);
         failures.set(failure.needs, failure);
         if (await this.#recurs(failure)) this.#failures.set(failure.needs, failure);
       }
     }
   }
 
-  #plannerFor(problem: Problem, options: Options, failures: Failure[]): Planner {
-    const key = JSON.stringify([problem, options, failures]);
-    const planner =
-      this.#planners.get(key) ??
-      new Planner(this.core, [problem, this.caps, options, failures, this.#tuning]);
-    this.#planners.delete(key);
-    this.#planners.set(key, planner);
-    for (const oldest of this.#planners.keys()) {
-      if (this.#planners.size <= RECENT_PLANNERS) break;
-      this.#planners.delete(oldest);
+  /** Uses no subgroup matrices that have yet to pass their check, as that takes a wait. */
+  compileNow({ problem, options, label = "" }: Request): Compiled {
+    this.gpu.throwIfLost();
+    for (const failures = [...this.#failures.values()]; ; ) {
+      let planner = this.#plannerFor(problem, options, failures);
+      if (!this.matrixChecker.hasPassed(planner.shaders)) {
+        if (options.kernel) {
+          const message = `the kernel ${options.kernel} needs a check of the device's subgroup matrices, which takes a wait; expected one compile of it first`;
+          throw new WgemmError("not-applicable", message);
+        }
+        planner = this.#plannerFor(problem, options, failures, false);
+      }
+      const results = planner.shaders.map((shader) => this.pipelines.compileNow(shader, label));
+      const failure = results.find((result) => "needs" in result);
+      if (!failure) return { planner, pipelines: results as Pipeline[] };
+      throwIfKnown(failure, failures);
+      failures.push(failure);
     }
-    return planner;
+  }
+
+  #plannerFor(problem: Problem, options: Options, failures: Failure[], matrices = true): Planner {
+    this.pools.throwIfDestroyed();
+    const caps = matrices ? this.caps : { ...this.caps, subgroupMatrix: false, matrixConfigs: [] };
+    return this.#planners.findOrMake(
+      JSON.stringify([problem, options, failures, matrices]),
+      () => new Planner(this.core, [problem, caps, options, failures, this.#tuning]),
+    );
   }
 
   /** Whether any problem would meet this failure: see src/api/trial_shader.h. */
@@ -106,20 +138,13 @@ export class Compiler {
     if (wrongResult) return true;
     const { core, caps } = this;
     const trial = core.exchange<Shader | null>([needs, caps], core.exports.plannerTrialShader);
-    return trial !== null && "needs" in (await this.pipeline(trial));
+    return trial !== null && "needs" in (await this.pipelines.compile(trial));
   }
+}
 
-  pipeline(shader: Shader): Promise<Pipeline | Failure> {
-    const cached = this.#pipelines.get(shader.source);
-    if (cached) return cached;
-    const pending = compilePipeline(this.gpu, shader);
-    this.#pipelines.set(shader.source, pending);
-    pending.then(
-      (result) => {
-        if ("pipeline" in result) this.pipelineCount++;
-      },
-      () => this.#pipelines.delete(shader.source),
-    );
-    return pending;
+/** The planner had been told and still needs this shader, so planning again would never end. */
+function throwIfKnown(failure: Failure, known: readonly Failure[]): void {
+  if (known.some(({ needs }) => needs === failure.needs)) {
+    throw new WgemmError("compile-failed", failure.message);
   }
 }

@@ -1,4 +1,5 @@
 import { calibrate, findCalibration } from "./calibrate.js";
+import { CallHistory } from "./call_history.js";
 import {
   type Conv2dOptions,
   type HostResult,
@@ -6,6 +7,14 @@ import {
   type OutData,
   splitOptions,
 } from "./call_options.js";
+import {
+  type CompileAllOptions,
+  type CompileJobs,
+  type CompileOptions,
+  compile,
+  compileAll,
+  compileSync,
+} from "./compile.js";
 import { Compiler } from "./compiler.js";
 import { type Core, sharedCore } from "./core.js";
 import { readCaps } from "./device.js";
@@ -16,7 +25,7 @@ import { snapshot } from "./json.js";
 import { type Measurement, type MeasureOptions, measure } from "./measure.js";
 import { runOnHost } from "./one_call.js";
 import type { Op } from "./op.js";
-import type { DeviceCaps, Options } from "./plan.js";
+import type { DeviceCaps } from "./plan.js";
 import { warnOfUnusedSettings } from "./planner.js";
 import type { FloatType, Problem } from "./problem.js";
 import { type Sweep, type SweepOptions, sweep } from "./sweep.js";
@@ -30,22 +39,21 @@ export class Context {
   readonly device: GPUDevice;
   /** What the planner knows of the device. */
   readonly caps: Readonly<DeviceCaps>;
-  readonly #gpu: Gpu;
   readonly #core: Core;
   readonly #compiler: Compiler;
+  readonly #calls = new CallHistory();
 
   /** @internal */
   constructor(gpu: Gpu, core: Core, caps: DeviceCaps) {
     this.device = gpu.device;
     this.caps = caps;
-    this.#gpu = gpu;
     this.#core = core;
     this.#compiler = new Compiler(gpu, core, caps);
   }
 
   /** How many distinct shaders have been compiled. */
   get pipelineCount(): number {
-    return this.#compiler.pipelineCount;
+    return this.#compiler.pipelines.count;
   }
 
   /**
@@ -53,16 +61,34 @@ export class Context {
    * does not compile, the next best kernel takes its place, and `op.explain()` tells of it.
    * The same goes for subgroup matrices that fail the known-answer check before their first use.
    */
-  async compile(problem: Problem, options: Options = {}): Promise<Op> {
-    this.#warnOf(problem);
-    const op = await this.#compiler.compile(problem, options);
-    // If all was cached, only this round trip would tell of a device that has just been lost.
-    return this.#gpu.checked(() => op);
+  compile(problem: Problem, options: CompileOptions = {}): Promise<Op> {
+    return compile(this.#compiler, problem, options);
+  }
+
+  /**
+   * Compiles an array or a record of problems side by side, and gives their operations in the same
+   * form. The first error ends it.
+   */
+  compileAll<const Jobs extends CompileJobs>(
+    problems: Jobs,
+    options: CompileAllOptions = {},
+  ): Promise<{ -readonly [Key in keyof Jobs]: Op }> {
+    return compileAll(this.#compiler, problems, options) as Promise<never>;
+  }
+
+  /**
+   * For an engine that cannot wait. The operation is usable at once, and WebGPU compiles before it
+   * first runs. Subgroup matrices need a check that takes a wait, so until a kind has passed it in
+   * this context, an operation takes them up only once it is {@link Op.ready}. By then a shader that
+   * did not compile has been replaced too; before, it fails the commands that it is in.
+   */
+  compileSync(problem: Problem, options: CompileOptions = {}): Op {
+    return compileSync(this.#compiler, problem, options);
   }
 
   /**
    * NumPy's `matmul` on typed arrays: uploads, runs, waits and reads back. It compiles only the
-   * shaders that it dispatches, and calls that differ only in M and the batch draw on a few. The
+   * shaders that it dispatches, and calls of many sizes share a few. The
    * arrays are uploaded before it returns, so you may change them at once.
    *
    * @example
@@ -128,6 +154,18 @@ export class Context {
     return sweep(this.#compiler, options);
   }
 
+  /**
+   * Empties its caches and frees its pools, and leaves the device alone. Call it after the last
+   * submit. From then on it is an error to compile with it, or to bind or encode what it has compiled.
+   */
+  destroy(): void {
+    this.#compiler.destroy();
+  }
+
+  [Symbol.dispose](): void {
+    this.destroy();
+  }
+
   #warnOf(problem: Problem): void {
     warnOfUnusedSettings(this.#core, snapshot("problem", problem));
   }
@@ -145,14 +183,15 @@ export class Context {
       if (tensor) checkDense(slot, tensor);
     }
     const tensors = { a, b, ...operands };
-    const problem = describeOperands(this.#core, snapshot("options", settings), tensors);
+    const problems = describeOperands(this.#core, snapshot("options", settings), tensors);
     // The core spells out every default, so only the caller's own numbers tell what was given.
     const { epilogue } = settings;
     this.#warnOf({
-      ...problem,
-      epilogue: { ...epilogue, addend: problem.epilogue?.addend },
+      ...problems.own,
+      epilogue: { ...epilogue, addend: problems.own.epilogue?.addend },
     } as Problem);
-    return (await runOnHost(this.#compiler, problem, options, tensors)) as Result;
+    const request = this.#calls.choose(problems, options);
+    return (await runOnHost(this.#compiler, request, tensors)) as Result;
   }
 }
 

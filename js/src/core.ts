@@ -28,7 +28,8 @@ export interface Exports {
   plannerWarnings(): Status;
   plannerDestroy(planner: Address): void;
   plannerPacking(planner: Address): number;
-  plannerRun(planner: Address): Status;
+  plannerRun(planner: Address, resizable: boolean): Status;
+  plannerDispatchesAtAnySize(planner: Address): Status;
   plannerPack(planner: Address): Status;
   plannerScratchBytes(planner: Address): Status;
   plannerPlan(planner: Address): Status;

@@ -8,6 +8,7 @@ export const errorCodes = [
   "device-lost",
   "no-adapter",
   "internal",
+  "cancelled",
 ] as const;
 
 /**
@@ -16,6 +17,7 @@ export const errorCodes = [
  * - `limit-exceeded`: the problem is too large for the device; the message names the limit.
  * - `compile-failed`: no kernel that applies would compile.
  * - `internal`: WebGPU refused something that wgemm believed valid. Please report it.
+ * - `cancelled`: the `signal` of `compileAll` was aborted.
  */
 export type ErrorCode = (typeof errorCodes)[number];
 
@@ -28,6 +30,16 @@ export class WgemmError extends Error {
     super(message, options);
     this.code = code;
   }
+}
+
+/** Returns the error with the label, if there is one, before its message. */
+export function labelled(label: string, error: unknown): unknown {
+  if (!label || !(error instanceof WgemmError)) return error;
+  return new WgemmError(error.code, `${label}: ${error.message}`, { cause: error.cause });
+}
+
+export function refuseDestroyed(handle: string): never {
+  throw new WgemmError("invalid-argument", `${handle} has been destroyed`);
 }
 
 /** The class of an object, even one from another realm; or else the value itself. */

@@ -1,4 +1,5 @@
 // The core's functions on host memory.
+import type { CallProblems } from "./call_history.js";
 import { type Core, privateCore, pushList, sharedCore } from "./core.js";
 import { checkFields, refuse, WgemmError } from "./error.js";
 import { snapshot } from "./json.js";
@@ -83,7 +84,7 @@ export function describeOperands(
   core: Core,
   settings: object,
   operands: Operands<HostTensor>,
-): Problem {
+): CallProblems {
   sendTensors(core, operands);
   return core.exchange(settings, core.exports.hostDescribe);
 }

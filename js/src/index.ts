@@ -1,3 +1,5 @@
+/// <reference lib="esnext.disposable" preserve="true" />
+
 /**
  * Matrix multiplication and Conv2D for WebGPU.
  *
@@ -13,12 +15,13 @@
  * @module
  */
 
-export type { BoundOp } from "./bound_op.js";
+export type { BoundOp, ResizableOp } from "./bound_op.js";
 export type { Conv2dOptions, HostResult, MatmulOptions } from "./call_options.js";
+export type { CompileAllOptions, CompileJob, CompileOptions, CompileProgress } from "./compile.js";
 export { type Context, type ContextOptions, createContext } from "./context.js";
 export { type RequestDeviceOptions, recommendedRequest, requestDevice } from "./device.js";
 export { type ErrorCode, WgemmError } from "./error.js";
-export { fromF16, toF16 } from "./f16.js";
+export { fromBf16, fromF16, toBf16, toF16 } from "./f16.js";
 export {
   type QuantizedWeights,
   type QuantizeOptions,
@@ -29,7 +32,8 @@ export {
   verify,
 } from "./host.js";
 export type { Measurement, MeasureOptions } from "./measure.js";
-export type { BufferView, Op, Operand, PackedWeights } from "./op.js";
+export type { Op } from "./op.js";
+export type { BufferView, Operand, PackedWeights } from "./operands.js";
 export type {
   Binding,
   DeviceCaps,
@@ -49,6 +53,7 @@ export type {
 export { createPlanner, type Planner } from "./planner.js";
 export {
   type Activation,
+  type BoundOperands,
   type Conv2d,
   type Dim,
   type DType,
@@ -56,6 +61,7 @@ export {
   type FilterLayout,
   type FloatType,
   type Layout,
+  lengthUpTo,
   type Matmul,
   type Operands,
   type Output,

@@ -1,9 +1,10 @@
 // Runs the known-answer products of src/api/matrix_check.h, once for each kind of matrix.
-import { bindStage } from "./bound_op.js";
+
 import type { Core } from "./core.js";
 import { type Gpu, Usage } from "./gpu.js";
 import { compilePipeline } from "./pipeline.js";
 import type { DeviceCaps, Failure, Plan, Shader } from "./plan.js";
+import { bindStage } from "./stage.js";
 import { Buffers, readBack, runAndStage } from "./transfer.js";
 
 interface KnownProduct {
@@ -36,12 +37,16 @@ async function runKnownProduct(gpu: Gpu, product: KnownProduct): Promise<Failure
   }
 }
 
+/** The needs of every shader with subgroup matrices begin with this. */
+const MATRIX_PREFIX = "subgroup_matrix";
+
 export class MatrixChecker {
   readonly #gpu: Gpu;
   readonly #core: Core;
   readonly #caps: DeviceCaps;
   /** By the shaders' needs. */
   readonly #checks = new Map<string, Promise<Failure | undefined>>();
+  readonly #passed = new Set<string>();
 
   constructor(gpu: Gpu, core: Core, caps: DeviceCaps) {
     this.#gpu = gpu;
@@ -51,8 +56,17 @@ export class MatrixChecker {
 
   /** Of the matrices that these shaders use. */
   async failuresOf(shaders: readonly Shader[]): Promise<Failure[]> {
-    const failures = await Promise.all(shaders.map(({ needs }) => this.#check(needs)));
+    const kinds = shaders.map(({ needs }) => needs).filter((n) => n.startsWith(MATRIX_PREFIX));
+    const failures = await Promise.all(kinds.map((needs) => this.#check(needs)));
+    for (const needs of kinds.filter((_, i) => !failures[i])) this.#passed.add(needs);
     return failures.filter((failure) => failure !== undefined);
+  }
+
+  /** Whether all the matrices that these shaders use, if any, are known to be right. */
+  hasPassed(shaders: readonly Shader[]): boolean {
+    return shaders.every(
+      ({ needs }) => !needs.startsWith(MATRIX_PREFIX) || this.#passed.has(needs),
+    );
   }
 
   #check(needs: string): Promise<Failure | undefined> {

@@ -2,6 +2,7 @@
 import type { Compiler } from "./compiler.js";
 import { checkObject, refuse, WgemmError } from "./error.js";
 import type { Verification } from "./host.js";
+import { Op } from "./op.js";
 import type { Options, Resources, Sizes } from "./plan.js";
 import type { Operands, Problem } from "./problem.js";
 import { Workbench, workloadOf } from "./workbench.js";
@@ -40,7 +41,7 @@ export async function measure(compiler: Compiler, problem: Problem, all: Measure
   if (copies !== (copies | 0)) refuse("copies", copies, "a whole number");
   if (typeof seconds !== "number") refuse("seconds", seconds, "a number");
   const workload = workloadOf(compiler, problem, { sizes, copies, seconds });
-  const op = await compiler.compile(workload.problem, options);
+  const op = new Op(compiler.pools, await compiler.compile({ problem: workload.problem, options }));
   return Workbench.with(compiler, workload, op, (bench) => bench.measure(op, seconds, samples));
 }
 

@@ -1,20 +1,20 @@
 // One call on host memory: upload, compile, run, wait and read back.
-import { bindStage, type SlotBuffers } from "./bound_op.js";
+
 import type { HostResult } from "./call_options.js";
-import type { Compiler } from "./compiler.js";
+import type { Compiler, Request } from "./compiler.js";
 import type { WgemmError } from "./error.js";
 import { Usage } from "./gpu.js";
-import type { Options, Sizes } from "./plan.js";
+import type { Sizes } from "./plan.js";
 import type { Planner } from "./planner.js";
-import { type Operands, operandSlots, type Problem } from "./problem.js";
+import { type Operands, operandSlots } from "./problem.js";
+import { bindStage, type SlotBuffers } from "./stage.js";
 import { elementCount, type HostTensor, type TensorData, viewAs } from "./tensor.js";
 import { Buffers, readBack, runAndStage } from "./transfer.js";
 
 /** All that it needs of `tensors` is read before it first waits. */
 export async function runOnHost(
   compiler: Compiler,
-  problem: Problem,
-  options: Options,
+  request: Request,
   tensors: Operands<HostTensor> & { a: HostTensor },
 ): Promise<HostResult<TensorData>> {
   const { gpu } = compiler;
@@ -40,7 +40,7 @@ export async function runOnHost(
   };
   try {
     // A plan holds only the shaders that these sizes dispatch.
-    const { chosen, pipelines } = await compiler.compileSome(problem, options, planAndUpload);
+    const { chosen, pipelines } = await compiler.compileSome(request, planAndUpload);
     const { kernel, outBytes, outDType, outShape } = chosen.run;
     const error = await uploadError;
     gpu.throwIfLost();

@@ -1,101 +1,61 @@
-import {
-  type BoundOp,
-  bindStage,
-  createBuffer,
-  type Pipeline,
-  type SlotBuffers,
-} from "./bound_op.js";
-import { checkFields, fieldsOf, refuse } from "./error.js";
-import { type Gpu, Usage } from "./gpu.js";
-import type { Placement, Plan, Sizes, Verdict } from "./plan.js";
+import { Binding, type Compiled } from "./binding.js";
+import { BoundOp, ResizableOp } from "./bound_op.js";
+import { labelled, refuseDestroyed } from "./error.js";
+import { Usage } from "./gpu.js";
+import { type BufferView, isBuffer, type Operand, type PackedWeights, place } from "./operands.js";
+import type { Plan, Sizes, Verdict } from "./plan.js";
 import type { Planner } from "./planner.js";
-import { type Operands, operandSlots } from "./problem.js";
+import type { Pools } from "./pools.js";
+import type { BoundOperands, Operands } from "./problem.js";
+import { bindStage, createBuffer } from "./stage.js";
 
-/** An operand on the device. Its buffer needs STORAGE usage. */
-export interface BufferView extends Sizes {
-  buffer: GPUBuffer;
-  /** In bytes. */
-  offset?: number | undefined;
+/** The kernels that an operation moves on to, once they have compiled. */
+export interface Background {
+  /** Their plan, as it stands before any has failed. */
+  planner: Planner;
+  compiled: Promise<Compiled>;
 }
 
-/** Constant weights in the layout that the kernels read fastest. Pass them to `bind` as b. */
-export interface PackedWeights {
-  /** Yours to destroy, once no operation that is bound to it will be submitted again. */
-  readonly buffer: GPUBuffer;
-  /** Names the layout. Any operation whose planner has the same `packing` can take them. */
-  readonly packing: number;
-}
-
-/** A bare buffer stands for `{ buffer }`. */
-export type Operand = GPUBuffer | BufferView | PackedWeights;
-
-const viewFields = fieldsOf<BufferView & PackedWeights>({
-  buffer: 0,
-  offset: 0,
-  shape: 0,
-  strides: 0,
-  packing: 0,
-});
-
-function isBuffer(value: unknown): value is GPUBuffer {
-  return typeof (value as GPUBuffer | undefined)?.mapAsync === "function";
-}
-
-/** Splits the operands into what the planner needs to know and the buffers themselves. */
-function place(operands: Operands<Operand>): {
-  placements: Operands<Placement>;
-  buffers: SlotBuffers;
-} {
-  checkFields("operands", operands, operandSlots);
-  const placements: Operands<Placement> = {};
-  const buffers: SlotBuffers = {};
-  const seen: GPUBuffer[] = [];
-  for (const slot of operandSlots) {
-    const operand = operands[slot];
-    if (!operand) continue;
-    const view: BufferView & Partial<PackedWeights> = isBuffer(operand)
-      ? { buffer: operand }
-      : operand;
-    const { buffer, offset, shape, strides, packing } = view;
-    if (!isBuffer(buffer)) refuse(slot, operand, "a GPUBuffer, or { buffer } with one");
-    checkFields(slot, view, viewFields);
-    buffers[slot] = buffer;
-    seen.push(buffer);
-    placements[slot] = {
-      buffer: seen.indexOf(buffer) + 1,
-      bufferBytes: buffer.size,
-      storageUsage: (buffer.usage & Usage.STORAGE) !== 0,
-      offset,
-      shape,
-      strides,
-      packing,
-    };
-  }
-  return { placements, buffers };
-}
-
-/** A problem with all of its shaders compiled. */
+/** A problem with its shaders compiled. */
 export class Op {
-  readonly planner: Planner;
-  readonly #gpu: Gpu;
-  readonly #pipelines: readonly Pipeline[];
+  /** As in its options. */
+  readonly label: string;
+  /**
+   * After `lazy` or `compileSync`: settles when the background has ended, so that every later bind
+   * at one size takes the same kernel. If it rejects, the operation goes on with its first kernels.
+   */
+  readonly ready: Promise<void>;
+  readonly #pools: Pools;
+  #compiled: Compiled | undefined;
+  #nextPlanner: Planner | undefined;
 
   /** @internal */
-  constructor(gpu: Gpu, planner: Planner, pipelines: readonly Pipeline[]) {
-    this.planner = planner;
-    this.#gpu = gpu;
-    this.#pipelines = pipelines;
+  constructor(pools: Pools, compiled: Compiled, label = "", background?: Background) {
+    this.label = label;
+    this.#pools = pools;
+    this.#compiled = compiled;
+    this.#nextPlanner = background?.planner;
+    this.ready = background ? this.#moveOn(background) : Promise.resolve();
+    // Nobody need wait for it.
+    this.ready.catch(() => {});
+  }
+
+  get planner(): Planner {
+    return this.#use(({ planner }) => planner);
   }
 
   /**
-   * Checks the operands and fixes the sizes. It is cheap, and never compiles. Without
-   * `operands.scratch` it allocates what it needs; if that fails, WebGPU tells your error scope or
-   * handler, as it does for a buffer of your own.
+   * Checks the operands and fixes the sizes. It is cheap, and never compiles. Its parameters come
+   * from the context's pool, and so does its scratch unless you give one. If the pool must grow and
+   * cannot, WebGPU tells your error scope or handler, as it does for a buffer of your own.
    */
-  bind(operands: Operands<Operand>): BoundOp {
-    this.#gpu.throwIfLost();
-    const { placements, buffers } = place(operands);
-    return bindStage(this.#gpu.device, this.planner.run(placements), this.#pipelines, buffers);
+  bind(operands: BoundOperands<Operand>): BoundOp {
+    return new BoundOp(this.#bind(operands, false));
+  }
+
+  /** As `bind`, and makes the bind groups of every size that these buffers can hold. */
+  bindResizable(operands: BoundOperands<Operand>): ResizableOp {
+    return new ResizableOp(this.#bind(operands, true));
   }
 
   /**
@@ -103,34 +63,76 @@ export class Op {
    * buffer may be destroyed.
    */
   pack(pass: GPUComputePassEncoder, b: GPUBuffer | BufferView): PackedWeights {
-    this.#gpu.throwIfLost();
-    const { device } = this.#gpu;
-    const { placements, buffers } = place({ b });
-    const stage = this.planner.pack(placements.b ?? {});
-    buffers.out = createBuffer(device, "packed weights", stage.outBytes, Usage.STORAGE);
-    bindStage(device, stage, this.#pipelines, buffers).encode(pass);
-    return { buffer: buffers.out, packing: this.planner.packing };
+    return this.#use(({ planner, pipelines }) => {
+      const { gpu } = this.#pools;
+      gpu.throwIfLost();
+      const { placements, buffers } = place({ b });
+      const stage = planner.pack(placements.b ?? {});
+      buffers.out = createBuffer(gpu.device, "packed weights", stage.outBytes, Usage.STORAGE);
+      bindStage(gpu.device, stage, pipelines, buffers).encode(pass);
+      return { buffer: buffers.out, packing: planner.packing };
+    });
   }
 
   /**
    * The scratch that `bind` needs. Give it what you will give `bind`, or only the sizes. Whatever
-   * is left out, the answer is enough for, though some sizes would be faster with more.
+   * is left out, the answer is enough for; with no argument it never costs any size speed.
    */
-  scratchBytes(operands: Operands<Operand> | Operands<Sizes> = {}): number {
+  scratchBytes(operands: BoundOperands<Operand> | Operands<Sizes> = {}): number {
     const { out } = operands;
     const isPlaced = out && (isBuffer(out) || "buffer" in out);
-    if (isPlaced)
-      return this.planner.run(place(operands as Operands<Operand>).placements).scratchBytes;
-    return this.planner.scratchBytes(operands as Operands<Sizes>);
+    const bytesFor = (planner: Planner) =>
+      isPlaced
+        ? planner.run(place(operands as BoundOperands<Operand>).placements).scratchBytes
+        : planner.scratchBytes(operands as Operands<Sizes>);
+    // The answer must also hold for the kernels that are still to come.
+    const next = this.#nextPlanner;
+    return this.#use(({ planner }) => Math.max(bytesFor(planner), next ? bytesFor(next) : 0));
   }
 
   /** Every kernel that was considered, and why it lost, does not apply or did not compile. */
   explain(sizes: Operands<Sizes> = {}): Verdict[] {
-    return this.planner.explain(sizes);
+    return this.#use(({ planner }) => planner.explain(sizes));
   }
 
   /** The shaders and dispatches at these sizes, as data that any WebGPU host can run. */
   plan(sizes: Operands<Sizes> = {}): Plan {
-    return this.planner.plan(sizes);
+    return this.#use(({ planner }) => planner.plan(sizes));
+  }
+
+  /** Lets go of its planner and pipelines. What it has bound goes on working. */
+  destroy(): void {
+    this.#compiled = this.#nextPlanner = undefined;
+  }
+
+  [Symbol.dispose](): void {
+    this.destroy();
+  }
+
+  async #moveOn(background: Background): Promise<void> {
+    try {
+      const compiled = await background.compiled;
+      this.#compiled &&= compiled;
+    } catch (error) {
+      throw labelled(this.label, error);
+    } finally {
+      this.#nextPlanner = undefined;
+    }
+  }
+
+  #bind(operands: BoundOperands<Operand>, resizable: boolean): Binding {
+    return this.#use((compiled) => {
+      this.#pools.gpu.throwIfLost();
+      return new Binding(this.#pools, compiled, this.label, place(operands), resizable);
+    });
+  }
+
+  #use<T>(body: (compiled: Compiled) => T): T {
+    try {
+      this.#pools.throwIfDestroyed();
+      return body(this.#compiled ?? refuseDestroyed("this Op"));
+    } catch (error) {
+      throw labelled(this.label, error);
+    }
   }
 }

@@ -1,5 +1,5 @@
 // What goes into the planner besides the problem, and the plain data that comes out.
-import type { DType, FloatType, Shape, Slot } from "./problem.js";
+import type { DType, FloatType, Operands, Shape, Slot } from "./problem.js";
 
 /** One multiply that the device's subgroup matrices offer: [m, k] times [k, n]. */
 export interface MatrixConfig {
@@ -54,6 +54,16 @@ export interface Options {
   maxDispatchFlops?: number;
   /** Whether to use the table that comes with wgemm, where your own has no entry. Defaults to true. */
   shippedTuning?: boolean;
+  /**
+   * The sizes that matter, each as `explain` takes them. Kernels are chosen for these alone, which
+   * takes fewer shaders. Every other size still runs, on the best of those kernels.
+   */
+  typicalSizes?: readonly Operands<Sizes>[];
+  /**
+   * A cap on the problem's shaders, which is 12 at most. A problem that cannot run on so few gets
+   * the fewest that it can run on.
+   */
+  maxShaders?: number;
 }
 
 /** What a kernel uses. */
@@ -92,6 +102,8 @@ export interface Placement extends Sizes {
   storageUsage?: boolean;
   /** In bytes. */
   offset?: number | undefined;
+  /** The bytes from `offset` on that it may take. Defaults to all. */
+  size?: number | undefined;
   /** For packed weights, the `packing` of the planner that made them. */
   packing?: number | undefined;
 }
@@ -143,7 +155,7 @@ export interface Plan {
   pack: Stage;
   run: Stage;
   /** Of the operands as given, each at offset 0. */
-  bufferBytes: Record<Exclude<Slot, "parameters">, number>;
+  bufferBytes: Record<Exclude<Slot, "parameters" | "length">, number> & { length?: number };
 }
 
 /** What became of one kernel. */

@@ -1,8 +1,9 @@
-import { type Core, pushList, sharedCore } from "./core.js";
+import { type Core, type NumberReader, pushList, sharedCore } from "./core.js";
 import { checkFields, checkObject, fieldsOf, refuse } from "./error.js";
 import { snapshot } from "./json.js";
 import type {
   DeviceCaps,
+  Dispatch,
   Failure,
   Options,
   Placement,
@@ -12,7 +13,14 @@ import type {
   Stage,
   Verdict,
 } from "./plan.js";
-import { dtypes, type Operands, operandSlots, type Problem, slots } from "./problem.js";
+import {
+  type BoundOperands,
+  boundSlots,
+  dtypes,
+  type Operands,
+  type Problem,
+  slots,
+} from "./problem.js";
 import { emptyTuning, type TuningTable } from "./tuning.js";
 import { warn } from "./warning.js";
 
@@ -25,12 +33,15 @@ const placementFields = new Set([
     bufferBytes: 0,
     storageUsage: 0,
     offset: 0,
+    size: 0,
     packing: 0,
   }),
   ...["data", "dtype", "kernel"],
 ]);
 
-function warnOfUnread(slot: string, placement: Placement): void {
+/** Warns of the fields that nothing reads. */
+export function checkSizes(slot: string, placement: Placement): void {
+  checkObject(slot, placement);
   if (Array.isArray(placement)) {
     warn(`${slot} is an array, which has no effect; expected { shape: [${placement.join(", ")}] }`);
     return;
@@ -48,38 +59,49 @@ export function warnOfUnusedSettings(core: Core, problem: object): void {
   }
 }
 
-function flatten(operands: Operands<Placement>): number[] {
-  checkFields("operands", operands, operandSlots);
-  const numbers: number[] = [];
-  for (const slot of operandSlots) {
+function checkAll(operands: BoundOperands<Placement>): void {
+  checkFields("operands", operands, boundSlots);
+  for (const slot of boundSlots) {
     const placement = operands[slot];
-    numbers.push(placement ? 1 : 0);
+    if (placement) checkSizes(slot, placement);
+  }
+}
+
+function flatten(operands: BoundOperands<Placement>): number[] {
+  const numbers: number[] = [];
+  for (const slot of boundSlots) {
+    const placement = operands[slot];
     if (!placement) continue;
-    checkObject(slot, placement);
-    warnOfUnread(slot, placement);
     const { buffer = 0, bufferBytes = 0, storageUsage = true, offset = 0, packing } = placement;
+    // Another library's tensor may stand for its sizes, and its `size` counts no bytes.
+    const size = buffer ? (placement.size ?? -1) : -1;
     if (typeof offset !== "number") refuse(`${slot}.offset`, offset, "a number of bytes");
-    numbers.push(buffer, bufferBytes, storageUsage ? 1 : 0, offset);
+    if (typeof size !== "number") refuse(`${slot}.size`, size, "a number of bytes");
+    numbers.push(slots.indexOf(slot), buffer, bufferBytes, storageUsage ? 1 : 0);
+    numbers.push(offset, size, packing ?? 0);
     pushList(numbers, slot, "shape", placement.shape);
     pushList(numbers, slot, "strides", placement.strides);
-    numbers.push(packing ?? 0);
   }
   return numbers;
+}
+
+function readDispatches(reply: NumberReader): Dispatch[] {
+  return reply.list(() => ({
+    shader: reply.number(),
+    workgroups: reply.number(),
+    bindings: reply.list(() => ({
+      slot: reply.name(slots),
+      offset: reply.number(),
+      size: reply.number(),
+    })),
+  }));
 }
 
 function readStage(core: Core): Stage {
   const reply = core.numbers();
   return {
     kernel: core.text(),
-    dispatches: reply.list(() => ({
-      shader: reply.number(),
-      workgroups: reply.number(),
-      bindings: reply.list(() => ({
-        slot: reply.name(slots),
-        offset: reply.number(),
-        size: reply.number(),
-      })),
-    })),
+    dispatches: readDispatches(reply),
     parameters: reply.numbers(),
     scratchBytes: reply.number(),
     outDType: reply.name(dtypes),
@@ -105,6 +127,7 @@ export class Planner {
   readonly packing: number;
   readonly #core: Core;
   readonly #address: number;
+  #last: { request: number[]; resizable: boolean; stage: Stage } | undefined;
 
   /** @internal */
   constructor(core: Core, request: Request) {
@@ -121,8 +144,42 @@ export class Planner {
    * Checks the operands against the problem and the device, and lays out the work. Without
    * `operands.scratch`, scratch is bound from offset 0 of a buffer that the host makes.
    */
-  run(operands: Operands<Placement>): Stage {
-    return readStage(this.#call(this.#core.exports.plannerRun, operands));
+  run(operands: BoundOperands<Placement>): Stage {
+    return readStage(
+      this.#call((address) => this.#core.exports.plannerRun(address, false), operands),
+    );
+  }
+
+  /**
+   * As `run`, on placements that have been checked. The layers of a model ask for the same stage
+   * one after another, so it may return the last one again, which nobody may change.
+   *
+   * @internal
+   */
+  runAgain(operands: BoundOperands<Placement>, resizable: boolean): Stage {
+    const request = flatten(operands);
+    const last = this.#last;
+    const isSame =
+      last?.resizable === resizable &&
+      last.request.length === request.length &&
+      request.every((number, i) => number === last.request[i]);
+    if (isSame) return last.stage;
+    const core = this.#core;
+    core.sendNumbers(request);
+    core.check(core.exports.plannerRun(this.#address, resizable));
+    this.#last = { request, resizable, stage: readStage(core) };
+    return this.#last.stage;
+  }
+
+  /**
+   * As in src/plan/operation_planner.h.
+   *
+   * @internal
+   */
+  dispatchesAtAnySize(operands: BoundOperands<Placement>): Dispatch[] {
+    return readDispatches(
+      this.#call(this.#core.exports.plannerDispatchesAtAnySize, operands).numbers(),
+    );
   }
 
   /** Reads the slot `b` and writes `out`, a buffer of the stage's `outBytes` that the host makes. */
@@ -144,14 +201,15 @@ export class Planner {
   }
 
   /**
-   * The scratch with which `run` succeeds at these sizes, whatever those that are left out turn out
-   * to be and wherever the operands lie.
+   * The scratch with which `run` takes its fastest kernel at these sizes, whatever those that are
+   * left out turn out to be, and succeeds wherever the operands lie.
    */
   scratchBytes(sizes: Operands<Sizes> = {}): number {
     return this.#call(this.#core.exports.plannerScratchBytes, sizes).numbers().number();
   }
 
-  #call(method: (address: number) => number, operands: Operands<Placement>): Core {
+  #call(method: (address: number) => number, operands: BoundOperands<Placement>): Core {
+    checkAll(operands);
     this.#core.sendNumbers(flatten(operands));
     this.#core.check(method(this.#address));
     return this.#core;

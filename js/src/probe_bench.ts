@@ -1,8 +1,9 @@
 // Runs the core's probes, for the sweep and for calibration.
-import type { Pipeline } from "./bound_op.js";
-import { Compiler } from "./compiler.js";
+
+import type { Compiler } from "./compiler.js";
 import { WgemmError } from "./error.js";
 import { type Gpu, Usage } from "./gpu.js";
+import { compilePipeline, type Pipeline } from "./pipeline.js";
 import type { Shader } from "./plan.js";
 import type { Recorder } from "./stopwatch.js";
 import { Buffers } from "./transfer.js";
@@ -32,13 +33,13 @@ export class ProbeBench {
 
   /** The pipelines stay out of any context, and the buffers last until `body` settles. */
   static async with<T>(
-    { gpu, core, caps }: Compiler,
+    { gpu, pools }: Compiler,
     shaders: Shader[],
     body: (bench: ProbeBench) => Promise<T>,
   ): Promise<T> {
-    const apart = new Compiler(gpu, core, caps);
+    pools.throwIfDestroyed();
     const compile = async (shader: Shader) => {
-      const compiled = await apart.pipeline(shader);
+      const compiled = await compilePipeline(gpu, shader);
       const hasRounds = shader.bindings.length > 1;
       return "pipeline" in compiled ? { ...compiled, hasRounds } : undefined;
     };

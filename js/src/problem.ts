@@ -12,7 +12,8 @@ export type Shape = readonly number[];
  * A size or a stride: a plain number, which is compiled in, or {@link upTo}, which is given at
  * `bind` and needs no new shader when it changes.
  */
-export type Dim = number | { readonly upTo: number; readonly multipleOf?: number };
+export type Dim =
+  number | { readonly upTo: number; readonly multipleOf?: number; readonly fromBuffer?: boolean };
 
 /**
  * Any multiple of `multipleOf` from 0 to `max`. Rows that are known to start on 16 bytes load
@@ -20,6 +21,16 @@ export type Dim = number | { readonly upTo: number; readonly multipleOf?: number
  */
 export function upTo(max: number, multipleOf = 1): Dim {
   return { upTo: max, multipleOf };
+}
+
+/**
+ * A size that the GPU reads from the operand `length` each time that the operation runs. Tensors lie
+ * in memory as if it were `max`, and only the loop over it ends early. The value is clamped to
+ * `max`, and rounded down to a multiple. It may be one of a matmul's M, N, K and batch axes, or a
+ * convolution's batch.
+ */
+export function lengthUpTo(max: number, multipleOf = 1): Dim {
+  return { upTo: max, multipleOf, fromBuffer: true };
 }
 
 /** How an input lies in its buffer. */
@@ -161,9 +172,16 @@ export const operandSlots = [
   "out",
   "scratch",
 ] as const;
-export const slots = [...operandSlots, "parameters"] as const;
+export const slots = [...operandSlots, "parameters", "length"] as const;
 /** The buffers that a dispatch can bind. */
 export type Slot = (typeof slots)[number];
 
 /** One `T` for each operand. Leave out those that the problem lacks. */
 export type Operands<T> = { [S in (typeof operandSlots)[number]]?: T | undefined };
+
+/** All that a caller gives to `bind`. */
+export const boundSlots = [...operandSlots, "length"] as const;
+export type BoundOperands<T> = Operands<T> & {
+  /** One u32 at a multiple of 4 bytes, for a problem with {@link lengthUpTo}. */
+  length?: T | undefined;
+};

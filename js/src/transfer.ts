@@ -1,9 +1,9 @@
 // Buffers and submits, for the calls that do more than record into the caller's pass.
 
 import { readNames } from "./adapter_names.js";
-import type { BoundOp } from "./bound_op.js";
 import { WgemmError } from "./error.js";
 import { type Gpu, MAP_MODE_READ, Usage } from "./gpu.js";
+import type { Encodable } from "./stage.js";
 import { bytesOf, type TensorData } from "./tensor.js";
 
 /**
@@ -88,7 +88,7 @@ export function submitPass<T>(device: GPUDevice, record: (pass: GPUComputePassEn
 }
 
 /** Runs the operation, and copies `out` into a buffer for `readBack`. */
-export function runAndStage(device: GPUDevice, bound: BoundOp, out: GPUBuffer, buffers: Buffers) {
+export function runAndStage(device: GPUDevice, bound: Encodable, out: GPUBuffer, buffers: Buffers) {
   // A submit for each dispatch, so that none meets the GPU's watchdog.
   for (let dispatch = 0; dispatch < bound.dispatchCount; dispatch++) {
     submitPass(device, (pass) => bound.encode(pass, dispatch));

@@ -66,12 +66,8 @@ export async function tune(compiler: Compiler, problem: Problem, all: TuneOption
 
   const workload = workloadOf(compiler, problem, { sizes: options.sizes ?? {} });
   // This finds out which matrices and which syntax the device has.
-  const { chosen, pipelines, failures } = await compiler.compileSome(
-    workload.problem,
-    {},
-    (planner) => planner,
-  );
-  const present = new Op(gpu, chosen, pipelines);
+  const { failures, ...first } = await compiler.compile({ problem: workload.problem, options: {} });
+  const present = new Op(compiler.pools, first);
   core.sendJson([workload.problem, caps, options, failures, compiler.tuning]);
   core.check(exports.searchCreate());
   const search = core.numbers().number();
@@ -87,9 +83,13 @@ export async function tune(compiler: Compiler, problem: Problem, all: TuneOption
     const compiled = new Map<string, Promise<Op>>();
     for (let kernel = propose(); kernel; kernel = propose()) {
       // By a compiler of its own, so that neither its pipeline nor its failure stays with ours.
-      const apart = new Compiler(gpu, core, caps, compiler.matrixChecker);
-      const op =
-        compiled.get(kernel) ?? bench.keepBusyUntil(apart.compile(workload.problem, { kernel }));
+      const apart = new Compiler(gpu, core, caps, compiler);
+      const compile = async () =>
+        new Op(
+          apart.pools,
+          await apart.compile({ problem: workload.problem, options: { kernel } }),
+        );
+      const op = compiled.get(kernel) ?? bench.keepBusyUntil(compile());
       const seconds = exports.searchTrialSeconds(search);
       const result = await measuredOrFault(op.then((ready) => bench.measure(ready, seconds)));
       const trial = isFault(result)

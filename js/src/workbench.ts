@@ -8,7 +8,8 @@ import { type Gpu, Usage } from "./gpu.js";
 import { type StridedTensor, verifyInPlace } from "./host.js";
 import { snapshot } from "./json.js";
 import type { Measurement } from "./measure.js";
-import type { BufferView, Op, Operand } from "./op.js";
+import type { Op } from "./op.js";
+import type { BufferView, Operand } from "./operands.js";
 import type { Sizes, Verdict } from "./plan.js";
 import { type DType, dtypes, type Operands, operandSlots, type Problem } from "./problem.js";
 import { viewAs } from "./tensor.js";
@@ -31,6 +32,7 @@ export interface Workload {
   copies: number;
   flops: number;
   bytes: number;
+  hasLength: boolean;
 }
 
 /** Checks all of its arguments. */
@@ -181,7 +183,11 @@ export class Workbench {
     const buffer = buffers.create("out", bytes, Usage.STORAGE | Usage.COPY_SRC);
     const out = { buffer, ...this.#sizes.out };
     const scratch = buffers.create("scratch", op.scratchBytes(this.#sizes), Usage.STORAGE);
-    const bound = this.#copies.map((copy) => buffers.keep(op.bind({ ...copy, out, scratch })));
+    const whole = new Uint8Array(4).fill(0xff);
+    const length = this.#workload.hasLength ? buffers.upload("length", whole) : undefined;
+    const bound = this.#copies.map((copy) =>
+      buffers.keep(op.bind({ ...copy, out, scratch, length })),
+    );
     return { bound, out: buffer };
   }
 }

@@ -1,5 +1,5 @@
 import { expect, test, vi } from "vitest";
-import { type Problem, quantize, upTo, verify } from "wgemm";
+import { createContext, type Problem, quantize, upTo, verify } from "wgemm";
 import { allocate } from "./corpus/gpu.ts";
 import { lavapipe, openContext } from "./node/dawn.ts";
 import { integers, watchCore } from "./node/suite.ts";
@@ -55,20 +55,42 @@ test("operations that are dropped leave nothing in WebAssembly or on the GPU", a
   device.queue.submit([]);
   await collectUntil(() => {
     expect(core.heapBytes() - heapBytes).toBeLessThan(OPERATIONS);
-    expect(buffers.uncollected).toBe(0);
+    // That is the pool's page of parameters.
+    expect(buffers.uncollected).toBe(1);
   });
   expect(context.pipelineCount).toBe(pipelines);
 });
 
-test("destroy frees all that bind allocated, and one call all that it did", async () => {
+test("one call frees all that it allocated, and a context's destroy its pools", async () => {
   const problem: Problem = { op: "matmul", a: { shape: [1, 256] }, b: { shape: [256, 4] } };
-  const op = await context.compile(problem, { kernel: "gemv:split=2" });
+  const own = await createContext(device);
+  const op = await own.compile(problem, { kernel: "gemv:split=2" });
   buffers.undestroyed = 0;
-  const bound = op.bind({ a, b, out });
-  expect(buffers.undestroyed).toBe(2);
-  bound.destroy();
-  await context.matmul(integers(3, 8), integers(8, 8), naive);
+  await own.matmul(integers(3, 8), integers(8, 8), naive);
   expect(buffers.undestroyed).toBe(0);
+  op.bind({ a, b, out });
+  expect(buffers.undestroyed).toBe(2);
+  own.destroy();
+  expect(buffers.undestroyed).toBe(0);
+});
+
+test("a context forgets the pipelines that it used longest ago", async () => {
+  const pipelines = { uncollected: 0 };
+  const registry = new FinalizationRegistry(() => pipelines.uncollected--);
+  // So many real ones would take minutes.
+  const { device: own } = await openContext(lavapipe());
+  own.createComputePipelineAsync = async () => {
+    const pipeline = {} as GPUComputePipeline;
+    pipelines.uncollected++;
+    registry.register(pipeline, undefined);
+    return pipeline;
+  };
+  const many = await createContext(own);
+  for (let n = 1; n <= 400; n++) {
+    await many.compile({ op: "matmul", a: { shape: [1, 1] }, b: { shape: [1, n] } }, naive);
+  }
+  await collectUntil(() => expect(pipelines.uncollected).toBe(256));
+  expect(many.pipelineCount).toBe(400);
 });
 
 test("host data does not stay in WebAssembly, whose memory could never shrink", async () => {

@@ -16,6 +16,10 @@ fn place_at(number: u32) -> Place {
   place.slice = number % slices();
   place.k_begin = place.slice * slice_k();
   place.k_end = min(place.k_begin + slice_k(), size_k());
+  if (HAS_LENGTH) {
+    // A short k leaves the last slices empty.
+    place.k_end = max(place.k_end, place.k_begin);
+  }
   var rest = number / slices();
   // @unroll
   for (var i = 0u; i < BATCH_RANK; i++) {
@@ -52,6 +56,12 @@ struct Tile {
   place: Place,
   row: u32,
   column: u32,
+}
+
+// Workgroups are dispatched for the largest length, so a shorter one leaves some without a tile.
+fn is_spare(workgroup: u32, height: u32, width: u32) -> bool {
+  return HAS_LENGTH && first_workgroup() + workgroup >=
+                           place_count() * ceil_div(size_m(), height) * ceil_div(size_n(), width);
 }
 
 // This is the threadblock swizzle. Tiles are numbered down bands of this many rows, so that the

@@ -26,6 +26,9 @@ fn multiply_steps(k: u32, existing: i32, trades: bool) {
 
 // Threads in the same aligned group of `width` can `exchange` values.
 fn run_workgroup(workgroup: u32, thread: u32, width: u32) {
+  if (is_spare(workgroup, A_TILE, B_TILE)) {
+    return;
+  }
   let tile = tile_at(workgroup, A_TILE, B_TILE);
   let in_square = vec2u(thread / 2u % 2u, thread % 2u);
   let row = tile.row + (thread / (2u * THREADS_N) * 2u + in_square.x) * A_BLOCK;

@@ -135,6 +135,9 @@ fn finish_row(tile: Tile, row: u32, thread: u32, width: u32) {
 
 // Threads in the same aligned group of `width`, a power of two, can `exchange` values.
 fn run_workgroup(workgroup: u32, thread: u32, width: u32) {
+  if (is_spare(workgroup, ROWS, LANES_N * COLUMNS)) {
+    return;
+  }
   let tile = tile_at(workgroup, ROWS, LANES_N * COLUMNS);
   let column = tile.column + select(thread % LANES_N, thread / LANES_K, B_ALONG_K) * COLUMNS;
   // @unroll

@@ -2,6 +2,9 @@
 
 @compute @workgroup_size(THREADS)
 fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index) thread: u32) {
+  if (is_spare(workgroup.x, TILE_M, TILE_N)) {
+    return;
+  }
   let tile = tile_at(workgroup.x, TILE_M, TILE_N);
   let row = tile.row + thread / TILE_N;
   let column = tile.column + thread % TILE_N;

@@ -74,6 +74,9 @@ fn finish_round(tile: Tile, first_row: u32, thread: u32) {
 fn run_workgroup(workgroup: u32, thread: u32, subgroup: u32) {
   let share = Share(subgroup / SUBGROUPS_N, subgroup % SUBGROUPS_N,
                     SUBGROUP_SIZE_KNOWN || subgroup < SUBGROUPS_M * SUBGROUPS_N);
+  if (is_spare(workgroup, A_TILE, B_TILE)) {
+    return;
+  }
   let tile = tile_at(workgroup, A_TILE, B_TILE);
   var sums: Block;
   sum_over_k(tile, thread, share, &sums);

@@ -48,6 +48,9 @@ fn multiply_tiles(share: Share, sums: ptr<function, Block>) {
 
 @compute @workgroup_size(THREADS)
 fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index) thread: u32) {
+  if (is_spare(workgroup.x, A_TILE, B_TILE)) {
+    return;
+  }
   let tile = tile_at(workgroup.x, A_TILE, B_TILE);
   let share = share_of(thread);
   var sums: Block;

@@ -1,7 +1,7 @@
 // The public planner. It picks the operation that a problem belongs to, and turns what the
 // operation's planner throws into results.
+#include "api/internals.h"
 #include "gemm/gemm.h"
-#include "plan/operation_planner.h"
 #include "support/fail.h"
 
 namespace wgemm {
@@ -19,6 +19,8 @@ Result<Planner> Planner::tryCreate(const Problem& problem, const DeviceCaps& cap
                                                  failures, tuning));
   });
 }
+
+const OperationPlanner& internalsOf(const Planner& planner) { return *planner.state_; }
 
 const std::vector<Shader>& Planner::shaders() const { return state_->shaders(); }
 

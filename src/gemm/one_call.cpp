@@ -18,11 +18,11 @@ std::optional<Tensor> describeIfPresent(const HostTensor& operand) {
 }
 
 /// The bound rises in large steps, so that few calls ever cross one.
-void letVary(Dim& dim, std::int64_t leastBound) {
+void letVary(Dim& dim, std::int64_t leastBound, std::int64_t multipleOf = 1) {
   if (dim.varies || dim.max < 0 || dim.max > kMaxExtent) return;
   std::int64_t bound = leastBound;
   while (bound < dim.max) bound *= 16;
-  dim = upTo(std::min(bound, kMaxExtent));
+  dim = upTo(std::min(bound, kMaxExtent), multipleOf);
 }
 
 constexpr std::int64_t kRowBound = 4096;
@@ -54,6 +54,11 @@ void letRowsVary(Matmul& matmul) {
     Dim& rows = addend[addend.size() - columnRank - 1];
     if (rows != Dim(1)) letVary(rows, kRowBound);
   }
+}
+
+/// Long rows that start on 16 bytes load faster, which is worth a second set of shaders.
+void letRowLengthVary(Dim& dim) {
+  letVary(dim, kRowBound, dim.max >= 64 && dim.max % 8 == 0 ? 8 : 1);
 }
 
 void letRowsVary(Conv2d& conv) {
@@ -120,6 +125,25 @@ Problem withVaryingRows(Problem problem) {
   const auto* matmul = std::get_if<Matmul>(&problem);
   if (matmul != nullptr && matmul->b.shape.size() == 1 && matmul->epilogue.bias) return problem;
   std::visit([](auto& op) { letRowsVary(op); }, problem);
+  return problem;
+}
+
+std::optional<Problem> withVaryingShape(Problem problem) {
+  auto* matmul = std::get_if<Matmul>(&problem);
+  if (matmul == nullptr || matmul->quantization || matmul->constantB) return std::nullopt;
+  std::vector<Dim>& a = matmul->a.shape;
+  std::vector<Dim>& b = matmul->b.shape;
+  letRowLengthVary(a[a.size() - (matmul->transA && a.size() > 1 ? 2 : 1)]);
+  letRowLengthVary(b.back());
+  if (b.size() == 1) return problem;
+  letRowLengthVary(b[b.size() - 2]);
+
+  Epilogue& epilogue = matmul->epilogue;
+  const auto followN = [](Dim& dim) {
+    if (dim != Dim(1)) letRowLengthVary(dim);
+  };
+  if (epilogue.bias) std::ranges::for_each(epilogue.bias->shape, followN);
+  if (epilogue.addend && !epilogue.addend->shape.empty()) followN(epilogue.addend->shape.back());
   return problem;
 }
 

@@ -1,6 +1,7 @@
 // The problem behind the one-call helpers of both runtimes.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -19,5 +20,15 @@ std::vector<std::string> droppedSettings(const Problem& settings,
 /// Checks the problem, and lets M and the batch vary, so that calls which differ only in them give
 /// equal problems.
 Problem withVaryingRows(Problem problem);
+
+/// Lets K and N of such a problem vary too, where they can.
+std::optional<Problem> withVaryingShape(Problem problem);
+
+/// That problem serves a call unless its K and N deserve shaders of their own: the first few that a
+/// context meets do, and any that keep coming back. js/src/call_history.ts has the same numbers.
+inline constexpr int kFirstShapes = 3;
+inline constexpr int kCallsToRecur = 4;
+/// Of that problem. With two for each of the first shapes, they make a dozen.
+inline constexpr int kSharedShaders = 6;
 
 }  // namespace wgemm

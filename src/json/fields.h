@@ -134,6 +134,8 @@ void forEachField(Is<Options> auto& self, auto&& visit) {
   WGEMM_FIELD(kernel);
   WGEMM_FIELD(maxDispatchFlops);
   WGEMM_FIELD(shippedTuning);
+  WGEMM_FIELD(typicalSizes);
+  WGEMM_FIELD(maxShaders);
 }
 
 void forEachField(Is<Failure> auto& self, auto&& visit) {

@@ -54,10 +54,11 @@ class Reader {
       return;
     }
     if (!json_.contains("upTo")) refuse("a whole number or {upTo, multipleOf}");
-    allowOnly({"upTo", "multipleOf"});
+    allowOnly({"upTo", "multipleOf", "fromBuffer"});
     dim.varies = true;
     readField("upTo", dim.max);
     readField("multipleOf", dim.multipleOf);
+    readField("fromBuffer", dim.fromBuffer);
   }
 
   template <Named Enum>

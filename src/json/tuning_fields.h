@@ -117,6 +117,7 @@ void forEachField(Is<Workload> auto& self, auto&& visit) {
   WGEMM_FIELD(copies);
   WGEMM_FIELD(flops);
   WGEMM_FIELD(bytes);
+  WGEMM_FIELD(hasLength);
 }
 
 void forEachField(Is<ProbeRun> auto& self, auto&& visit) {

@@ -32,6 +32,7 @@ struct Writer {
     Json json;
     json["upTo"] = dim.max;
     json["multipleOf"] = dim.multipleOf;
+    if (dim.fromBuffer) json["fromBuffer"] = true;
     return json;
   }
 
@@ -88,6 +89,8 @@ void to_json(Json& json, const Verification& verification) { json = Writer::writ
 void to_json(Json& json, const Plan& plan) {
   json = Writer::write(plan);
   json["version"] = Plan::kVersion;
+  // Hosts that know no such slot can run every plan that does not use it.
+  if (plan.bufferBytes.length != 0) json["bufferBytes"]["length"] = plan.bufferBytes.length;
 }
 // NOLINTEND(readability-identifier-naming)
 

@@ -5,6 +5,7 @@
 #include "kernels/budget.h"
 #include "kernels/parameters.h"
 #include "problem/footprint.h"
+#include "problem/length.h"
 #include "support/fail.h"
 #include "support/text.h"
 
@@ -49,11 +50,21 @@ Shader ShaderBuilder::build(const Kernel& kernel, const LoopNest& nest, const Ta
 }
 
 void ShaderBuilder::addParameters() {
+  const std::optional<std::size_t> limited = lengthAxis(*nest_);
+  flag("HAS_LENGTH", limited.has_value());
+  if (limited) {
+    constant("LENGTH_MULTIPLE", nest_->lengthMultiple);
+    include("common/length");
+  }
   std::string members;
   const auto expression = [&](const std::string& name, const Size& size) {
     // Indices wrap round in 32 bits, and a stride this large is never stepped along in one binding.
     if (size.fixed()) return fmt::format("{}u", static_cast<std::uint32_t>(size.value));
     members += fmt::format("  {}: u32,\n", name);
+    if (limited && &size == &nest_->extents[*limited])
+      return fmt::format("within_length(parameters.{})", name);
+    if (limited == nest_->kAxis() && name == "slice_k")
+      return fmt::format("even_slice({}u)", nest_->sliceK.value_or(1).factor);
     return "parameters." + name;
   };
   forEachParameter(

@@ -3,6 +3,14 @@
 namespace wgemm {
 namespace {
 
+constexpr std::string_view kWithoutSplitK =
+    "; an input can lie so far from the output in its buffer only with split-K, which the option "
+    "kernel, maxShaders or lazy has ruled out";
+
+bool hasSplitK(std::span<const Schedule> schedules) {
+  return std::ranges::any_of(schedules, &Algorithm::split, &Schedule::algorithm);
+}
+
 struct Attempt {
   bool isTuned;
   Rank rank;
@@ -11,7 +19,8 @@ struct Attempt {
 
 /// A tuned kernel was measured to be fastest, so it goes first whatever the estimates say.
 std::vector<Attempt> inOrderOfPreference(std::span<const Schedule> schedules,
-                                         const MappedNests& actual, const Profile& profile) {
+                                         const ProblemShape& canonical,
+                                         const Ranking::ShapeIn& shapeIn, const Profile& profile) {
   // A problem of fixed sizes usually leaves nothing to decide.
   if (const std::optional<int> slices = schedules[0].algorithm().slices;
       slices && schedules.size() == 1) {
@@ -21,11 +30,9 @@ std::vector<Attempt> inOrderOfPreference(std::span<const Schedule> schedules,
   std::ranges::transform(schedules, algorithms.begin(), &Schedule::algorithm);
   std::vector<Attempt> attempts;
   attempts.reserve(schedules.size());
-  for (const Rank& rank : Ranking(profile, algorithms, actual).ranks()) {
+  for (const Rank& rank : Ranking(profile, algorithms, shapeIn).ranks()) {
     const Schedule& schedule = schedules[attempts.size()];
-    const Candidate& candidate = *schedule.algorithm().candidate;
-    const bool isTuned = candidate.tunedFor && candidate.isTunedFor(shapeOf(actual.canonical()));
-    attempts.push_back({isTuned, rank, &schedule});
+    attempts.push_back({schedule.algorithm().candidate->isTunedFor(canonical), rank, &schedule});
   }
   std::ranges::sort(attempts, {}, [](const Attempt& attempt) {
     return std::tuple(!attempt.isTuned, attempt.rank.seconds, attempt.schedule);
@@ -36,27 +43,34 @@ std::vector<Attempt> inOrderOfPreference(std::span<const Schedule> schedules,
 }  // namespace
 
 Stage bestStage(std::span<const Schedule> schedules, const MappedNests& actual,
-                const StoredTensor& out, const Operands<std::int64_t>& bufferBytes, Scratch scratch,
-                const Target& target) {
+                const StoredTensor& out, const BufferRoom& room, const Target& target) {
+  const Scratch& scratch = room.scratch;
   const auto build = [&](const Schedule& schedule, int slices,
-                         Scratch room) -> std::optional<Stage> {
-    StageBuilder builder(target, bufferBytes);
-    if (out.bytes() > 0 && !schedule.addDispatches(actual, slices, room, target, builder))
+                         Scratch limit) -> std::optional<Stage> {
+    StageBuilder builder(target, room.bytes, room.reach);
+    if (out.bytes() > 0 && !schedule.addDispatches(actual, slices, limit, target, builder))
       return std::nullopt;
     return builder.finish(schedule.algorithm().candidate->name(slices), out);
   };
-  const std::vector<Attempt> attempts = inOrderOfPreference(schedules, actual, target.profile);
+  const std::vector<Attempt> attempts = inOrderOfPreference(
+      schedules, shapeOf(actual.canonical()),
+      [&](const Mapping& mapping) { return shapeOf(actual[mapping]); }, target.profile);
   std::optional<Stage> needsMore;
   for (const auto& [isTuned, rank, schedule] : attempts) {
     for (int slices = rank.slices;; slices /= 2) {
       std::optional<Stage> stage = build(*schedule, slices, {.offset = scratch.offset});
       if (!stage) break;
-      if (stage->scratchBytes <= scratch.bytes) return std::move(*stage);
+      if (stage->scratchBytes <= std::min(scratch.bytes, room.usefulScratch))
+        return std::move(*stage);
       if (!needsMore) needsMore = std::move(stage);
       if (slices <= 1 || schedule->algorithm().slices) break;
     }
   }
-  if (!needsMore) failToBind(target.caps.limits);
+  if (!needsMore) {
+    const bool lacksSplitK =
+        mayLieApart(actual.canonical(), target.caps.limits) && !hasSplitK(schedules);
+    failToBind(target.caps.limits, lacksSplitK ? kWithoutSplitK : "");
+  }
 
   // A size that fits its bindings whole can need more scratch than a piece of a larger one. So the
   // last resort is to cut it further, into pieces that take turns with the scratch.
@@ -68,10 +82,24 @@ Stage bestStage(std::span<const Schedule> schedules, const MappedNests& actual,
   return std::move(*needsMore);
 }
 
+std::int64_t splitScratch(std::span<const Schedule> schedules, const MappedNests& largest,
+                          const ProblemShape& sample, const Target& target) {
+  const auto shapeIn = [&](const Mapping& mapping) { return largest.convert(sample, mapping); };
+  const Attempt best = inOrderOfPreference(schedules, sample, shapeIn, target.profile).front();
+  const auto bytesOf = [](ProblemShape shape) {
+    shape.n = roundUp(shape.n, 4);
+    return bytesOfSlice(shape);
+  };
+  const Mapping& mapping = best.schedule->kernel().mapping();
+  const double slice = std::min(2 * bytesOf(shapeIn(mapping)), bytesOf(shapeOf(largest[mapping])));
+  return static_cast<std::int64_t>(
+      std::min<double>(best.rank.slices * slice, kMostPartialSumBytes));
+}
+
 std::int64_t leastScratch(std::span<const Schedule> schedules, const MappedNests& largest,
                           const Target& target) {
-  const bool needsSplitK = mayLieApart(largest.canonical(), target.caps.limits) &&
-                           std::ranges::any_of(schedules, &Algorithm::split, &Schedule::algorithm);
+  const bool needsSplitK =
+      mayLieApart(largest.canonical(), target.caps.limits) && hasSplitK(schedules);
   std::optional<std::int64_t> least;
   for (const Schedule& schedule : schedules) {
     if (needsSplitK && !schedule.algorithm().split) continue;

@@ -14,10 +14,8 @@ std::string reasonFor(const Verdict& verdict, const Verdict& winner, const std::
     return verdict.chosen ? "the tuning table names it" : "the tuning table names another";
   }
   if (verdict.kernel == tuned) {
-    return fmt::format(
-        "its entry in the tuning table is skipped: it cannot bind these operands, or "
-        "other sizes have taken all {} shaders",
-        Planner::kMaxShaders);
+    return "its entry in the tuning table is skipped: it cannot bind these operands, this size is "
+           "none of the typical ones, or others have taken all the shaders";
   }
   if (verdict.chosen)
     return fmt::format("estimated to take {:.4g} ms", winner.estimatedSeconds * 1e3);

@@ -73,6 +73,17 @@ Lowered lowerAtLargestValid(const Operation& operation, const Operands<Placement
   return std::move(best).value();
 }
 
+Lowered lowerAtSmallest(const Operation& operation, const Operands<Placement>& operands) {
+  Operands<Placement> unsized = operands;
+  for (const Slot slot : kTensorSlots) unsized[slot].shape = unsized[slot].strides = {};
+  // An image must be at least as large as its filter.
+  for (std::int64_t cap = 1; cap < kMaxStride; cap *= 2) {
+    auto lowered = attempt([&] { return operation.lower(unsized, Missing::takeLargest, cap); });
+    if (lowered) return std::move(lowered).value();
+  }
+  return operation.lower(unsized);
+}
+
 Operands<std::int64_t> layOutBuffers(Lowered& lowered, const Limits& limits) {
   Operands<std::int64_t> bytes = neededBytes(lowered, limits);
   for (const Operand operand : lowered.nest.operands()) {

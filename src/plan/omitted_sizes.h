@@ -11,6 +11,9 @@ namespace wgemm {
 Lowered lowerAtLargestValid(const Operation& operation, const Operands<Placement>& sizes,
                             const Limits& limits);
 
+/// Takes each varying size and stride at its least that is not 0, whatever `operands` says of it.
+Lowered lowerAtSmallest(const Operation& operation, const Operands<Placement>& operands);
+
 /// Returns the size of each buffer, and moves the inputs that share the output's to after it.
 Operands<std::int64_t> layOutBuffers(Lowered& lowered, const Limits& limits);
 

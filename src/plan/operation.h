@@ -50,6 +50,7 @@ class Operation {
     Resolver resolver(declaration(), placements, missing, cap);
     Lowered lowered;
     buildNest(resolver, lowered);
+    resolver.finishLength(lowered.nest);
     lowered.stored = std::move(resolver.stored);
     return lowered;
   }

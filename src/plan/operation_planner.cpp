@@ -1,9 +1,8 @@
 #include "plan/operation_planner.h"
 
-#include "plan/bind.h"
 #include "plan/omitted_sizes.h"
 #include "plan/placement.h"
-#include "plan/select.h"
+#include "plan/samples.h"
 #include "plan/tuned.h"
 #include "support/fail.h"
 #include "table/key.h"
@@ -18,7 +17,8 @@ OperationPlanner::OperationPlanner(std::shared_ptr<const Operation> operation,
   Lowered lowered = operation_->lower();
   // If sizes vary, the largest need not fit a buffer, because smaller ones may.
   const auto isFixed = [&](Slot slot) { return lowered.stored[slot].isFixed(); };
-  if (std::ranges::all_of(kTensorSlots, isFixed)) neededBytes(lowered, caps.limits);
+  const bool varies = !std::ranges::all_of(kTensorSlots, isFixed);
+  if (!varies) neededBytes(lowered, caps.limits);
   if (options.maxDispatchFlops < 0) {
     failInvalid("maxDispatchFlops is {}; expected 0 or more", options.maxDispatchFlops);
   }
@@ -37,41 +37,111 @@ OperationPlanner::OperationPlanner(std::shared_ptr<const Operation> operation,
     const TuningTable* shipped = options.shippedTuning ? &shippedTuning() : nullptr;
     addTuned(tuning, shipped, *operation_, largest, target_, candidates_);
   }
-  for (Schedule& schedule : selectSchedules(candidates_, largest, target_)) {
+  const std::vector<ProblemShape> samples = samplesOf(largest.canonical(), candidates_);
+  for (Schedule& schedule :
+       selectSchedules(candidates_, largest, wishesOf(options, samples), target_)) {
     if (!schedule.writeShaders(target_, shaders_)) break;
     schedules_.push_back(std::move(schedule));
   }
+  if (varies) mostScratch_ = scratchForAll(largest, samples);
 }
 
-Stage OperationPlanner::run(const Operands<Placement>& operands) const {
-  Lowered lowered = operation_->lower(operands, Missing::refuse);
-  neededBytes(lowered, target_.caps.limits);
-  checkPlacements(lowered, operands, packing());
+Wishes OperationPlanner::wishesOf(const Options& options, std::vector<ProblemShape> samples) const {
+  if (options.maxShaders < 0) {
+    failInvalid("maxShaders is {}; expected 0 or more", options.maxShaders);
+  }
+  if (options.typicalSizes.empty() && options.maxShaders == 0) return {std::move(samples), {}};
 
-  Operands<std::int64_t> bufferBytes{.scratch = kSaturated};
-  for (const Slot slot : kTensorSlots) bufferBytes[slot] = operands[slot].bufferBytes;
-  Scratch scratch;
+  if (!options.typicalSizes.empty()) samples.clear();
+  for (const Operands<Placement>& sizes : options.typicalSizes) {
+    Result<Lowered> lowered = attempt([&] { return operation_->lower(sizesOnly(sizes)); });
+    if (!lowered) failInvalid("typicalSizes[{}]: {}", samples.size(), lowered.error().what());
+    samples.push_back(shapeOf(operation_->map(std::move(lowered.value().nest)).canonical()));
+  }
+  constexpr auto kMost = static_cast<std::int64_t>(Planner::kMaxShaders);
+  const std::int64_t most = options.maxShaders == 0 ? kMost : std::min(options.maxShaders, kMost);
+  // The shader that packs the weights is written already.
+  return {std::move(samples), static_cast<std::size_t>(most - std::ssize(shaders()))};
+}
+
+std::int64_t OperationPlanner::scratchForAll(const MappedNests& largest,
+                                             std::span<const ProblemShape> samples) const {
+  std::int64_t bytes = 0;
+  for (const ProblemShape& sample : samples) {
+    bytes = std::max(bytes, splitScratch(schedules_, largest, sample, target_));
+  }
+  for (const Schedule& schedule : schedules_) {
+    if (schedule.algorithm().split) continue;
+    bytes = std::max(bytes, schedule.leastScratch(largest, target_).value_or(0));
+  }
+  return std::max(bytes, leastScratch(schedules_, largest, target_));
+}
+
+BufferRoom OperationPlanner::roomOf(const Operands<Placement>& operands, Reach reach) const {
+  BufferRoom room{.bytes = {.scratch = kSaturated}, .reach = reach};
+  for (const Slot slot : kDataSlots) room.bytes[slot] = operands[slot].bufferBytes;
+  Scratch& scratch = room.scratch;
   if (const Placement& given = operands.scratch; given.buffer != 0) {
     scratch.offset = std::clamp<std::int64_t>(given.offset, 0, kSaturated / 64);
     scratch.bytes = std::clamp(given.bufferBytes, scratch.offset, kSaturated) - scratch.offset;
+    if (given.size >= 0) scratch.bytes = std::min(scratch.bytes, given.size);
+    if (reach == Reach::buffer) room.bytes.scratch = given.bufferBytes;
   }
+  room.usefulScratch = mostScratch_.value_or(kSaturated);
+  return room;
+}
+
+Stage OperationPlanner::run(const Operands<Placement>& operands, Reach reach) const {
+  Lowered lowered = operation_->lower(operands, Missing::refuse);
+  neededBytes(lowered, target_.caps.limits);
+  checkPlacements(lowered, operands, packing());
   Stage stage = bestStage(schedules_, operation_->map(std::move(lowered.nest)), lowered.stored.out,
-                          bufferBytes, scratch, target_);
+                          roomOf(operands, reach), target_);
   checkScratch(operands, stage.scratchBytes);
   return stage;
+}
+
+std::vector<Dispatch> OperationPlanner::dispatchesAtAnySize(
+    const Operands<Placement>& operands) const {
+  Lowered lowered = lowerAtSmallest(*operation_, operands);
+  const auto canHoldIt = attempt([&] {
+    checkPlacements(lowered, operands, packing());
+    return lowered.stored.out.bytes() > 0;
+  });
+  if (!canHoldIt || !canHoldIt.value()) return {};
+  const MappedNests smallest = operation_->map(std::move(lowered.nest));
+  const BufferRoom room = roomOf(operands, Reach::buffer);
+  std::vector<Dispatch> dispatches;
+  for (const Schedule& schedule : schedules_) {
+    StageBuilder builder(target_, room.bytes, room.reach);
+    const int slices = schedule.algorithm().slices.value_or(1);
+    // A schedule that the scratch cannot hold even at this size is never taken.
+    const Result<bool> fits = attempt([&] {
+      if (!schedule.addDispatches(smallest, slices, room.scratch, target_, builder)) return false;
+      checkScratch(operands, builder.stage.scratchBytes);
+      return true;
+    });
+    if (fits && fits.value())
+      std::ranges::move(builder.stage.dispatches, std::back_inserter(dispatches));
+  }
+  return dispatches;
 }
 
 OperationPlanner::Nominal OperationPlanner::nominal(const Operands<Placement>& sizes) const {
   Lowered lowered = lowerAtLargestValid(*operation_, sizes, target_.caps.limits);
   Operands<std::int64_t> bytes = layOutBuffers(lowered, target_.caps.limits);
   bytes.scratch = kSaturated;
+  const BufferRoom room{.bytes = bytes, .usefulScratch = mostScratch_.value_or(kSaturated)};
   Stage stage =
-      bestStage(schedules_, operation_->map(lowered.nest), lowered.stored.out, bytes, {}, target_);
+      bestStage(schedules_, operation_->map(lowered.nest), lowered.stored.out, room, target_);
   return {std::move(lowered), std::move(stage), bytes.out};
 }
 
 std::int64_t OperationPlanner::scratchBytes(const Operands<Placement>& sizes) const {
-  const std::int64_t fastest = nominal(sizes).run.scratchBytes;
+  std::int64_t fastest = nominal(sizes).run.scratchBytes;
+  const bool areAllGiven{
+      attempt([&] { return operation_->lower(sizesOnly(sizes), Missing::refuse); })};
+  if (!areAllGiven) fastest = std::max(fastest, mostScratch_.value_or(0));
   const Lowered largest = operation_->lower(sizesOnly(sizes));
   if (largest.stored.out.bytes() == 0) return fastest;
   return std::max(fastest, leastScratch(schedules_, operation_->map(largest.nest), target_));
@@ -88,7 +158,7 @@ Stage OperationPlanner::pack(const Placement& b) const {
 Plan OperationPlanner::plan(const Operands<Placement>& sizes) const {
   auto [lowered, run, outBufferBytes] = nominal(sizes);
   Plan plan{.shaders = {}, .pack = {}, .run = std::move(run), .bufferBytes = {}};
-  for (const Slot slot : kTensorSlots) {
+  for (const Slot slot : kDataSlots) {
     const StoredTensor& operand = lowered.stored[slot];
     if (operand.present) plan.bufferBytes[slot] = roundUp(operand.bytes(), 4);
   }

@@ -1,7 +1,9 @@
 // The planner behind the public one. It serves any operation, and throws its errors.
 #pragma once
 
+#include "plan/bind.h"
 #include "plan/packer.h"
+#include "plan/select.h"
 
 namespace wgemm {
 
@@ -19,7 +21,12 @@ class OperationPlanner {
 
   [[nodiscard]] const std::vector<Shader>& shaders() const { return shaders_.shaders; }
   [[nodiscard]] std::int64_t packing() const { return packer_ ? packer_->fingerprint() : 0; }
-  [[nodiscard]] Stage run(const Operands<Placement>& operands) const;
+  /// `Reach::buffer` needs a scratch buffer, if any size takes scratch.
+  [[nodiscard]] Stage run(const Operands<Placement>& operands, Reach reach = Reach::operand) const;
+  /// Returns dispatches with the shaders and bindings that `run` gives with `Reach::buffer` at
+  /// other sizes. Only where a varying size is cut at the binding limit can it give further ones.
+  [[nodiscard]] std::vector<Dispatch> dispatchesAtAnySize(
+      const Operands<Placement>& operands) const;
   [[nodiscard]] std::int64_t scratchBytes(const Operands<Placement>& sizes = {}) const;
   [[nodiscard]] Stage pack(const Placement& b) const;
   [[nodiscard]] Plan plan(const Operands<Placement>& sizes = {}) const;
@@ -33,6 +40,10 @@ class OperationPlanner {
     std::int64_t outBufferBytes;
   };
   [[nodiscard]] Nominal nominal(const Operands<Placement>& sizes) const;
+  [[nodiscard]] Wishes wishesOf(const Options& options, std::vector<ProblemShape> samples) const;
+  [[nodiscard]] std::int64_t scratchForAll(const MappedNests& largest,
+                                           std::span<const ProblemShape> samples) const;
+  [[nodiscard]] BufferRoom roomOf(const Operands<Placement>& operands, Reach reach) const;
 
   std::shared_ptr<const Operation> operation_;
   Target target_;
@@ -42,6 +53,9 @@ class OperationPlanner {
   std::optional<Packer> packer_;
   std::vector<Candidate> candidates_;
   std::vector<Schedule> schedules_;
+  /// If sizes vary: no bind chooses its kernel for more scratch than this, so a larger buffer gives
+  /// the same bits.
+  std::optional<std::int64_t> mostScratch_;
 };
 
 }  // namespace wgemm

@@ -63,6 +63,15 @@ void checkSharing(const Lowered& lowered, const Operands<Placement>& placements,
   }
 }
 
+void checkSize(std::string_view name, const Placement& placement, std::int64_t bytes) {
+  if (placement.size < bytes)
+    failInvalid("{}.size is {}; expected at least {} bytes", name, placement.size, bytes);
+  if (placement.size > placement.bufferBytes - placement.offset) {
+    failInvalid("{}.size is {} at offset {}; expected it to end within the buffer's {} bytes", name,
+                placement.size, placement.offset, placement.bufferBytes);
+  }
+}
+
 }  // namespace
 
 Operands<Placement> sizesOnly(const Operands<Placement>& placements) {
@@ -75,7 +84,7 @@ Operands<Placement> sizesOnly(const Operands<Placement>& placements) {
 
 Operands<std::int64_t> neededBytes(const Lowered& lowered, const Limits& limits) {
   Operands<std::int64_t> needed;
-  for (const Slot slot : kTensorSlots) {
+  for (const Slot slot : kDataSlots) {
     const StoredTensor& operand = lowered.stored[slot];
     if (!operand.present) continue;
     needed[slot] = roundUp(lowered.bytes(slot), 4);
@@ -98,9 +107,11 @@ void checkPlacement(Slot slot, const Placement& placement, std::int64_t bytes,
   if (!placement.storageUsage)
     failInvalid("{}.buffer lacks STORAGE usage; expected it to have it", name);
   if (placement.offset < 0 || placement.offset % alignment != 0) {
+    const bool isTensor = slot != Slot::scratch && slot != Slot::length;
     failInvalid("{}.offset is {}; expected a multiple of {}{}", name, placement.offset, alignment,
-                slot == Slot::scratch ? "" : ", or a problem that declares a smaller alignment");
+                isTensor ? ", or a problem that declares a smaller alignment" : "");
   }
+  if (placement.size != -1) checkSize(name, placement, bytes);
   const std::int64_t end = roundUp(std::min(placement.offset, kSaturated) + bytes, 4);
   if (end > placement.bufferBytes) {
     failInvalid("{}.buffer has {} bytes; expected at least {}, for {} bytes at offset {}", name,
@@ -118,7 +129,7 @@ void checkPlacements(const Lowered& lowered, const Operands<Placement>& placemen
                              : "what pack returns for this problem");
   }
   const std::span<const Operand> operands = lowered.nest.operands();
-  for (const Slot slot : kTensorSlots) {
+  for (const Slot slot : kDataSlots) {
     if (!lowered.stored[slot].present && placements[slot].buffer != 0) {
       failInvalid("{} is given at bind; expected none, as the problem has none", nameOf(slot));
     }
@@ -134,6 +145,10 @@ void checkPlacements(const Lowered& lowered, const Operands<Placement>& placemen
     if (std::ranges::count(operands, slot, &Operand::slot) == 0) continue;
     checkPlacement(slot, placements[slot], lowered.bytes(slot), lowered.stored[slot].alignment);
   }
+  // WGSL lets only what is read-only decide whether a workgroup reaches its barriers.
+  if (placements.length.buffer != 0 && placements.length.buffer == placements.out.buffer) {
+    failInvalid("length is in the output's buffer; expected it in another");
+  }
   for (const Operand operand : operands) {
     if (operand != kOut && !lowered.isPacked(operand.slot))
       checkSharing(lowered, placements, operand);
@@ -143,7 +158,7 @@ void checkPlacements(const Lowered& lowered, const Operands<Placement>& placemen
 void checkScratch(const Operands<Placement>& placements, std::int64_t bytes) {
   if (placements.scratch.buffer == 0 || bytes == 0) return;
   checkPlacement(Slot::scratch, placements.scratch, bytes, 16);
-  for (const Slot slot : kTensorSlots) {
+  for (const Slot slot : kDataSlots) {
     if (placements[slot].buffer == placements.scratch.buffer) {
       failInvalid("scratch is in the buffer of {}; expected a buffer that holds no operand",
                   nameOf(slot));

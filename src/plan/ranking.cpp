@@ -8,14 +8,12 @@ namespace {
 
 /// More workgroups than this on each unit gain nothing from a finer split.
 constexpr std::int64_t kMostWorkgroupsPerUnit = 8;
-/// Partial sums past this size are not worth their memory: so many outputs fill any GPU.
-constexpr double kMostScratchBytes = 64 << 20;
 /// A loss counts for more on the smallest GPU of a range, whose user waits longest.
 constexpr double kWeightOfSmallest = 1.75;
 
 std::int64_t mostSlices(const Geometry& geometry, const ProblemShape& extents) {
   const auto fitting =
-      static_cast<std::int64_t>(kMostScratchBytes / std::max(bytesOfSlice(extents), 1.0));
+      static_cast<std::int64_t>(kMostPartialSumBytes / std::max(bytesOfSlice(extents), 1.0));
   return std::clamp<std::int64_t>(std::min(extents.k / geometry.k, fitting), 1, kMaxSlices);
 }
 

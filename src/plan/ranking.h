@@ -8,6 +8,9 @@
 
 namespace wgemm {
 
+/// Partial sums past this size are not worth their memory: so many outputs fill any GPU.
+inline constexpr std::int64_t kMostPartialSumBytes = 64 << 20;
+
 /// A candidate, with or without split-K.
 struct Algorithm {
   const Candidate* candidate = nullptr;

@@ -1,6 +1,5 @@
 #include "plan/schedule.h"
 
-#include "plan/temporaries.h"
 #include "problem/footprint.h"
 #include "support/fail.h"
 
@@ -41,6 +40,7 @@ std::optional<Schedule> Schedule::create(const Algorithm& algorithm, int slices,
   allowCuts(nest, limits, schedule.smallestPiece_);
   schedule.uncompiled_ = schedule.passesOf({std::move(nest)}, slices, largest, target);
   if (!uncutScratch(schedule.uncompiled_, limits)) return std::nullopt;
+  schedule.largestTemporaries_ = temporariesOf(schedule.uncompiled_);
   return schedule;
 }
 
@@ -62,6 +62,10 @@ ScratchBound Schedule::scratchBound(const LoopNest& nest, int slices) const {
   };
 }
 
+void Schedule::addShaderKeys(std::set<ShaderSet::Key>& keys) const {
+  for (const Pass& pass : uncompiled_) keys.insert(ShaderSet::keyOf(pass, *algorithm_.candidate));
+}
+
 bool Schedule::writeShaders(const Target& target, ShaderSet& shaders) {
   if (!shaders.hasRoomFor(uncompiled_, *algorithm_.candidate)) return false;
   for (const Pass& pass : std::exchange(uncompiled_, {})) {
@@ -81,11 +85,15 @@ bool Schedule::addDispatches(const MappedNests& actual, int slices, Scratch scra
   allowCuts(nest, limits, smallestPiece_);
   builder.checkRoomFor(ceilDiv(nest.k().value, extents->back()));
 
+  // A temporary that moved with the sizes would need another binding at each.
+  std::span<const Temporary> reserved;
+  if (builder.reach == Reach::buffer) reserved = largestTemporaries_;
   const auto addPiece = [&](LoopNest whole, Shape start) {
     Passes passes = passesOf(piecesAlongK(std::move(whole), std::move(start), *extents), slices,
                              actual, target);
     Stage& stage = builder.stage;
-    stage.scratchBytes = std::max(stage.scratchBytes, layOutTemporaries(passes, scratch.offset));
+    stage.scratchBytes =
+        std::max(stage.scratchBytes, layOutTemporaries(passes, scratch.offset, reserved));
     if (!stage.dispatches.empty()) std::erase_if(passes, runsOnce);
     return addPasses(std::move(passes), builder);
   };

@@ -6,6 +6,7 @@
 #include "plan/ranking.h"
 #include "plan/shader_set.h"
 #include "plan/stage_builder.h"
+#include "plan/temporaries.h"
 
 namespace wgemm {
 
@@ -25,6 +26,8 @@ class Schedule {
   [[nodiscard]] const Algorithm& algorithm() const { return algorithm_; }
   [[nodiscard]] const Kernel& kernel() const { return *algorithm_.candidate->kernel; }
 
+  /// Adds a key for each shader that `writeShaders` would write.
+  void addShaderKeys(std::set<ShaderSet::Key>& keys) const;
   /// Call this once, before `addDispatches`. It writes nothing and returns false if `shaders` has
   /// no room for them all.
   bool writeShaders(const Target& target, ShaderSet& shaders);
@@ -57,6 +60,7 @@ class Schedule {
   Algorithm algorithm_;
   Shape smallestPiece_;
   bool sizesFixed_ = false;
+  std::vector<Temporary> largestTemporaries_;
   Passes uncompiled_;
   std::vector<CompiledPass> compiled_;
 };

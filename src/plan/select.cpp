@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <map>
 
 #include "support/fail.h"
 
@@ -15,42 +16,6 @@ constexpr double kWorthwhileGain = 1.12;
 /// A tuned kernel needs no gain to be taken, so this decides only its turn. It goes before a rival
 /// that is just a little better at other sizes, and often spares that one a shader.
 constexpr double kTunedCredit = kWorthwhileGain * kWorthwhileGain;
-
-/// Goes from the least value of a size to its largest, in at most `count` steps of equal ratio.
-std::vector<std::int64_t> ladder(const Size& size, int count) {
-  std::vector<std::int64_t> values{size.value};
-  if (size.fixed() || size.value <= size.factor) return values;
-  const double range = static_cast<double>(size.value) / static_cast<double>(size.factor);
-  const double ratio = std::max(2.0, std::pow(range, 1.0 / (count - 1)));
-  for (double multiple = 1; multiple * 1.01 < range; multiple *= ratio) {
-    values.push_back(std::llround(multiple) * size.factor);
-  }
-  return values;
-}
-
-/// Returns shapes that stand for all that the nest can take, the largest first, with at least one
-/// in each bucket that is tuned.
-std::vector<ProblemShape> samplesOf(const LoopNest& nest,
-                                    const std::vector<Candidate>& candidates) {
-  const std::array sizes{nest.batch(), nest.m(), nest.n(), nest.k()};
-  constexpr std::array kStepsByVarying{1, 13, 7, 4, 3};
-  const int count =
-      kStepsByVarying[static_cast<std::size_t>(4 - std::ranges::count_if(sizes, &Size::fixed))];
-  std::vector<ProblemShape> samples;
-  for (const std::int64_t batch : ladder(sizes[0], count)) {
-    for (const std::int64_t m : ladder(sizes[1], count)) {
-      for (const std::int64_t n : ladder(sizes[2], count)) {
-        for (const std::int64_t k : ladder(sizes[3], count)) samples.push_back({batch, m, n, k});
-      }
-    }
-  }
-  for (const Candidate& candidate : candidates) {
-    const auto isInBucket = [&](const ProblemShape& shape) { return candidate.isTunedFor(shape); };
-    if (!candidate.tunedFor || std::ranges::any_of(samples, isInBucket)) continue;
-    samples.push_back(clampedTo(*candidate.tunedFor, samples.front()));
-  }
-  return samples;
-}
 
 [[noreturn]] void failWithoutKernel(const std::vector<Candidate>& candidates,
                                     const Target& target) {
@@ -70,10 +35,13 @@ std::vector<ProblemShape> samplesOf(const LoopNest& nest,
 class Selector {
  public:
   Selector(const std::vector<Candidate>& candidates, const MappedNests& largest,
-           const Target& target)
-      : algorithms_(algorithmsOf(candidates)), largest_(&largest), target_(&target) {
+           const Wishes& wishes, const Target& target)
+      : algorithms_(algorithmsOf(candidates)),
+        largest_(&largest),
+        target_(&target),
+        mostShaders_(wishes.mostShaders) {
     if (algorithms_.empty()) failWithoutKernel(candidates, target);
-    for (const ProblemShape& shape : samplesOf(largest.canonical(), candidates)) {
+    for (const ProblemShape& shape : wishes.samples) {
       const auto shapeIn = [&](const Mapping& mapping) { return largest.convert(shape, mapping); };
       Sample& sample = samples_.emplace_back();
       sample.ranks = Ranking(target.profile, algorithms_, shapeIn).ranks();
@@ -83,33 +51,35 @@ class Selector {
     }
   }
 
-  /// Takes up to `most` schedules.
-  std::vector<Schedule> select(bool onlySplitK, std::size_t most) {
-    std::vector<std::size_t> open;
-    for (std::size_t index = 0; index < algorithms_.size(); ++index) {
-      if (algorithms_[index].split || !onlySplitK) open.push_back(index);
-    }
-    for (Sample& sample : samples_) sample.best = kNever;
-
-    std::vector<Schedule> schedules;
-    while (schedules.size() < most) {
-      const std::optional<std::size_t> index = takeBest(open);
-      if (!index) break;
-      const int slices = samples_.front().ranks[*index].slices;
-      std::optional<Schedule> schedule =
-          Schedule::create(algorithms_[*index], slices, *largest_, *target_);
-      if (!schedule) continue;
-      schedules.push_back(std::move(*schedule));
-      for (Sample& sample : samples_) {
-        sample.best =
-            sample.tuned == index ? 0 : std::min(sample.best, sample.ranks[*index].seconds);
-      }
-    }
-    return schedules;
+  /// Adds the schedule with split-K that serves all sizes best, if there is one within the cap.
+  void selectOneWithSplitK() {
+    Indices taken;
+    takeBest(indicesOf(Split::always), taken, roomOrLeast(indicesOf(Split::always)));
+    choose(taken);
   }
 
+  void select(bool onlySplitK) {
+    const Indices open = indicesOf(onlySplitK ? Split::always : Split::either);
+    Indices taken = takeMany(open, roomOrLeast(open));
+    // Under a tight cap, the shader of split-K's reduction may be better spent on another kernel.
+    if (mostShaders_ && !onlySplitK) {
+      Indices unsplit = takeMany(indicesOf(Split::never), roomOrLeast(open));
+      if (logSeconds(unsplit) < logSeconds(taken)) taken = std::move(unsplit);
+    }
+    choose(taken);
+  }
+
+  std::vector<Schedule> chosen;
+
  private:
+  using Indices = std::vector<std::size_t>;
+  enum class Split : std::uint8_t { never, always, either };
+
   struct Sample {
+    [[nodiscard]] double tunedSeconds() const {
+      return std::ranges::min(ranks, {}, &Rank::seconds).seconds / kTunedCredit;
+    }
+
     std::vector<Rank> ranks;  ///< By algorithm.
     std::optional<std::size_t> tuned;
     double best = kNever;  ///< The least estimate among those taken, or 0 once `tuned` is.
@@ -124,8 +94,7 @@ class Selector {
       // The first choice has nothing to speed up, so any one reference will do for all rivals.
       const double before = sample.best == kNever ? 1 : sample.best;
       if (sample.tuned == index) {
-        const double fastest = std::ranges::min(sample.ranks, {}, &Rank::seconds).seconds;
-        score += std::log(before / (fastest / kTunedCredit));
+        score += std::log(before / sample.tunedSeconds());
         isWorthwhile = true;
       } else if (const double seconds = sample.ranks[index].seconds; seconds < sample.best) {
         score += std::log(before / seconds);
@@ -135,30 +104,109 @@ class Selector {
     return isWorthwhile ? std::optional(score) : std::nullopt;
   }
 
-  std::optional<std::size_t> takeBest(std::vector<std::size_t>& open) const {
-    std::optional<std::size_t> best;
-    std::optional<double> bestScore;
-    for (const std::size_t index : open) {
-      if (const std::optional<double> score = scoreOf(index); score > bestScore) {
-        best = index;
-        bestScore = score;
+  [[nodiscard]] Indices indicesOf(Split split) const {
+    Indices indices;
+    for (std::size_t index = 0; index < algorithms_.size(); ++index) {
+      if (split == Split::either || algorithms_[index].split == (split == Split::always))
+        indices.push_back(index);
+    }
+    return indices;
+  }
+
+  void choose(const Indices& taken) {
+    for (const std::size_t index : taken) chosen.push_back(scheduleOf(index).value());
+  }
+
+  /// A cap that leaves nothing to run on gives way, one shader at a time.
+  std::optional<std::size_t> roomOrLeast(const Indices& open) {
+    std::optional<std::size_t> room = mostShaders_;
+    for (Indices first; room && chosen.empty() && *room < Planner::kMaxShaders; ++*room) {
+      if (takeBest(open, first, room)) break;
+    }
+    return room;
+  }
+
+  Indices takeMany(const Indices& open, std::optional<std::size_t> room) {
+    Indices taken;
+    while (takeBest(open, taken, room)) {
+    }
+    if (!room) return taken;
+    // The first pick is an all-rounder. Once the others have taken some sizes off it, a specialist
+    // may serve the rest better, or it may be needed no more.
+    for (const std::size_t index : Indices(taken)) {
+      std::erase(taken, index);
+      takeBest(open, taken, room);
+    }
+    return taken;
+  }
+
+  /// Sets the best of each sample.
+  void rate(const Indices& taken) {
+    for (Sample& sample : samples_) {
+      sample.best = kNever;
+      for (const std::size_t index : taken) {
+        sample.best =
+            std::min(sample.best, sample.tuned == index ? 0 : sample.ranks[index].seconds);
       }
     }
-    std::erase(open, best);
-    return best;
+  }
+
+  /// Returns the sum over the samples of the logarithm of the least time.
+  double logSeconds(const Indices& taken) {
+    rate(taken);
+    double sum = 0;
+    for (const Sample& sample : samples_)
+      sum += std::log(sample.best > 0 ? sample.best : sample.tunedSeconds());
+    return sum;
+  }
+
+  /// Adds the best of `open` that has a schedule and keeps within `room` shaders, if there is any.
+  bool takeBest(const Indices& open, Indices& taken, std::optional<std::size_t> room) {
+    rate(taken);
+    std::vector<std::pair<double, std::size_t>> scored;
+    for (const std::size_t index : open) {
+      if (std::ranges::count(taken, index) != 0) continue;
+      if (const std::optional<double> score = scoreOf(index)) scored.emplace_back(-*score, index);
+    }
+    std::ranges::sort(scored);
+    for (const auto& [loss, index] : scored) {
+      taken.push_back(index);
+      if (scheduleOf(index) && (!room || shaderCount(taken) <= *room)) return true;
+      taken.pop_back();
+    }
+    return false;
+  }
+
+  const std::optional<Schedule>& scheduleOf(std::size_t index) {
+    const auto [found, isNew] = schedules_.try_emplace(index);
+    if (isNew) {
+      const int slices = samples_.front().ranks[index].slices;
+      found->second = Schedule::create(algorithms_[index], slices, *largest_, *target_);
+    }
+    return found->second;
+  }
+
+  std::size_t shaderCount(const Indices& taken) {
+    std::set<ShaderSet::Key> keys;
+    for (const Schedule& schedule : chosen) schedule.addShaderKeys(keys);
+    for (const std::size_t index : taken) scheduleOf(index).value().addShaderKeys(keys);
+    return keys.size();
   }
 
   std::vector<Algorithm> algorithms_;
   const MappedNests* largest_;
   const Target* target_;
+  std::optional<std::size_t> mostShaders_;
   std::vector<Sample> samples_;
+  std::map<std::size_t, std::optional<Schedule>> schedules_;
 };
 
 }  // namespace
 
 std::vector<Schedule> selectSchedules(const std::vector<Candidate>& candidates,
-                                      const MappedNests& largest, const Target& target) {
-  Selector selector(candidates, largest, target);
+                                      const MappedNests& largest, const Wishes& wishes,
+                                      const Target& target) {
+  Selector selector(candidates, largest, wishes, target);
   const Limits& limits = target.caps.limits;
   const LoopNest& nest = largest.canonical();
   const std::optional<Shape> smallest = smallestPiece(nest, limits);
@@ -167,16 +215,19 @@ std::vector<Schedule> selectSchedules(const std::vector<Candidate>& candidates,
 
   // Only split-K can cut k, or join operands that lie too far apart for one binding. It may never
   // be the fastest, so it is chosen by itself, and goes first so that it is sure of its shaders.
-  std::vector<Schedule> schedules;
-  if (!onlySplitK && (cutsK || mayLieApart(nest, limits))) schedules = selector.select(true, 1);
-  std::ranges::move(selector.select(onlySplitK, std::numeric_limits<std::size_t>::max()),
-                    std::back_inserter(schedules));
-  if (schedules.empty()) {
+  // Few binds have operands that far apart, so under a cap they get only the shaders that are left.
+  const bool joins = !cutsK && mayLieApart(nest, limits);
+  const bool joinsLast = joins && wishes.mostShaders;
+  if (!onlySplitK && (cutsK || (joins && !joinsLast))) selector.selectOneWithSplitK();
+  selector.select(onlySplitK);
+  if (joinsLast && std::ranges::none_of(selector.chosen, &Algorithm::split, &Schedule::algorithm))
+    selector.selectOneWithSplitK();
+  if (selector.chosen.empty()) {
     fail(ErrorCode::limitExceeded,
          "the operands cannot be cut into pieces within maxStorageBufferBindingSize, {} bytes",
          bindingLimit(limits));
   }
-  return schedules;
+  return std::move(selector.chosen);
 }
 
 }  // namespace wgemm

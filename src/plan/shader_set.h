@@ -10,6 +10,10 @@ namespace wgemm {
 /// `owner` is always the candidate whose kernel listed the passes.
 class ShaderSet {
  public:
+  /// Holds what is compiled into a pass, so that passes with equal keys have the same source.
+  using Key = std::pair<std::string, std::vector<std::int64_t>>;
+  static Key keyOf(const Pass& pass, const Candidate& owner);
+
   /// Whether the passes are sure to stay within `Planner::kMaxShaders`. It writes no WGSL.
   [[nodiscard]] bool hasRoomFor(const Passes& passes, const Candidate& owner) const;
   /// Writes the pass's shader and returns its index, which equal sources share.
@@ -18,10 +22,6 @@ class ShaderSet {
   std::vector<Shader> shaders;
 
  private:
-  /// Holds what is compiled into a pass, so that passes with equal keys have the same source.
-  using Key = std::pair<std::string, std::vector<std::int64_t>>;
-  static Key keyOf(const Pass& pass, const Candidate& owner);
-
   std::set<Key> keys_;
 };
 

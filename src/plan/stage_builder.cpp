@@ -26,6 +26,13 @@ ByteRange sharedFootprint(const LoopNest& nest) {
   return all;
 }
 
+/// Returns where an input that is empty begins at other sizes, if its buffer can be bound there.
+ByteRange firstWordsOf(const View& view, std::int64_t bufferEnd) {
+  const std::int64_t begin = roundDown(view.offset.value * view.bits() / 8, 4);
+  const std::int64_t end = begin + kPlaceholder.size;
+  return end <= bufferEnd ? ByteRange{begin, end} : ByteRange{};
+}
+
 }  // namespace
 
 bool StageBuilder::add(LoopNest& nest, const Geometry& geometry, std::size_t shader) {
@@ -35,17 +42,20 @@ bool StageBuilder::add(LoopNest& nest, const Geometry& geometry, std::size_t sha
   std::array<std::int64_t, kMaxOperands> starts{};
   for (const Operand operand : nest.operands()) {
     if (nest.sharesOutputBinding(operand)) continue;
-    const ByteRange range = operand == kOut ? sharedFootprint(nest) : footprint(nest, operand);
+    ByteRange range = operand == kOut ? sharedFootprint(nest) : footprint(nest, operand);
+    const Slot buffer = nest[operand].buffer;
+    const std::int64_t bufferEnd = roundDown(bufferBytes_[buffer], 4);
+    if (range.empty() && reach == Reach::buffer) range = firstWordsOf(nest[operand], bufferEnd);
     if (range.empty()) {
       bindings.push_back(kPlaceholder);
       continue;
     }
-    const Slot buffer = nest[operand].buffer;
-    starts[operand.index] = roundDown(range.begin, bindingAlignment(*limits_));
-    const std::int64_t size =
-        std::min(range.end, roundDown(bufferBytes_[buffer], 4)) - starts[operand.index];
+    const std::int64_t start = roundDown(range.begin, bindingAlignment(*limits_));
+    const std::int64_t size = std::min(range.end, bufferEnd) - start;
     if (size > bindingLimit(*limits_)) return false;
-    bindings.push_back({buffer, starts[operand.index], size});
+    const std::int64_t room = std::min(bufferEnd - start, roundDown(bindingLimit(*limits_), 4));
+    bindings.push_back({buffer, start, reach == Reach::buffer ? room : size});
+    starts[operand.index] = start;
   }
   for (const Operand operand : nest.operands()) {
     const Operand owner = nest.sharesOutputBinding(operand) ? kOut : operand;
@@ -109,10 +119,11 @@ Binding StageBuilder::addParameters(const LoopNest& nest, std::int64_t firstWork
   return {Slot::parameters, offset, padTo(16) - offset};
 }
 
-void failToBind(const Limits& limits) {
-  fail(ErrorCode::limitExceeded,
-       "the operands cannot be bound within maxStorageBufferBindingSize, {} bytes, by this kernel",
-       bindingLimit(limits));
+void failToBind(const Limits& limits, std::string_view cause) {
+  fail(
+      ErrorCode::limitExceeded,
+      "the operands cannot be bound within maxStorageBufferBindingSize, {} bytes, by this kernel{}",
+      bindingLimit(limits), cause);
 }
 
 }  // namespace wgemm

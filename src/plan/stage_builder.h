@@ -6,11 +6,19 @@
 
 namespace wgemm {
 
+/// How far a binding reaches.
+enum class Reach : std::uint8_t {
+  operand,  ///< As far as the operand does at this size.
+  buffer,   ///< To the buffer's end, so that other sizes have the same bindings.
+};
+
 class StageBuilder {
  public:
   /// `bufferBytes` keeps the padding of a last row from taking a binding past its buffer.
-  StageBuilder(const Target& target, const Operands<std::int64_t>& bufferBytes)
-      : limits_(&target.caps.limits),
+  StageBuilder(const Target& target, const Operands<std::int64_t>& bufferBytes,
+               Reach reach = Reach::operand)
+      : reach(reach),
+        limits_(&target.caps.limits),
         dispatchFlops_(target.profile.dispatchFlops),
         bufferBytes_(bufferBytes) {}
 
@@ -23,6 +31,7 @@ class StageBuilder {
   Stage finish(std::string kernel, const StoredTensor& out);
 
   Stage stage;
+  const Reach reach;
 
  private:
   Binding addParameters(const LoopNest& nest, std::int64_t firstWorkgroup);
@@ -32,6 +41,6 @@ class StageBuilder {
   Operands<std::int64_t> bufferBytes_;
 };
 
-[[noreturn]] void failToBind(const Limits& limits);
+[[noreturn]] void failToBind(const Limits& limits, std::string_view cause = {});
 
 }  // namespace wgemm

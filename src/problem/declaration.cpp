@@ -20,6 +20,11 @@ void checkDims(Slot slot, std::string_view field, const std::vector<Dim>& dims, 
       failInvalid("{}.{} has a multipleOf of {}; expected 1 to {}", nameOf(slot), field,
                   dim.multipleOf, dim.varies ? std::max<std::int64_t>(dim.max, 1) : 1);
     }
+    if (dim.fromBuffer && (field != "shape" || !dim.varies || dim.max % dim.multipleOf != 0)) {
+      failInvalid(
+          "{}.{} is {}; expected lengthUpTo only in a shape, and up to one of its multiples",
+          nameOf(slot), field, toString(dims));
+    }
   }
 }
 
@@ -37,12 +42,13 @@ std::string toString(const std::vector<Dim>& dims) {
   std::string text;
   for (const Dim& dim : dims) {
     if (!text.empty()) text += ", ";
+    const std::string_view maker = dim.fromBuffer ? "lengthUpTo" : "upTo";
     if (!dim.varies) {
       text += fmt::format("{}", dim.max);
     } else if (dim.multipleOf == 1) {
-      text += fmt::format("upTo({})", dim.max);
+      text += fmt::format("{}({})", maker, dim.max);
     } else {
-      text += fmt::format("upTo({}, {})", dim.max, dim.multipleOf);
+      text += fmt::format("{}({}, {})", maker, dim.max, dim.multipleOf);
     }
   }
   return "[" + text + "]";

@@ -15,6 +15,10 @@ inline constexpr std::int64_t kMaxStride = std::int64_t{1} << 40;
 inline constexpr std::array kTensorSlots{Slot::a,    Slot::b,      Slot::scales, Slot::zeroPoints,
                                          Slot::bias, Slot::addend, Slot::out};
 
+/// Those, and the length: all that callers give, but for the scratch.
+inline constexpr std::array kDataSlots{Slot::a,    Slot::b,      Slot::scales, Slot::zeroPoints,
+                                       Slot::bias, Slot::addend, Slot::out,    Slot::length};
+
 /// It points into the problem.
 struct Declaration {
   Operands<const Tensor*> inputs;  ///< Null for those that the problem lacks.

@@ -99,6 +99,7 @@ class LoopNest {
   std::optional<Size> sliceK;
   std::optional<Im2col> im2col;
   std::vector<Coordinate> coordinates;
+  std::int64_t lengthMultiple = 1;  ///< The value of `kLength` is rounded down to a multiple of it.
   std::shared_ptr<const Attributes> attributes;  ///< It may be null.
   Precision precision;
 

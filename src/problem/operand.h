@@ -29,6 +29,8 @@ struct Operand {
 inline constexpr std::size_t kMaxOperands = 8;
 /// Every operation has one output, which is bound last.
 inline constexpr Operand kOut{"out", kMaxOperands - 1, Slot::out, Operand::Axes::mn};
+/// The word that ends one loop early, for a problem with `lengthUpTo`: see problem/length.h.
+inline constexpr Operand kLength{"length", kMaxOperands - 2, Slot::length, Operand::Axes::mn};
 
 /// A linear function of a loop nest's axes.
 struct Index {

@@ -3,13 +3,17 @@
 #include <algorithm>
 #include <numeric>
 
+#include "problem/length.h"
 #include "support/names.h"
 
 namespace wgemm {
 namespace {
 
+/// A length that comes from a buffer leaves the layout as it is at its largest.
+bool isGivenAtBind(const Dim& dim) { return dim.varies && !dim.fromBuffer; }
+
 bool admits(const Dim& dim, std::int64_t value) {
-  if (!dim.varies) return value == dim.max;
+  if (!isGivenAtBind(dim)) return value == dim.max;
   return value >= 0 && value <= dim.max && value % dim.multipleOf == 0;
 }
 
@@ -46,8 +50,9 @@ Resolver::Resolver(const Declaration& declaration, const Operands<Placement>& pl
     const Tensor& tensor = declared(slot);
     const Shape& shape = placements[slot].shape;
     if (!shape.empty() && !std::ranges::equal(tensor.shape, shape, admits)) {
-      failInvalid("{}.shape is {} at bind; expected {}", nameOf(slot), shape,
-                  toString(tensor.shape));
+      const bool hasLength = std::ranges::any_of(tensor.shape, &Dim::fromBuffer);
+      failInvalid("{}.shape is {} at bind; expected {}{}", nameOf(slot), shape,
+                  toString(tensor.shape), hasLength ? ", with the length at its bound" : "");
     }
     StoredTensor& operand = stored[slot];
     operand = {.present = true,
@@ -57,7 +62,10 @@ Resolver::Resolver(const Declaration& declaration, const Operands<Placement>& pl
                .alignment = tensor.alignment,
                .sharesOutputBuffer = tensor.sharesOutputBuffer};
     operand.shape.reserve(tensor.shape.size());
-    for (const Dim& dim : tensor.shape) operand.shape.emplace_back(dim.max);
+    for (const Dim& dim : tensor.shape) {
+      operand.shape.emplace_back(dim.max);
+      if (dim.fromBuffer) ++unassignedLengths_;
+    }
   }
 }
 
@@ -76,7 +84,7 @@ Resolver::Axis Resolver::broadcastAxis(Slot slot, std::size_t fromEnd) const {
 
 std::optional<std::int64_t> Resolver::given(Axis axis) const {
   const Dim& dim = declared(axis.slot).shape[axis.position.value()];
-  if (!dim.varies) return dim.max;
+  if (!isGivenAtBind(dim)) return dim.max;
   const Shape& shape = (*placements_)[axis.slot].shape;
   if (shape.empty()) return std::nullopt;
   return shape[*axis.position];
@@ -94,7 +102,7 @@ Size Resolver::unify(std::string_view what, std::initializer_list<Axis> axes) {
   for (const Axis& axis : axes) {
     if (!axis.position) continue;
     const Dim& dim = declared(axis.slot).shape[*axis.position];
-    joint.varies = joint.varies && dim.varies;
+    joint.varies = joint.varies && isGivenAtBind(dim);
     joint.max = std::min(joint.max, dim.max);
     joint.multipleOf = std::min(std::lcm(joint.multipleOf, dim.multipleOf), kMaxExtent);
     if (!first) first = axis;
@@ -127,7 +135,7 @@ Size Resolver::unify(std::string_view what, std::initializer_list<Axis> axes) {
 void Resolver::require(std::string_view what, Axis axis, const Size& size) {
   if (!axis.position) return;
   const Dim& dim = declared(axis.slot).shape[*axis.position];
-  if (!dim.varies && !size.fixed()) {
+  if (!isGivenAtBind(dim) && !size.fixed()) {
     failInvalid("{}; expected upTo() on axis {}, as {} varies", describe(axis.slot), *axis.position,
                 what);
   }
@@ -144,6 +152,30 @@ Size Resolver::derived(std::int64_t value) {
   const std::uint64_t symbol = nextSymbol_;
   nextSymbol_ <<= 1U;
   return Size::varying(value, 1, symbol);
+}
+
+void Resolver::assignLoop(Axis axis, std::size_t loop) {
+  if (unassignedLengths_ == 0 || !axis.position || !has(axis.slot)) return;
+  const Dim& dim = declared(axis.slot).shape[*axis.position];
+  if (!dim.fromBuffer) return;
+  if (lengthLoop_.value_or(loop) != loop) {
+    failInvalid("{}.shape is {}; expected lengthUpTo on only one size of the problem",
+                nameOf(axis.slot), toString(declared(axis.slot).shape));
+  }
+  lengthLoop_ = loop;
+  lengthMultiple_ = std::lcm(lengthMultiple_, dim.multipleOf);
+  --unassignedLengths_;
+}
+
+void Resolver::finishLength(LoopNest& nest) {
+  if (unassignedLengths_ > 0) {
+    failInvalid(
+        "a lengthUpTo is on a size that cannot come from a buffer; expected it on a matmul's M, N, "
+        "K or a batch axis, or on a convolution's batch");
+  }
+  if (!lengthLoop_) return;
+  stored.length = {.present = true, .shape = {1}, .strides = {1}, .alignment = 4};
+  addLength(nest, *lengthLoop_, lengthMultiple_, view(Slot::length, {}));
 }
 
 void Resolver::resolveStrides(Slot slot, const std::vector<Dim>& declared) {

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "problem/declaration.h"
-#include "problem/operand.h"
+#include "problem/loop_nest.h"
 #include "wgemm/plan.h"
 
 namespace wgemm {
@@ -58,6 +58,12 @@ class Resolver {
   /// Makes a new unknown, for a size that is computed from varying ones.
   Size derived(std::int64_t value);
 
+  /// Says which loop of the nest runs over an axis that may be a `lengthUpTo`.
+  void assignLoop(Axis axis, std::size_t loop);
+  [[nodiscard]] bool hasLengthOn(std::size_t loop) const { return lengthLoop_ == loop; }
+  /// Gives the finished nest its length, if the problem has one.
+  void finishLength(LoopNest& nest);
+
   /// Settles the output and all strides. Call it once every axis has its size.
   void finish(Sizes outShape);
 
@@ -79,6 +85,9 @@ class Resolver {
   Missing missing_;
   std::int64_t cap_;
   std::uint64_t nextSymbol_ = 1;
+  int unassignedLengths_ = 0;
+  std::optional<std::size_t> lengthLoop_;
+  std::int64_t lengthMultiple_ = 1;
 };
 
 }  // namespace wgemm

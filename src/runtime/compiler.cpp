@@ -41,6 +41,13 @@ Pipeline Compiler::pipelineOf(const Shader& shader) {
   return build->result;
 }
 
+void Compiler::destroy() {
+  const std::lock_guard lock(*gpu.mutex);
+  pools->destroy();
+  planners_.clear();
+  builds_.clear();
+}
+
 Planner Compiler::planner(const Problem& problem, const Options& options,
                           const std::vector<Failure>& failures) {
   // Tables are only ever added, so their number tells which of them a planner knows.
@@ -50,9 +57,12 @@ Planner Compiler::planner(const Problem& problem, const Options& options,
                               [&] { return Planner(problem, caps, options, failures, tuning_); });
 }
 
-std::shared_ptr<PipelineBuild> Compiler::start(const Shader& shader, bool background) {
+std::shared_ptr<PipelineBuild> Compiler::start(const Shader& shader, bool background,
+                                               const std::string& label) {
   return builds_.findOrMake(shader.source, [&] {
-    return std::make_shared<PipelineBuild>(gpu, shader, background ? &worker_ : nullptr);
+    Shader named = shader;
+    if (!label.empty()) named.label = fmt::format("{}: {}", label, shader.label);
+    return std::make_shared<PipelineBuild>(gpu, named, background ? &worker_ : nullptr);
   });
 }
 
@@ -96,6 +106,11 @@ Compiled Compilation::get() {
   return outcome_.value().value();
 }
 
+std::optional<Planner> Compilation::planner() const {
+  const std::lock_guard lock(*compiler_->gpu.mutex);
+  return planner_;
+}
+
 void Compilation::plan() {
   // Cached pipelines would otherwise hide the loss.
   compiler_->gpu.requireAlive("compile");
@@ -103,11 +118,12 @@ void Compilation::plan() {
   shaders_ = wanted_(*planner_);
   builds_.clear();
   for (const Shader& shader : shaders_) {
-    builds_.push_back(compiler_->start(shader, mode_ == Mode::background));
+    builds_.push_back(compiler_->start(shader, mode_ == Mode::background, options_.label));
   }
 }
 
 std::optional<Compiled> Compilation::step() {
+  compiler_->pools->requireAlive();
   if (trial_ && !finishTrial()) return std::nullopt;
   if (!planner_) plan();
   Compiled compiled{compiler_->gpu, planner_.value(), std::vector<Pipeline>(builds_.size()),

@@ -10,6 +10,7 @@
 
 #include "runtime/matrix_checker.h"
 #include "runtime/pipeline.h"
+#include "runtime/pools.h"
 #include "runtime/recent.h"
 
 namespace wgemm::gpu {
@@ -31,30 +32,34 @@ class Compiler {
   Compiler(Gpu device, DeviceCaps deviceCaps, std::shared_ptr<MatrixChecker> checker = nullptr)
       : gpu(std::move(device)),
         caps(std::move(deviceCaps)),
-        matrixChecker(checker ? std::move(checker) : std::make_shared<MatrixChecker>(gpu, caps)) {}
+        matrixChecker(checker ? std::move(checker) : std::make_shared<MatrixChecker>(gpu, caps)),
+        pools(std::make_shared<Pools>(gpu)) {}
 
   [[nodiscard]] std::size_t pipelineCount() const;
   [[nodiscard]] TuningTable tuning() const;
   void addTuning(const TuningTable& table);
   /// For a shader that is no planner's. It waits, and throws if the shader does not compile.
   Pipeline pipelineOf(const Shader& shader);
+  void destroy();
 
   const Gpu gpu;
   const DeviceCaps caps;
   const std::shared_ptr<MatrixChecker> matrixChecker;
+  const std::shared_ptr<Pools> pools;
 
  private:
   friend class Compilation;
 
   Planner planner(const Problem& problem, const Options& options,
                   const std::vector<Failure>& failures);
-  /// All who want one source share its build.
-  std::shared_ptr<PipelineBuild> start(const Shader& shader, bool background);
+  /// All who want one source share its build, which has the label of the first.
+  std::shared_ptr<PipelineBuild> start(const Shader& shader, bool background,
+                                       const std::string& label = {});
   /// Whether the build has ended, well or badly.
   bool advance(PipelineBuild& build);
 
   Recent<Planner> planners_{128};
-  Recent<std::shared_ptr<PipelineBuild>> builds_{1024};
+  Recent<std::shared_ptr<PipelineBuild>> builds_{256};
   std::vector<Failure> failures_;
   TuningTable tuning_;
   std::size_t tablesAdded_ = 0;
@@ -75,6 +80,10 @@ class Compilation {
   bool ready();
   /// Waits, and throws if nothing would compile.
   Compiled get();
+  /// Only once it is ready.
+  [[nodiscard]] const Result<Compiled>& outcome() const { return outcome_.value(); }
+  /// Returns the plan that it is working on, if there is one.
+  [[nodiscard]] std::optional<Planner> planner() const;
 
  private:
   void plan();

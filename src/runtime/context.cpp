@@ -6,8 +6,6 @@
 
 namespace wgemm {
 
-using Mode = gpu::Compilation::Mode;
-
 void Context::State::warn(const std::string& message) const {
   std::unique_lock lock(*gpu.mutex);
   const auto handler = onWarning;
@@ -40,26 +38,6 @@ Result<Context> Context::tryOpen(const OpenOptions& options) {
   });
 }
 
-PendingOp Context::compileAsync(const Problem& problem, const Options& options) const {
-  PendingOp pending;
-  if (state_) {
-    state_->warnOfUnusedSettings(problem);
-    pending.state_ = std::make_shared<PendingOp::State>(state_, problem, options, &Planner::shaders,
-                                                        Mode::background);
-  }
-  return pending;
-}
-
-Result<Op> Context::tryCompile(const Problem& problem, const Options& options) const {
-  return attempt([&] {
-    stateOf(state_, "Context").warnOfUnusedSettings(problem);
-    gpu::Compilation compilation(state_, problem, options, &Planner::shaders, Mode::blocking);
-    Op op;
-    op.state_ = std::make_shared<Op::State>(Op::State{compilation.get()});
-    return op;
-  });
-}
-
 void Context::addTuning(const TuningTable& table) const {
   stateOf(state_, "Context").addTuning(table);
 }
@@ -87,5 +65,9 @@ WGPUInstance Context::instance() const { return stateOf(state_, "Context").gpu.i
 WGPUDevice Context::device() const { return stateOf(state_, "Context").gpu.device; }
 
 std::size_t Context::pipelineCount() const { return stateOf(state_, "Context").pipelineCount(); }
+
+void Context::destroy() const {
+  if (state_) state_->destroy();
+}
 
 }  // namespace wgemm

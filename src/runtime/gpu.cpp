@@ -121,7 +121,8 @@ Buffer Gpu::upload(std::span<const std::byte> data) const {
   return buffer;
 }
 
-void Gpu::write(WGPUBuffer buffer, std::span<const std::byte> data) const {
+void Gpu::write(WGPUBuffer buffer, std::span<const std::byte> data, std::int64_t offset) const {
+  const auto start = static_cast<std::uint64_t>(offset);
   requireHostMemory(*this, data.size(), "upload");  // For the queue's staging buffer.
   // Dawn of August 2026 aborts on a write of over 4 MiB that is no multiple of 8 bytes.
   const std::size_t whole = data.size() / 8 * 8;
@@ -129,8 +130,8 @@ void Gpu::write(WGPUBuffer buffer, std::span<const std::byte> data) const {
   std::ranges::copy(data.subspan(whole), tail.begin());
   const auto tailBytes = static_cast<std::size_t>(roundUp(std::ssize(data) % 8, 4));
   checked("write a buffer", [&] {
-    if (whole > 0) wgpuQueueWriteBuffer(queue, buffer, 0, data.data(), whole);
-    if (tailBytes > 0) wgpuQueueWriteBuffer(queue, buffer, whole, tail.data(), tailBytes);
+    if (whole > 0) wgpuQueueWriteBuffer(queue, buffer, start, data.data(), whole);
+    if (tailBytes > 0) wgpuQueueWriteBuffer(queue, buffer, start + whole, tail.data(), tailBytes);
   });
 }
 

@@ -34,8 +34,8 @@ struct Gpu {
   [[nodiscard]] Buffer createBuffer(std::int64_t bytes, WGPUBufferUsage usage) const;
   /// A buffer as from `createBuffer` that begins with `data`.
   [[nodiscard]] Buffer upload(std::span<const std::byte> data) const;
-  /// Overwrites the start of a buffer; the rest of the last word becomes zero.
-  void write(WGPUBuffer buffer, std::span<const std::byte> data) const;
+  /// Overwrites part of a buffer; the rest of the last word becomes zero.
+  void write(WGPUBuffer buffer, std::span<const std::byte> data, std::int64_t offset = 0) const;
   /// Waits for all submitted work, and returns the buffer's first `bytes` bytes.
   [[nodiscard]] std::vector<std::byte> read(WGPUBuffer buffer, std::int64_t bytes) const;
   /// The same, without waiting.

@@ -67,6 +67,7 @@ Result<Measurement> Context::tryMeasure(const Problem& problem,
     checkSeconds(options.seconds);
     Workload workload = workloadOf(problem, options.sizes, caps().limits, options.copies);
     const Op op = compile(workload.problem, options.options);
+    op.wait();
     return gpu::Workbench(state_->gpu, std::move(workload))
         .measure(op, options.seconds, options.samples);
   });
@@ -77,7 +78,7 @@ Result<Tuned> Context::tryTune(const Problem& problem, const TuneOptions& option
     const Workload workload = workloadOf(problem, options.sizes, caps().limits);
     // This finds out which matrices and which syntax the device has.
     const Op present = compile(workload.problem);
-    Search search(problem, caps(), options, present.state_->failures, tuning());
+    Search search(problem, caps(), options, present.state_->compiled()->failures, tuning());
     gpu::Workbench bench(state_->gpu, workload);
 
     const auto start = std::chrono::steady_clock::now();
@@ -114,6 +115,7 @@ Result<Tuned> Context::tryTune(const Problem& problem, const TuneOptions& option
 
 Result<Calibration> Context::tryCalibrate() const {
   return attempt([&] {
+    stateOf(state_, "Context").pools->requireAlive();
     const std::vector<ProbeShader> probes = calibrationProbes(caps());
     std::vector<Shader> shaders(probes.size());
     std::ranges::transform(probes, shaders.begin(), &ProbeShader::shader);
@@ -130,6 +132,7 @@ Result<Calibration> Context::tryCalibrate() const {
 
 Result<Sweep> Context::trySweep(const SweepOptions& options) const {
   return attempt([&] {
+    stateOf(state_, "Context").pools->requireAlive();
     const Ladder ladder = ladderFor(caps(), options);
     Sweep sweep{ladder.size, measurePeaks(*state_, ladder.probes, options.seconds), {}};
     for (const Step& step : ladder.steps) {

@@ -2,8 +2,10 @@
 #include "gemm/one_call.h"
 
 #include <functional>
+#include <nlohmann/json.hpp>
 #include <numeric>
 
+#include "json/forms.h"
 #include "runtime/state.h"
 #include "support/names.h"
 
@@ -45,15 +47,35 @@ gpu::Buffer submitStage(const gpu::Compiled& compiled, const Stage& stage,
 
 }  // namespace
 
+bool Context::State::deservesOwnShaders(const Problem& problem) {
+  const std::lock_guard lock(*gpu.mutex);
+  const auto count =
+      calls.findOrMake(problemToJson(problem).dump(), [] { return std::make_shared<int>(); });
+  if (*count == 0 && firstShapes < kFirstShapes) {
+    ++firstShapes;
+    *count = kCallsToRecur;
+  }
+  return *count >= kCallsToRecur || ++*count >= kCallsToRecur;
+}
+
 Result<HostResult> Context::tryRun(const Problem& settings, const Operands<HostTensor>& operands,
                                    const Options& options) const {
-  return attempt([&] {
+  return attemptAs(options.label, [&] {
     const gpu::Gpu& gpu = stateOf(state_, "Context").gpu;
-    const Problem problem = withVaryingRows(describeOperands(settings, operands));
+    Problem problem = withVaryingRows(describeOperands(settings, operands));
     state_->warnOfUnusedSettings(problem);
     for (const std::string& warning : droppedSettings(settings, operands)) state_->warn(warning);
     Operands<Placement> sizes;
     for (const Slot slot : kOperandSlots) sizes[slot].shape = operands[slot].shape;
+
+    // A forced kernel and typical sizes were written for the call's own shape.
+    Options how = options;
+    std::optional<Problem> shared = withVaryingShape(problem);
+    if (shared && how.kernel.empty() && how.typicalSizes.empty() &&
+        !state_->deservesOwnShaders(problem)) {
+      problem = std::move(*shared);
+      if (how.maxShaders == 0) how.maxShaders = kSharedShaders;
+    }
 
     Plan plan;
     const gpu::Wanted wanted = [&](const Planner& planner) {
@@ -64,7 +86,7 @@ Result<HostResult> Context::tryRun(const Problem& settings, const Operands<HostT
       return std::span(plan.shaders);  // Only those that these sizes dispatch.
     };
     const gpu::Compiled compiled =
-        gpu::Compilation(state_, problem, options, wanted, gpu::Compilation::Mode::blocking).get();
+        gpu::Compilation(state_, problem, how, wanted, gpu::Compilation::Mode::blocking).get();
 
     Operands<gpu::Buffer> inputs;
     for (const Slot slot : kOperandSlots) {

@@ -1,68 +1,70 @@
 #include "runtime/state.h"
 
 namespace wgemm {
-namespace {
-
-Placement placementOf(const BufferView& view) {
-  Placement placement{
-      .offset = view.offset, .shape = view.shape, .strides = view.strides, .packing = view.packing};
-  if (view.buffer != nullptr) {
-    placement.buffer = reinterpret_cast<std::intptr_t>(view.buffer);
-    placement.bufferBytes = static_cast<std::int64_t>(wgpuBufferGetSize(view.buffer));
-    placement.storageUsage = (wgpuBufferGetUsage(view.buffer) & WGPUBufferUsage_Storage) != 0;
-  }
-  return placement;
-}
-
-Operands<Placement> placementsOf(const Operands<BufferView>& views) {
-  Operands<Placement> placements;
-  for (const Slot slot : kOperandSlots) placements[slot] = placementOf(views[slot]);
-  return placements;
-}
-
-}  // namespace
 
 PackedWeights::operator BufferView() const {
   if (!state_) return {};  // `bind` then says that b has no buffer.
   return {.buffer = state_->buffer, .packing = state_->packing};
 }
 
-void BoundOp::encode(WGPUComputePassEncoder pass) const {
-  for (const auto& dispatch : stateOf(state_, "BoundOp").dispatches) dispatch.encode(pass);
+Op::State::State(std::shared_ptr<gpu::Pools> pools, std::string label, gpu::Compiled first,
+                 std::shared_ptr<gpu::Compilation> background)
+    : pools(std::move(pools)),
+      label(std::move(label)),
+      first_(std::make_shared<gpu::Compiled>(std::move(first))),
+      best_(first_),
+      background_(std::move(background)) {}
+
+std::shared_ptr<const gpu::Compiled> Op::State::compiled() {
+  pools->requireAlive();
+  const std::lock_guard lock(mutex_);
+  if (!best_) failInvalid("this Op has been destroyed");
+  if (background_ && background_->ready() && background_->outcome()) {
+    best_ = std::make_shared<gpu::Compiled>(background_->outcome().value());
+    background_.reset();
+  }
+  return best_;
 }
 
-void BoundOp::encode(WGPUComputePassEncoder pass, std::size_t dispatch) const {
-  if (dispatch < dispatchCount()) state_->dispatches[dispatch].encode(pass);
+std::shared_ptr<gpu::Compilation> Op::State::background() {
+  const std::lock_guard lock(mutex_);
+  return background_;
 }
 
-std::size_t BoundOp::dispatchCount() const { return stateOf(state_, "BoundOp").dispatches.size(); }
-
-const std::string& BoundOp::kernel() const { return stateOf(state_, "BoundOp").kernel; }
-
-const Shape& BoundOp::outShape() const { return stateOf(state_, "BoundOp").outShape; }
-
-DType BoundOp::outDType() const { return stateOf(state_, "BoundOp").outDType; }
+void Op::State::destroy() {
+  const std::lock_guard lock(mutex_);
+  first_ = best_ = nullptr;
+  background_.reset();
+}
 
 Result<BoundOp> Op::tryBind(const Operands<BufferView>& operands) const {
-  return attempt([&] {
-    const auto& [gpu, planner, pipelines, failures] = stateOf(state_, "Op");
-    Stage stage = planner.run(placementsOf(operands));
-    Operands<WGPUBuffer> buffers;
-    for (const Slot slot : kOperandSlots) buffers[slot] = operands[slot].buffer;
-    auto dispatches = bindStage(gpu, stage, pipelines, buffers);
+  return attemptAs(label(), [&] {
+    BoundOp op;
+    op.state_ = std::make_shared<BoundOp::State>();
+    State& state = stateOf(state_, "Op");
+    op.state_->bound.emplace(state.pools, state.compiled(), state.label, operands,
+                             gpu::BoundOperands::Sizes::fixed);
+    return op;
+  });
+}
 
-    BoundOp bound;
-    bound.state_ = std::make_shared<BoundOp::State>(BoundOp::State{
-        std::move(dispatches), std::move(stage.kernel), std::move(stage.outShape), stage.outDType});
-    return bound;
+Result<ResizableOp> Op::tryBindResizable(const Operands<BufferView>& operands) const {
+  return attemptAs(label(), [&] {
+    ResizableOp op;
+    op.state_ = std::make_shared<BoundOp::State>();
+    State& state = stateOf(state_, "Op");
+    op.state_->bound.emplace(state.pools, state.compiled(), state.label, operands,
+                             gpu::BoundOperands::Sizes::resizable);
+    return op;
   });
 }
 
 Result<PackedWeights> Op::tryPack(WGPUComputePassEncoder pass, const BufferView& b) const {
-  return attempt([&] {
-    const auto& [gpu, planner, pipelines, failures] = stateOf(state_, "Op");
+  return attemptAs(label(), [&] {
+    const std::shared_ptr<const gpu::Compiled> compiled = stateOf(state_, "Op").compiled();
+    const auto& [gpu, planner, pipelines, failures] = *compiled;
     if (pass == nullptr) failInvalid("pass is null; expected an open compute pass");
-    const Stage stage = planner.pack(placementOf(b));
+    const Stage stage = planner.pack(gpu::placementOf(b));
     const gpu::Buffer packed = gpu.createBuffer(stage.outBytes);
     const Operands<WGPUBuffer> buffers{.b = b.buffer, .out = packed};
     for (const auto& dispatch : bindStage(gpu, stage, pipelines, buffers)) {
@@ -77,24 +79,42 @@ Result<PackedWeights> Op::tryPack(WGPUComputePassEncoder pass, const BufferView&
 }
 
 Result<std::int64_t> Op::tryScratchBytes(const Operands<BufferView>& operands) const {
-  return attempt([&] {
-    // Where the operands lie can change how the work is cut, so use that if it is known.
-    const auto placements = placementsOf(operands);
-    if (operands.out.buffer != nullptr) return planner().run(placements).scratchBytes;
-    return planner().scratchBytes(placements);
+  return attemptAs(label(), [&] {
+    const auto placements = gpu::placementsOf(operands);
+    const auto bytesFor = [&](const Planner& planner) {
+      // Where the operands lie can change how the work is cut, so use that if it is known.
+      return operands.out.buffer != nullptr ? planner.run(placements).scratchBytes
+                                            : planner.scratchBytes(placements);
+    };
+    // The answer must also hold for the kernels that are still to come.
+    const std::shared_ptr<gpu::Compilation> background = stateOf(state_, "Op").background();
+    const std::optional<Planner> next = background ? background->planner() : std::nullopt;
+    return std::max(bytesFor(state_->compiled()->planner), next ? bytesFor(*next) : 0);
   });
 }
 
-const Planner& Op::planner() const { return stateOf(state_, "Op").planner; }
+const Planner& Op::planner() const { return stateOf(state_, "Op").compiled()->planner; }
 
-bool PendingOp::ready() const { return !state_ || state_->ready(); }
+bool Op::ready() const {
+  const std::shared_ptr<gpu::Compilation> background = state_ ? state_->background() : nullptr;
+  return !background || background->ready();
+}
 
-Result<Op> PendingOp::tryGet() const {
-  return attempt([&] {
-    Op op;
-    op.state_ = std::make_shared<Op::State>(Op::State{stateOf(state_, "PendingOp").get()});
-    return op;
+Result<Op> Op::tryWait() const {
+  return attemptAs(label(), [&] {
+    stateOf(state_, "Op").compiled();
+    if (const auto background = state_->background()) background->get();
+    return *this;
   });
+}
+
+void Op::destroy() const {
+  if (state_) state_->destroy();
+}
+
+const std::string& Op::label() const {
+  static const std::string kNone;
+  return state_ ? state_->label : kNone;
 }
 
 }  // namespace wgemm

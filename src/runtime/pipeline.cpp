@@ -13,6 +13,8 @@ BindGroupLayout createLayout(WGPUDevice device, const std::vector<Access>& bindi
     entries[i].binding = i;
     entries[i].visibility = WGPUShaderStage_Compute;
     entries[i].buffer.type = kTypes[static_cast<std::size_t>(bindings[i])];
+    // With it, one bind group serves the parameters of every size.
+    entries[i].buffer.hasDynamicOffset = i == 0 && bindings[i] == Access::uniform ? 1 : 0;
   }
   WGPUBindGroupLayoutDescriptor descriptor{};
   descriptor.entryCount = entries.size();

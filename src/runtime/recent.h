@@ -31,6 +31,11 @@ class Recent {
     if (const auto node = index_.extract(key)) entries_.erase(node.mapped());
   }
 
+  void clear() {
+    index_.clear();
+    entries_.clear();
+  }
+
  private:
   using Entries = std::list<std::pair<std::string, Value>>;
 

@@ -1,42 +1,62 @@
 #include "runtime/stage.h"
 
+#include "runtime/parameter_pool.h"
+
 namespace wgemm::gpu {
 namespace {
 
-BindGroup createGroup(WGPUDevice device, WGPUBindGroupLayout layout, const Dispatch& dispatch,
-                      const Operands<WGPUBuffer>& buffers, WGPUBuffer parameters) {
-  std::vector<WGPUBindGroupEntry> entries(dispatch.bindings.size());
-  for (std::uint32_t i = 0; i < entries.size(); ++i) {
-    const Binding& binding = dispatch.bindings[i];
-    entries[i].binding = i;
-    entries[i].buffer = binding.slot == Slot::parameters ? parameters : buffers[binding.slot];
-    entries[i].offset = static_cast<std::uint64_t>(binding.offset);
-    entries[i].size = static_cast<std::uint64_t>(binding.size);
-  }
-  WGPUBindGroupDescriptor descriptor{};
-  descriptor.layout = layout;
-  descriptor.entryCount = entries.size();
-  descriptor.entries = entries.data();
-  return BindGroup(wgpuDeviceCreateBindGroup(device, &descriptor));
+/// As in runtime/pipeline.cpp. The probes have their parameters further on.
+bool hasDynamicOffset(const Dispatch& dispatch) {
+  return dispatch.bindings.front().slot == Slot::parameters;
 }
 
 }  // namespace
 
+BoundDispatch::BoundDispatch(const Dispatch& dispatch, ComputePipeline compiled, BindGroup bound,
+                             std::int64_t parametersAt)
+    : pipeline(std::move(compiled)), group(std::move(bound)), workgroups(dispatch.workgroups) {
+  if (!hasDynamicOffset(dispatch)) return;
+  dynamicOffset = static_cast<std::uint32_t>(parametersAt + dispatch.bindings.front().offset);
+}
+
 void BoundDispatch::encode(WGPUComputePassEncoder pass) const {
   wgpuComputePassEncoderSetPipeline(pass, pipeline);
-  wgpuComputePassEncoderSetBindGroup(pass, 0, group, 0, nullptr);
+  wgpuComputePassEncoderSetBindGroup(pass, 0, group, dynamicOffset ? 1 : 0,
+                                     dynamicOffset ? &*dynamicOffset : nullptr);
   wgpuComputePassEncoderDispatchWorkgroups(pass, workgroups, 1, 1);
+}
+
+BindGroup createGroup(const Gpu& gpu, WGPUBindGroupLayout layout, const Dispatch& dispatch,
+                      const Operands<WGPUBuffer>& buffers, const std::string& label) {
+  std::vector<WGPUBindGroupEntry> entries(dispatch.bindings.size());
+  for (std::uint32_t i = 0; i < entries.size(); ++i) {
+    const Binding& binding = dispatch.bindings[i];
+    entries[i].binding = i;
+    entries[i].buffer = buffers[binding.slot];
+    entries[i].offset = static_cast<std::uint64_t>(binding.offset);
+    entries[i].size = static_cast<std::uint64_t>(binding.size);
+  }
+  if (hasDynamicOffset(dispatch)) entries.front().offset = 0;
+  WGPUBindGroupDescriptor descriptor{};
+  if (!label.empty()) descriptor.label = viewOf(label);
+  descriptor.layout = layout;
+  descriptor.entryCount = entries.size();
+  descriptor.entries = entries.data();
+  return BindGroup(wgpuDeviceCreateBindGroup(gpu.device, &descriptor));
+}
+
+// The planner has checked the rest; what is left is a buffer that is destroyed or not ours.
+void checkedBinding(const Gpu& gpu, const std::function<void()>& createGroups) {
+  gpu.checked("bind the operands' buffers", createGroups, ErrorCode::invalidArgument);
 }
 
 std::vector<BoundDispatch> bindStage(const Gpu& gpu, const Stage& stage,
                                      std::span<const Pipeline> pipelines,
                                      Operands<WGPUBuffer> buffers) {
-  // Each binding has parameters of its own: a shared buffer would show all the same values.
   const auto words = std::as_bytes(std::span(stage.parameters));
-  const Buffer parameters =
-      gpu.createBuffer(std::ssize(words),
-                       WGPUBufferUsage_Uniform | WGPUBufferUsage_Storage | WGPUBufferUsage_CopyDst);
+  const Buffer parameters = createParameterBuffer(gpu, std::ssize(words));
   gpu.write(parameters, words);
+  buffers.parameters = parameters;
 
   Buffer scratch;
   if (stage.scratchBytes > 0 && buffers.scratch == nullptr) {
@@ -45,15 +65,12 @@ std::vector<BoundDispatch> bindStage(const Gpu& gpu, const Stage& stage,
   }
 
   std::vector<BoundDispatch> bound;
-  const auto create = [&] {
+  checkedBinding(gpu, [&] {
     for (const Dispatch& dispatch : stage.dispatches) {
       const auto& [layout, pipeline] = pipelines[dispatch.shader];
-      bound.push_back({pipeline, createGroup(gpu.device, layout, dispatch, buffers, parameters),
-                       dispatch.workgroups});
+      bound.emplace_back(dispatch, pipeline, createGroup(gpu, layout, dispatch, buffers), 0);
     }
-  };
-  // The planner has checked the rest; what is left is a buffer that is destroyed or not ours.
-  gpu.checked("bind the operands' buffers", create, ErrorCode::invalidArgument);
+  });
   return bound;
 }
 

@@ -1,4 +1,4 @@
-// A stage of a plan, bound to buffers.
+// The dispatches of a plan, bound to buffers.
 #pragma once
 
 #include <span>
@@ -10,14 +10,25 @@ namespace wgemm::gpu {
 
 /// Its bind group keeps the buffers alive.
 struct BoundDispatch {
+  /// `parametersAt` is where its stage's parameters begin in their buffer.
+  BoundDispatch(const Dispatch& dispatch, ComputePipeline compiled, BindGroup bound,
+                std::int64_t parametersAt);
+
   void encode(WGPUComputePassEncoder pass) const;
 
   ComputePipeline pipeline;
   BindGroup group;
+  std::optional<std::uint32_t> dynamicOffset;
   std::uint32_t workgroups;
 };
 
-/// Uploads the parameters, and allocates the scratch if `buffers` has none. Waits for nothing.
+/// Call it within `checkedBinding`. `buffers` includes the parameters'.
+BindGroup createGroup(const Gpu& gpu, WGPUBindGroupLayout layout, const Dispatch& dispatch,
+                      const Operands<WGPUBuffer>& buffers, const std::string& label = {});
+void checkedBinding(const Gpu& gpu, const std::function<void()>& createGroups);
+
+/// For a stage that runs once: its parameters get a buffer of their own, and so does its scratch if
+/// `buffers` has none. Waits for nothing.
 std::vector<BoundDispatch> bindStage(const Gpu& gpu, const Stage& stage,
                                      std::span<const Pipeline> pipelines,
                                      Operands<WGPUBuffer> buffers);

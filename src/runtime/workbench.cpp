@@ -40,6 +40,10 @@ std::vector<BoundOp> Workbench::bindCopies(const Op& op, WGPUBuffer out) {
   const Buffer scratch = gpu_.createBuffer(op.scratchBytes(views));
   views.scratch.buffer = scratch;
   views.out.buffer = out;
+  constexpr std::uint32_t kWhole = 0xffffffff;
+  const Buffer length =
+      workload_.hasLength ? gpu_.upload(std::as_bytes(std::span(&kWhole, 1))) : Buffer();
+  views.length.buffer = length;
 
   std::vector<BoundOp> bound;
   for (std::size_t copy = 0; copy < copies_.size(); ++copy) {

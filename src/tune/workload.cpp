@@ -64,6 +64,7 @@ Workload workloadOf(const Problem& problem, const Operands<Placement>& sizes, co
                                roundUp(stored.bytes(), 4)};
     workload.bytes += static_cast<double>(stored.bytes());
   }
+  workload.hasLength = lowered.stored.length.present;
   const bool isWeights = lowered.packing || lowered.stored.scales.present;
   const std::int64_t suitable = isWeights ? copiesOfWeights(lowered.stored.b.bytes()) : 1;
   workload.copies = copies != 0 ? copies : suitable;

@@ -18,7 +18,8 @@ struct Workload {
   Operands<std::optional<RandomOperand>> operands;
   std::int64_t copies = 1;  ///< Of b, and of its scales and zero points.
   double flops = 0;
-  double bytes = 0;  ///< With each operand counted once.
+  double bytes = 0;        ///< With each operand counted once.
+  bool hasLength = false;  ///< It needs a `length`, of all ones so that the whole problem runs.
 };
 
 /// `copies` is as in `MeasureOptions`.

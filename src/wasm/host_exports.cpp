@@ -32,11 +32,16 @@ void writeArray(NumberWriter& out, const HostArray& array) {
 
 }  // namespace
 
-/// Takes the settings of a one-call helper, and gives the problem to compile.
+/// Takes the settings of a one-call helper. Gives its problem, and the one that many shapes share,
+/// if there is one.
 WGEMM_EXPORT(hostDescribe)() {
   return statusOf([] {
-    const Problem fixed = describeOperands(problemFromJson(readRequest()), readTensors());
-    mailbox().text = problemToJson(withVaryingRows(fixed)).dump();
+    const Problem own =
+        withVaryingRows(describeOperands(problemFromJson(readRequest()), readTensors()));
+    nlohmann::json reply;
+    reply["own"] = problemToJson(own);
+    if (const auto shared = withVaryingShape(own)) reply["shared"] = problemToJson(*shared);
+    mailbox().text = reply.dump();
   });
 }
 

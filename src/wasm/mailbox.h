@@ -31,6 +31,7 @@ class NumberReader {
   std::int64_t integer(Slot slot, std::string_view field);
   /// A length, then the items.
   Shape list(Slot slot, std::string_view field);
+  [[nodiscard]] bool isAtEnd() const { return next_ == mailbox().numbers.size(); }
 
  private:
   std::size_t next_ = 0;

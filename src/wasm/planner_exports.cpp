@@ -1,6 +1,7 @@
 // `Planner`, for js/src/planner.ts.
 #include <nlohmann/json.hpp>
 
+#include "api/internals.h"
 #include "api/matrix_check.h"
 #include "api/trial_shader.h"
 #include "gemm/fields.h"
@@ -14,25 +15,24 @@ namespace {
 Operands<Placement> readPlacements() {
   NumberReader in;
   Operands<Placement> operands;
-  for (const Slot slot : kOperandSlots) {
-    if (in.integer(slot, "present") == 0) continue;
+  while (!in.isAtEnd()) {
+    const auto slot = static_cast<Slot>(in.integer(Slot::a, "slot"));
     Placement& placement = operands[slot];
     placement.buffer = in.integer(slot, "buffer");
     placement.bufferBytes = in.integer(slot, "bufferBytes");
     placement.storageUsage = in.integer(slot, "storageUsage") != 0;
     placement.offset = in.integer(slot, "offset");
+    placement.size = in.integer(slot, "size");
+    placement.packing = in.integer(slot, "packing");
     placement.shape = in.list(slot, "shape");
     placement.strides = in.list(slot, "strides");
-    placement.packing = in.integer(slot, "packing");
   }
   return operands;
 }
 
-void writeStage(const Stage& stage) {
-  mailbox().text = stage.kernel;
-  NumberWriter out;
-  out.add(stage.dispatches.size());
-  for (const Dispatch& dispatch : stage.dispatches) {
+void writeDispatches(NumberWriter& out, const std::vector<Dispatch>& dispatches) {
+  out.add(dispatches.size());
+  for (const Dispatch& dispatch : dispatches) {
     out.add(dispatch.shader);
     out.add(dispatch.workgroups);
     out.add(dispatch.bindings.size());
@@ -42,6 +42,12 @@ void writeStage(const Stage& stage) {
       out.add(binding.size);
     }
   }
+}
+
+void writeStage(const Stage& stage) {
+  mailbox().text = stage.kernel;
+  NumberWriter out;
+  writeDispatches(out, stage.dispatches);
   out.addList(stage.parameters);
   out.add(stage.scratchBytes);
   out.add(stage.outDType);
@@ -113,8 +119,19 @@ WGEMM_EXPORT(plannerPacking)(const Planner* planner) {
   return static_cast<double>(planner->packing());
 }
 
-WGEMM_EXPORT(plannerRun)(const Planner* planner) {
-  return statusOf([&] { writeStage(planner->run(readPlacements())); });
+WGEMM_EXPORT(plannerRun)(const Planner* planner, bool resizable) {
+  return statusOf([&] {
+    const Reach reach = resizable ? Reach::buffer : Reach::operand;
+    writeStage(internalsOf(*planner).run(readPlacements(), reach));
+  });
+}
+
+WGEMM_EXPORT(plannerDispatchesAtAnySize)(const Planner* planner) {
+  return statusOf([&] {
+    const auto dispatches = internalsOf(*planner).dispatchesAtAnySize(readPlacements());
+    NumberWriter out;
+    writeDispatches(out, dispatches);
+  });
 }
 
 WGEMM_EXPORT(plannerPack)(const Planner* planner) {

@@ -39,9 +39,11 @@ constexpr std::size_t kUnlisted<TuneOptions> = 2;  // The callback and the flag 
 template <>
 constexpr std::size_t kUnlisted<SweepOptions> = 2;  // The same two.
 template <>
-constexpr std::size_t kUnlisted<Placement> = 5;  // JSON has only the shape and the strides.
+constexpr std::size_t kUnlisted<Placement> = 6;  // JSON has only the shape and the strides.
 template <class T>
-constexpr std::size_t kUnlisted<Operands<T>> = 1;  // `parameters` is no operand.
+constexpr std::size_t kUnlisted<Operands<T>> = 2;  // `parameters` and `length` have no sizes.
+template <>
+constexpr std::size_t kUnlisted<Options> = 2;  // The planner reads neither `lazy` nor `label`.
 
 /// Checks `T`, and every struct that it holds.
 template <class T>
@@ -124,7 +126,7 @@ TEST(Lists, OperandsHasOneMemberForEachSlot) {
 }
 
 TEST(Lists, ThePlannerChecksEverySlotThatHoldsATensor) {
-  std::vector<Slot> slots(kTensorSlots.begin(), kTensorSlots.end());
+  std::vector<Slot> slots(kDataSlots.begin(), kDataSlots.end());
   slots.insert(slots.end(), {Slot::scratch, Slot::parameters});
   for (std::size_t index = 0; index < kSlotNames.size(); ++index) {
     EXPECT_EQ(std::ranges::count(slots, static_cast<Slot>(index)), 1) << kSlotNames[index];

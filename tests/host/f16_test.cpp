@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include <bit>
 #include <cmath>
 #include <limits>
 
@@ -43,6 +44,21 @@ TEST(HostArray, WidensEachType) {
   EXPECT_EQ((HostArray{DType::f32, {1}, bytes}.floats()), (std::vector{1.0F}));
   EXPECT_EQ((HostArray{DType::f16, {2}, bytes}.floats()), (std::vector{0.0F, 1.875F}));
   EXPECT_EQ((HostArray{DType::u8, {4}, bytes}.floats()), (std::vector<float>{0, 0, 128, 63}));
+}
+
+TEST(Bf16, RoundsToNearestAndTiesToEven) {
+  const auto rounded = [](std::uint32_t bits) { return toBf16(std::bit_cast<float>(bits)); };
+  for (std::uint16_t bits = 0; bits < 0x7f80; ++bits) {
+    const std::uint32_t tie = (std::uint32_t{bits} << 16U) + 0x8000;
+    ASSERT_EQ(toBf16(-fromBf16(bits)), bits | 0x8000U);
+    ASSERT_EQ(rounded(tie - 1), bits);
+    ASSERT_EQ(rounded(tie), bits + bits % 2);
+    ASSERT_EQ(rounded(tie + 1), bits + 1);
+  }
+  EXPECT_EQ(fromBf16(0x4049), 3.140625F);
+  for (const std::uint32_t nan : {0x7f800001U, 0x7fffffffU, 0xffffffffU}) {
+    EXPECT_TRUE(std::isnan(fromBf16(rounded(nan))));
+  }
 }
 
 }  // namespace

@@ -135,14 +135,19 @@ TEST_P(Corpus, Passes) {
     for (const std::int64_t margin : {4096, 0}) {
       if (ops.empty() || (margin == 0 && samples > 0)) continue;
       const Scene scene(context, problem, run, margin);
-      for (const auto& [kernel, op] : ops) {
-        const BoundOp bound = scene.bind(op);
+      const json& out = run.at("out");
+      const auto check = [&](const std::string& kernel, const BoundOp& bound) {
         SCOPED_TRACE(fmt::format("{}, margin {}, {}", bound.kernel(), margin, run.dump()));
         EXPECT_THAT(partsOf(bound.kernel()), testing::IsSupersetOf(partsOf(kernel)));
-        EXPECT_EQ(bound.outShape(), run.at("out").at("shape").get<Shape>());
+        EXPECT_EQ(bound.outShape(), out.value("capacity", out.at("shape")).get<Shape>());
         EXPECT_GE(bound.dispatchCount(), form.value<std::size_t>("minDispatches", 0));
         gpu::Gpu(context).submit(bound);
         scene.check(form.value("check", "exact") != "bound", samples);
+      };
+      for (const auto& [kernel, op] : ops) {
+        check(kernel, scene.bind(op));
+        // Its bindings reach into the poison.
+        if (margin > 0 && samples == 0) check(kernel, scene.bind(op, true));
       }
       if (HasFailure()) return;  // The other runs would only say it again.
     }

@@ -90,7 +90,7 @@ float rounded(DType dtype, double value) {
 
 template <class Visit>
 void Scene::Operand::forEach(const Visit& visit) const {
-  if (end() == offset) return;
+  if (end(shape) == offset) return;
   Shape index(shape.size());
   for (std::int64_t at = 0;;) {
     visit(index, offset + at * bytesOf(dtype));
@@ -104,17 +104,17 @@ void Scene::Operand::forEach(const Visit& visit) const {
   }
 }
 
-std::int64_t Scene::Operand::end() const {
+std::int64_t Scene::Operand::end(const Shape& sizes) const {
   std::int64_t elements = 1;
-  for (std::size_t i = 0; i < shape.size(); ++i) {
-    if (shape[i] == 0) return offset;
-    elements += (shape[i] - 1) * strides[i];
+  for (std::size_t i = 0; i < sizes.size(); ++i) {
+    if (sizes[i] == 0) return offset;
+    elements += (sizes[i] - 1) * strides[i];
   }
   return offset + elements * bytesOf(dtype);
 }
 
 HostTensor Scene::Operand::in(const std::vector<std::byte>& bytes) const {
-  HostTensor tensor(dtype, {bytes.data() + offset, bytes.data() + end()}, shape);
+  HostTensor tensor(dtype, {bytes.data() + offset, bytes.data() + end(shape)}, shape);
   tensor.strides = strides;
   return tensor;
 }
@@ -125,7 +125,8 @@ Scene::Scene(const Context& context, Problem problem, json run, std::int64_t mar
 
   std::map<std::string, std::int64_t> sizes;
   for (const auto& [slot, operand] : operands_) {
-    sizes[operand.buffer] = std::max({sizes[operand.buffer], operand.end() + margin, {1}});
+    sizes[operand.buffer] =
+        std::max({sizes[operand.buffer], operand.end(operand.capacity) + margin, {1}});
   }
   for (const auto& [name, size] : sizes) {
     const bool output = name == operands_.at(Slot::out).buffer;
@@ -147,8 +148,12 @@ json Scene::given(Slot slot) const { return run_.value(nameOf(slot), json::objec
 void Scene::place(Slot slot, const Tensor& tensor, std::int64_t margin) {
   const json form = given(slot);
   const Shape shape = form.value("shape", largest(tensor.shape));
-  const Shape declared = tensor.strides.empty() ? denseStrides(shape) : largest(tensor.strides);
-  operands_[slot] = {tensor.dtype, shape, form.value("strides", declared),
+  const Shape capacity = form.value("capacity", shape);
+  const Shape declared = tensor.strides.empty() ? denseStrides(capacity) : largest(tensor.strides);
+  operands_[slot] = {tensor.dtype,
+                     shape,
+                     capacity,
+                     form.value("strides", declared),
                      margin + form.value<std::int64_t>("offset", 0),
                      form.value("buffer", "own " + std::string(nameOf(slot)))};
 }
@@ -164,7 +169,7 @@ void Scene::fill(Slot slot) {
   });
 }
 
-BoundOp Scene::bind(const Op& op) const {
+BoundOp Scene::bind(const Op& op, bool resizable) const {
   const Memory& output = memory_.at(operands_.at(Slot::out).buffer);
   gpu_.write(output.buffer, output.bytes);
 
@@ -172,7 +177,7 @@ BoundOp Scene::bind(const Op& op) const {
   for (const auto& [slot, operand] : operands_) {
     const json form = given(slot);
     views[slot] = {memory_.at(operand.buffer).buffer, operand.offset,
-                   slot == Slot::out ? Shape{} : operand.shape, form.value("strides", Shape{})};
+                   slot == Slot::out ? Shape{} : operand.capacity, form.value("strides", Shape{})};
   }
   PackedWeights packed;
   if (std::visit([](const auto& problem) { return problem.constantB; }, problem_)) {
@@ -185,7 +190,13 @@ BoundOp Scene::bind(const Op& op) const {
   gpu::Buffer scratch;
   if (isTight_) scratch = gpu_.createBuffer(op.scratchBytes());
   views.scratch.buffer = scratch;
-  return op.bind(views);
+  gpu::Buffer length;
+  if (run_.contains("length")) {
+    const std::array<std::uint32_t, 2> words{0, run_.at("length")};
+    length = gpu_.upload(std::as_bytes(std::span(words)));
+    views.length = {length, 4};
+  }
+  return resizable ? op.bindResizable(views) : op.bind(views);
 }
 
 void Scene::check(bool exact, std::int64_t samples) const {
@@ -222,7 +233,7 @@ void Scene::check(bool exact, std::int64_t samples) const {
   // With the outputs put back, whatever still differs was written by mistake.
   if (std::memcmp(after.data(), before.bytes.data(), after.size()) != 0) {
     ADD_FAILURE() << "byte " << std::ranges::mismatch(after, before.bytes).in1 - after.begin()
-                  << " changed; the output spans " << out.offset << " to " << out.end();
+                  << " changed; the output spans " << out.offset << " to " << out.end(out.shape);
   }
 }
 

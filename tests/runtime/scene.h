@@ -17,7 +17,7 @@ class Scene {
   Scene(const Context& context, Problem problem, nlohmann::json run, std::int64_t margin);
 
   /// Poisons the output afresh, packs b if it is constant, and binds.
-  [[nodiscard]] BoundOp bind(const Op& op) const;
+  [[nodiscard]] BoundOp bind(const Op& op, bool resizable = false) const;
 
   /// Reads the output's buffer back, and adds a test failure for whatever is wrong in it.
   void check(bool exact, std::int64_t samples) const;
@@ -27,11 +27,11 @@ class Scene {
     /// Calls `visit(index, byte offset in the buffer)` in row-major order.
     template <class Visit>
     void forEach(const Visit& visit) const;
-    [[nodiscard]] std::int64_t end() const;
+    [[nodiscard]] std::int64_t end(const Shape& sizes) const;
     [[nodiscard]] HostTensor in(const std::vector<std::byte>& bytes) const;
 
     DType dtype;
-    Shape shape, strides;
+    Shape shape, capacity, strides;
     std::int64_t offset;
     std::string buffer;
   };

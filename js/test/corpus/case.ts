@@ -18,6 +18,7 @@ export type Fill = number | string | (number | string)[] | Formula;
 
 export interface RunOperand {
   shape?: number[];
+  capacity?: number[];
   strides?: number[];
   offset?: number;
   buffer?: string;
@@ -30,6 +31,7 @@ export type InputSlot = (typeof inputSlots)[number];
 
 export type Run = { [S in InputSlot]?: RunOperand } & {
   out: RunOperand & { shape: number[] };
+  length?: number;
   n?: number[] | { from: number; to: number };
 };
 

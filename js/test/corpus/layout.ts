@@ -12,6 +12,8 @@ const arrayOf = { f32: Float32Array, f16: Uint16Array, u8: Uint8Array };
 export interface Region {
   dtype: DType;
   shape: number[];
+  /** The shape that it is laid out for. */
+  capacity: number[];
   strides: number[];
   buffer: string;
   /** In bytes. */
@@ -68,10 +70,12 @@ function inputsOf(problem: Problem): { [S in InputSlot]?: Tensor } {
 export function regionsOf(problem: Problem, run: Run, margin: number): Regions {
   const regionOf = (slot: string, tensor: Tensor, given: RunOperand = {}): Region => {
     const shape = given.shape ?? tensor.shape.map(largest);
-    const declared = tensor.strides?.length ? tensor.strides.map(largest) : denseStrides(shape);
+    const capacity = given.capacity ?? shape;
+    const declared = tensor.strides?.length ? tensor.strides.map(largest) : denseStrides(capacity);
     return {
       dtype: tensor.dtype ?? "f32",
       shape,
+      capacity,
       strides: given.strides ?? declared,
       buffer: given.buffer ?? `${slot}'s own`,
       offset: margin + (given.offset ?? 0),
@@ -89,8 +93,8 @@ export function regionsOf(problem: Problem, run: Run, margin: number): Regions {
 /** Each buffer's contents by its name: poison, the inputs, and `margin` bytes after the last. */
 export function imagesOf(regions: Regions, run: Run, margin: number): Map<string, ArrayBuffer> {
   const ends = new Map<string, number>();
-  for (const { buffer, offset, dtype, shape, strides } of Object.values(regions)) {
-    const end = offset + extent(shape, strides) * elementBytes[dtype];
+  for (const { buffer, offset, dtype, capacity, strides } of Object.values(regions)) {
+    const end = offset + extent(capacity, strides) * elementBytes[dtype];
     ends.set(buffer, Math.max(ends.get(buffer) ?? 4, Math.ceil(end / 4) * 4));
   }
   const images = new Map<string, ArrayBuffer>();

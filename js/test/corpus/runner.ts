@@ -1,5 +1,5 @@
 // Runs a case through the package's public API.
-import type { Context, DeviceCaps, Op, Operand, Operands } from "wgemm";
+import type { BoundOperands, Context, DeviceCaps, Op, Operand } from "wgemm";
 import { type Case, expand, familyOf, type Run, settingsOf } from "./case.ts";
 import { checkAgainstReference, checkSurroundings, checkValues } from "./check.ts";
 import { allocate, download, submitPass, upload, validated } from "./gpu.ts";
@@ -27,11 +27,11 @@ async function runOnce(device: GPUDevice, op: Op, testCase: Case, run: Run, marg
   const images = imagesOf(regions, run, margin);
   const buffers = new Map([...images].map(([name, bytes]) => [name, upload(device, bytes)]));
   const viewOf = (slot: keyof Regions) => {
-    const { buffer = "", offset, shape } = regions[slot] ?? {};
+    const { buffer = "", offset, capacity: shape } = regions[slot] ?? {};
     return { buffer: buffers.get(buffer) as GPUBuffer, offset, shape, strides: run[slot]?.strides };
   };
   try {
-    const operands: Operands<Operand> = {};
+    const operands: BoundOperands<Operand> = {};
     for (const slot of Object.keys(regions) as (keyof Regions)[]) operands[slot] = viewOf(slot);
     if (testCase.problem.constantB) {
       const packed = submitPass(device, (pass) => op.pack(pass, viewOf("b")));
@@ -43,11 +43,19 @@ async function runOnce(device: GPUDevice, op: Op, testCase: Case, run: Run, marg
       operands.scratch = allocate(device, op.scratchBytes());
       buffers.set("scratch", operands.scratch);
     }
-    const bound = op.bind(operands);
+    if (run.length !== undefined) {
+      const buffer = upload(device, Uint32Array.of(0, run.length));
+      buffers.set("length", buffer);
+      operands.length = { buffer, offset: 4 };
+    }
+    // The bindings of a resizable operation reach into the poison.
+    const bound = margin > 0 && !testCase.samples ? op.bindResizable(operands) : op.bind(operands);
     submitPass(device, (pass) => bound.encode(pass));
     bound.destroy();
-    if (String(bound.outShape) !== String(run.out.shape)) {
-      throw new Error(`the output's shape is [${bound.outShape}]; expected [${run.out.shape}]`);
+    if (String(bound.outShape) !== String(regions.out.capacity)) {
+      throw new Error(
+        `the output's shape is [${bound.outShape}]; expected [${regions.out.capacity}]`,
+      );
     }
     if (bound.dispatchCount < (testCase.minDispatches ?? 0)) {
       throw new Error(`${bound.dispatchCount} dispatches; expected ${testCase.minDispatches}`);

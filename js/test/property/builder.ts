@@ -5,6 +5,7 @@ import {
   type DType,
   type Epilogue,
   type FloatType,
+  lengthUpTo,
   type Output,
   type Tensor,
   upTo,
@@ -35,6 +36,12 @@ export function fixed(size: number): Size {
   return { dim: size, values: Array(RUNS).fill(size) };
 }
 
+function varying(random: Random, dimOf: typeof upTo, max: number, min: number): Size {
+  const step = max > 0 && max % 8 === 0 ? random.pick([1, 4, 8]) : 1;
+  const draw = () => step * random.between(Math.ceil(min / step), max / step);
+  return { dim: dimOf(max, step), values: [max, ...Array.from({ length: RUNS - 1 }, draw)] };
+}
+
 interface InputOptions {
   fill?: Fill;
   dense?: boolean;
@@ -49,10 +56,14 @@ export class CaseBuilder {
   readonly #reals: boolean;
   readonly #mayVary: boolean;
   readonly #mayShare: boolean;
+  /** It has a sequence of its own, so that the case is otherwise the same without a length. */
+  readonly #lengthRandom: Random | undefined;
+  #length: Size | undefined;
   #exact: boolean;
   #arenaEnd = 0;
 
-  constructor(random: Random) {
+  constructor(random: Random, lengthRandom?: Random) {
+    this.#lengthRandom = lengthRandom;
     this.#random = random;
     this.#reals = random.chance(0.15);
     this.#mayVary = random.chance(0.25);
@@ -61,12 +72,12 @@ export class CaseBuilder {
   }
 
   /** `max`, or in some cases anything from `min` up to it. */
-  size(max: number, min = 1): Size {
-    const random = this.#random;
-    if (!this.#mayVary || random.chance(0.5)) return fixed(max);
-    const step = max > 0 && max % 8 === 0 ? random.pick([1, 4, 8]) : 1;
-    const draw = () => step * random.between(Math.ceil(min / step), max / step);
-    return { dim: upTo(max, step), values: [max, ...Array.from({ length: RUNS - 1 }, draw)] };
+  size(max: number, min = 1, mayBeLength = true): Size {
+    const varies = this.#mayVary && !this.#random.chance(0.5);
+    const size = varies ? varying(this.#random, upTo, max, min) : fixed(max);
+    if (!mayBeLength || this.#length || !this.#lengthRandom?.chance(0.5)) return size;
+    this.#length = varying(this.#lengthRandom, lengthUpTo, max, min);
+    return this.#length;
   }
 
   floatType(): FloatType {
@@ -161,8 +172,10 @@ export class CaseBuilder {
       if (inArena) {
         this.#arenaEnd = Math.max(this.#arenaEnd, offset + elements * elementBytes[dtype]);
       }
+      if (this.#length && shape.includes(this.#length)) run.length = this.#length.values[index];
       run[slot] = {
         shape: shape.map(({ values }) => values[index]),
+        capacity: shape.map((size) => size.values[size === this.#length ? 0 : index]),
         strides: stridesVary ? strides : undefined,
         offset,
         buffer: inArena ? OUTPUT_BUFFER : undefined,

@@ -45,7 +45,8 @@ export function propertyCase(seed: number, index: number): Case {
   const [kind, family] = pairs[index % pairs.length];
   const name = `property ${seed}.${index} ${kind}`;
   const random = new Random(name);
-  const builder = new CaseBuilder(random);
+  const lengthRandom = new Random(`${name} length`);
+  const builder = new CaseBuilder(random, lengthRandom.chance(0.3) ? lengthRandom : undefined);
   const problem: Problem = generators[kind](random, builder);
 
   const onMatrices = family === "subgroup_matrix";

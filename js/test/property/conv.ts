@@ -12,7 +12,11 @@ function randomAxis(random: Random, builder: CaseBuilder, padding: Padding, poin
   const same = padding.startsWith("same");
   const window = (filter - 1) * dilation + 1;
   const smallest = same ? 1 : Math.max(1, window - before - after);
-  const input = builder.size(smallest + random.pick([0, random.between(1, 13), 8]), smallest);
+  const input = builder.size(
+    smallest + random.pick([0, random.between(1, 13), 8]),
+    smallest,
+    false,
+  );
   const values = input.values.map((size) =>
     same ? Math.ceil(size / stride) : Math.floor((size + before + after - window) / stride) + 1,
   );

@@ -3,6 +3,7 @@
 // That needs no float atomics, so the same inputs always give the same bits.
 #include "gemm/kernels/gemm_kernel.h"
 #include "gemm/product/realign.h"
+#include "problem/length.h"
 
 namespace wgemm {
 namespace {
@@ -38,7 +39,7 @@ void writePartialSums(LoopNest& product, View sums, std::int64_t first, const Si
   const std::int64_t sliceK = roundUp(ceilDiv(k, slices.value), step);
   const Size& source = slices.fixed() ? product.k() : slices;
   product.slices = sizeLike(source, ceilDiv(k, sliceK));
-  product.sliceK = sizeLike(source, sliceK);
+  product.sliceK = sizeLike(source, sliceK, step);
   sums.offset.value += first * sums.strides[product.kAxis()].value;
   dropEpilogue(product);
   product.set(kOut, std::move(sums));
@@ -48,6 +49,7 @@ void writePartialSums(LoopNest& product, View sums, std::int64_t first, const Si
 LoopNest reductionOf(LoopNest product, const View& sums) {
   for (const Operand operand : {kB, kScales, kZeroPoints}) product.erase(operand);
   product.im2col.reset();
+  if (lengthAxis(product) == product.kAxis()) dropLength(product);
   product.set(kA, sums);
   return product;
 }

@@ -175,6 +175,8 @@ void lowerConv2d(const Conv2d& conv, Resolver& resolver, Lowered& lowered) {
   LoopNest& product = lowered.nest;
   product.extents = {images, conv.groups, im2col.rows.output, im2col.columns.output, groupOutputs,
                      k};
+  resolver.assignLoop({Slot::a, image.batch}, kImageAxis);
+  resolver.assignLoop(resolver.broadcastAxis(Slot::addend, 4 - image.batch), kImageAxis);
   const auto setLikeOutput = [&](Operand operand, const auto& strideAt) {
     const Size channel = strideAt(image.channel);
     product.set(operand, resolver.view(operand.slot,

@@ -118,6 +118,7 @@ void lowerMatmul(const Matmul& matmul, Resolver& resolver, Lowered& lowered) {
     Sizes strides;
     strides.reserve(kAxis + 1);
     for (const Axis& axis : axes[slot]) {
+      resolver.assignLoop(axis, strides.size());
       strides.push_back(packed && axis.position ? lowered.packing->strides[*axis.position]
                                                 : resolver.stride(axis));
     }

@@ -67,7 +67,7 @@ void lowerQuantized(const Quantization& quantization, const Resolver& resolver, 
     failInvalid("b.alignment is {}; expected at least 4 for codes", stored.b.alignment);
   }
   for (const Slot slot : {Slot::b, Slot::scales, Slot::zeroPoints}) checkPlain(resolver, slot);
-  if (!product.k().fixed()) {
+  if (!product.k().fixed() || resolver.hasLengthOn(product.kAxis())) {
     failInvalid("{}; expected a fixed K with a quantization", resolver.describe(Slot::a));
   }
 

@@ -1,0 +1,171 @@
+// What stands behind a `BoundOp`: an operation's dispatches on the caller's buffers.
+import { checkFields } from "./error.js";
+import { Usage } from "./gpu.js";
+import { type Placed, placementOf } from "./operands.js";
+import type { Lease } from "./parameter_pool.js";
+import type { Pipeline } from "./pipeline.js";
+import type { Dispatch, Placement, Sizes, Stage } from "./plan.js";
+import { checkSizes, type Planner } from "./planner.js";
+import type { Pools } from "./pools.js";
+import { type BoundOperands, boundSlots, type Operands, operandSlots } from "./problem.js";
+import {
+  type Command,
+  commandOf,
+  createBuffer,
+  createGroup,
+  record,
+  type SlotBuffers,
+} from "./stage.js";
+
+export interface Compiled {
+  planner: Planner;
+  /** One for each of its shaders. */
+  pipelines: readonly Pipeline[];
+}
+
+/** A bind group, and a dispatch that it serves. */
+interface Group {
+  dispatch: Dispatch;
+  bindGroup: GPUBindGroup;
+}
+
+/** Whether a pass has been cut into several dispatches, which callers may submit one by one. */
+function isLong({ dispatches }: Stage): boolean {
+  return dispatches.some(({ shader }, i) => i > 0 && shader === dispatches[i - 1]?.shader);
+}
+
+/** The first binding is that of the parameters, whose offset is dynamic. */
+function canShareGroup(x: Dispatch, y: Dispatch): boolean {
+  return (
+    x.shader === y.shader &&
+    x.bindings.every(({ slot, offset, size }, i) => {
+      const other = y.bindings[i];
+      return i === 0 || (slot === other?.slot && offset === other.offset && size === other.size);
+    })
+  );
+}
+
+/** The garbage collector gives back the parameters of what was never destroyed. */
+const dropped = new FinalizationRegistry<{ lease?: Lease }>(({ lease }) => lease?.release());
+
+export class Binding {
+  readonly label: string;
+  stage: Stage;
+  readonly #pools: Pools;
+  readonly #compiled: Compiled;
+  readonly #buffers: SlotBuffers;
+  #scratch: "given" | "shared" | "own" = "given";
+  /** Apart from this object, so that the registry can hold it. */
+  readonly #held: { lease?: Lease } = {};
+  #commands: Command[] = [];
+  /** Those that hand sums on through the scratch go in together. */
+  #joinsDispatches = false;
+
+  // These are for resizing.
+  readonly #placements: BoundOperands<Placement>;
+  /** On the page of the lease. */
+  #prepared: Group[] = [];
+
+  constructor(pools: Pools, compiled: Compiled, label: string, placed: Placed, resizable: boolean) {
+    this.label = label;
+    this.#pools = pools;
+    this.#compiled = compiled;
+    this.#buffers = placed.buffers;
+    this.#placements = placed.placements;
+    const { planner } = compiled;
+    const lacksScratch = !placed.buffers.scratch;
+    if (resizable && lacksScratch) this.#findScratch(planner.scratchBytes(), true);
+    const stage = planner.runAgain(this.#placements, resizable);
+    // Other work may come between the dispatches of a long stage, so its scratch is its own.
+    if (!resizable && lacksScratch) this.#findScratch(stage.scratchBytes, !isLong(stage));
+    this.stage = stage;
+    this.#setStage(stage, resizable ? planner.dispatchesAtAnySize(this.#placements) : []);
+    dropped.register(this, this.#held, this);
+  }
+
+  /** Changes nothing if it throws. */
+  resize(sizes: Operands<Sizes>): void {
+    this.#pools.throwIfDestroyed();
+    this.#pools.gpu.throwIfLost();
+    checkFields("sizes", sizes, boundSlots);
+    for (const slot of operandSlots) {
+      const given = sizes[slot];
+      const placement = this.#placements[slot];
+      if (given) checkSizes(slot, given);
+      if (!placement) continue;
+      placement.shape = given?.shape;
+      placement.strides = given?.strides;
+    }
+    this.#setStage(this.#compiled.planner.runAgain(this.#placements, true));
+  }
+
+  encode(pass: GPUComputePassEncoder, index?: number): void {
+    this.#pools.throwIfDestroyed();
+    (this.#held.lease as Lease).isRecorded = true;
+    if (index === undefined) {
+      for (const command of this.#commands) record(pass, command);
+    } else if (this.#commands[index] && !this.#joinsPrevious(index)) {
+      let next = index;
+      do record(pass, this.#commands[next] as Command);
+      while (this.#joinsPrevious(++next));
+    }
+  }
+
+  /** Call it once, after all that it has recorded has been submitted. */
+  destroy(): void {
+    const lease = this.#held.lease as Lease;
+    dropped.unregister(this);
+    lease.isRecorded = false;
+    lease.release();
+    if (this.#scratch === "own") this.#buffers.scratch?.destroy();
+  }
+
+  /** Another operation could otherwise overwrite the shared scratch in between. */
+  #joinsPrevious(index: number): boolean {
+    if (!this.#joinsDispatches || index === 0 || index >= this.#commands.length) return false;
+    return this.stage.dispatches[index - 1]?.bindings.at(-1)?.slot !== "out";
+  }
+
+  #findScratch(bytes: number, isShared: boolean): void {
+    if (bytes === 0) return;
+    const pools = this.#pools;
+    const buffer = isShared
+      ? pools.scratch(bytes)
+      : createBuffer(pools.gpu.device, "scratch", bytes, Usage.STORAGE);
+    this.#scratch = isShared ? "shared" : "own";
+    this.#buffers.scratch = buffer;
+    this.#placements.scratch = placementOf({ buffer }, boundSlots.length + 1);
+  }
+
+  #setStage(stage: Stage, toPrepare?: Dispatch[]): void {
+    const before = this.#held.lease;
+    const lease = this.#pools.parameters.place(stage.parameters);
+    this.#held.lease = lease;
+    before?.release();
+    if (lease.page !== before?.page) {
+      this.#buffers.parameters = lease.page.buffer;
+      const dispatches = toPrepare ?? this.#prepared.map(({ dispatch }) => dispatch);
+      this.#prepared = [];
+      for (const dispatch of dispatches) {
+        this.#prepared.push({ dispatch, bindGroup: this.#groupFor(dispatch) });
+      }
+    }
+    this.stage = stage;
+    this.#joinsDispatches = this.#scratch === "shared" && !isLong(stage);
+    this.#commands = stage.dispatches.map((dispatch) =>
+      commandOf(dispatch, this.#pipelineOf(dispatch), this.#groupFor(dispatch), lease.offset),
+    );
+  }
+
+  #pipelineOf({ shader }: Dispatch): Pipeline {
+    return this.#compiled.pipelines[shader] as Pipeline;
+  }
+
+  /** A prepared one that serves the dispatch, or else a new one. */
+  #groupFor(dispatch: Dispatch): GPUBindGroup {
+    const known = this.#prepared.find((group) => canShareGroup(group.dispatch, dispatch));
+    if (known) return known.bindGroup;
+    const { device } = this.#pools.gpu;
+    return createGroup(device, dispatch, this.#pipelineOf(dispatch), this.#buffers, this.label);
+  }
+}

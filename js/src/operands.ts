@@ -1,0 +1,79 @@
+// The operands that callers give to `bind`.
+import { checkFields, fieldsOf, refuse } from "./error.js";
+import { Usage } from "./gpu.js";
+import type { Placement, Sizes } from "./plan.js";
+import { type BoundOperands, boundSlots } from "./problem.js";
+import type { SlotBuffers } from "./stage.js";
+
+/** An operand on the device. Its buffer needs STORAGE usage. A `GPUBufferBinding` is one. */
+export interface BufferView extends Sizes {
+  buffer: GPUBuffer;
+  /** In bytes. */
+  offset?: number | undefined;
+  /** The bytes from `offset` on that it may take. Defaults to all. */
+  size?: number | undefined;
+}
+
+/** Constant weights in the layout that the kernels read fastest. Pass them to `bind` as b. */
+export interface PackedWeights {
+  /** Yours to destroy, once no operation that is bound to it will be submitted again. */
+  readonly buffer: GPUBuffer;
+  /** Names the layout. Any operation whose planner has the same `packing` can take them. */
+  readonly packing: number;
+}
+
+/** A bare buffer stands for `{ buffer }`. */
+export type Operand = GPUBuffer | BufferView | PackedWeights;
+
+const viewFields = fieldsOf<BufferView & PackedWeights>({
+  buffer: 0,
+  offset: 0,
+  size: 0,
+  shape: 0,
+  strides: 0,
+  packing: 0,
+});
+
+export function isBuffer(value: unknown): value is GPUBuffer {
+  return typeof (value as GPUBuffer | undefined)?.mapAsync === "function";
+}
+
+export interface Placed {
+  /** What the planner needs to know. */
+  placements: BoundOperands<Placement>;
+  buffers: SlotBuffers;
+}
+
+export function placementOf(view: BufferView & Partial<PackedWeights>, id: number): Placement {
+  const { buffer, offset, size, shape, strides, packing } = view;
+  const storageUsage = (buffer.usage & Usage.STORAGE) !== 0;
+  return {
+    buffer: id,
+    bufferBytes: buffer.size,
+    storageUsage,
+    offset,
+    size,
+    shape,
+    strides,
+    packing,
+  };
+}
+
+export function place(operands: BoundOperands<Operand>): Placed {
+  checkFields("operands", operands, boundSlots);
+  const placements: BoundOperands<Placement> = {};
+  const buffers: SlotBuffers = {};
+  const seen: GPUBuffer[] = [];
+  for (const slot of boundSlots) {
+    const operand = operands[slot];
+    if (!operand) continue;
+    const view = isBuffer(operand) ? { buffer: operand } : operand;
+    const { buffer } = view;
+    if (!isBuffer(buffer)) refuse(slot, operand, "a GPUBuffer, or { buffer } with one");
+    checkFields(slot, view, viewFields);
+    buffers[slot] = buffer;
+    seen.push(buffer);
+    placements[slot] = placementOf(view, seen.indexOf(buffer) + 1);
+  }
+  return { placements, buffers };
+}

@@ -1,0 +1,153 @@
+#include "runtime/binding.h"
+
+#include <algorithm>
+
+#include "api/internals.h"
+
+namespace wgemm::gpu {
+namespace {
+
+/// Whether a pass has been cut into several dispatches, which callers may submit one by one.
+bool isLong(const Stage& stage) {
+  return std::ranges::adjacent_find(stage.dispatches, {}, &Dispatch::shader) !=
+         stage.dispatches.end();
+}
+
+bool writesOutput(const Dispatch& dispatch) { return dispatch.bindings.back().slot == Slot::out; }
+
+/// The first binding is that of the parameters, whose offset is dynamic.
+bool canShareGroup(const Dispatch& x, const Dispatch& y) {
+  const auto fields = [](const Binding& b) { return std::tuple(b.slot, b.offset, b.size); };
+  return x.shader == y.shader &&
+         std::ranges::equal(std::span(x.bindings).subspan(1), std::span(y.bindings).subspan(1), {},
+                            fields, fields);
+}
+
+}  // namespace
+
+Placement placementOf(const BufferView& view) {
+  Placement placement{.offset = view.offset,
+                      .shape = view.shape,
+                      .strides = view.strides,
+                      .packing = view.packing,
+                      .size = view.size};
+  if (view.buffer != nullptr) {
+    placement.buffer = reinterpret_cast<std::intptr_t>(view.buffer);
+    placement.bufferBytes = static_cast<std::int64_t>(wgpuBufferGetSize(view.buffer));
+    placement.storageUsage = (wgpuBufferGetUsage(view.buffer) & WGPUBufferUsage_Storage) != 0;
+  }
+  return placement;
+}
+
+Operands<Placement> placementsOf(const Operands<BufferView>& views) {
+  Operands<Placement> placements{.scratch = placementOf(views.scratch)};
+  for (const Slot slot : kDataSlots) placements[slot] = placementOf(views[slot]);
+  return placements;
+}
+
+BoundOperands::BoundOperands(std::shared_ptr<Pools> pools, std::shared_ptr<const Compiled> compiled,
+                             std::string label, const Operands<BufferView>& operands, Sizes sizes)
+    : pools_(std::move(pools)),
+      compiled_(std::move(compiled)),
+      label_(std::move(label)),
+      buffers_{.scratch = Buffer::share(operands.scratch.buffer)},
+      placements_(placementsOf(operands)) {
+  for (const Slot slot : kDataSlots) buffers_[slot] = Buffer::share(operands[slot].buffer);
+  const OperationPlanner& planner = internalsOf(compiled_->planner);
+  const bool lacksScratch = operands.scratch.buffer == nullptr;
+  if (sizes == Sizes::resizable) {
+    const std::int64_t bytes = lacksScratch ? planner.scratchBytes() : 0;
+    if (bytes > 0) useScratch(pools_->scratch(bytes), true);
+    Stage stage = planner.run(placements_, Reach::buffer);
+    for (Dispatch& dispatch : planner.dispatchesAtAnySize(placements_)) {
+      prepared_.push_back({std::move(dispatch), {}});
+    }
+    setStage(std::move(stage));
+    return;
+  }
+
+  Stage stage = planner.run(placements_);
+  if (lacksScratch && stage.scratchBytes > 0) {
+    // Other work may come between the dispatches of a long stage, so its scratch is its own.
+    const bool shares = !isLong(stage);
+    useScratch(shares ? pools_->scratch(stage.scratchBytes)
+                      : pools_->gpu.createBuffer(stage.scratchBytes, WGPUBufferUsage_Storage),
+               shares);
+  }
+  setStage(std::move(stage));
+}
+
+void BoundOperands::useScratch(Buffer scratch, bool isShared) {
+  placements_.scratch = placementOf({scratch});
+  buffers_.scratch = std::move(scratch);
+  sharesScratch_ = isShared;
+}
+
+void BoundOperands::resize(const Operands<Placement>& sizes) {
+  for (const Slot slot : kTensorSlots) {
+    placements_[slot].shape = sizes[slot].shape;
+    placements_[slot].strides = sizes[slot].strides;
+  }
+  setStage(internalsOf(compiled_->planner).run(placements_, Reach::buffer));
+}
+
+void BoundOperands::setStage(Stage stage) {
+  std::unique_ptr<ParameterLease> parameters = pools_->place(stage.parameters);
+  const Buffer& page = parameters->page->buffer;
+  const bool isOnNewPage = !parameters_ || parameters_->page != parameters->page;
+  Groups renewed;
+  std::vector<BoundDispatch> dispatches;
+  checkedBinding(pools_->gpu, [&] {
+    for (std::size_t i = 0; isOnNewPage && i < prepared_.size(); ++i) {
+      renewed.push_back({prepared_[i].dispatch, groupFor(prepared_[i].dispatch, renewed, page)});
+    }
+    for (const Dispatch& dispatch : stage.dispatches) {
+      dispatches.emplace_back(dispatch, compiled_->pipelines[dispatch.shader].pipeline,
+                              groupFor(dispatch, isOnNewPage ? renewed : prepared_, page),
+                              parameters->offset);
+    }
+  });
+
+  if (isOnNewPage) prepared_ = std::move(renewed);
+  joinsDispatches_ = sharesScratch_ && !isLong(stage);
+  stage_ = std::move(stage);
+  parameters_ = std::move(parameters);
+  dispatches_ = std::move(dispatches);
+}
+
+BindGroup BoundOperands::groupFor(const Dispatch& dispatch, const Groups& groups,
+                                  WGPUBuffer parameters) const {
+  for (const Group& known : groups) {
+    if (canShareGroup(known.dispatch, dispatch)) return known.group;
+  }
+  Operands<WGPUBuffer> buffers{.scratch = buffers_.scratch, .parameters = parameters};
+  for (const Slot slot : kDataSlots) buffers[slot] = buffers_[slot];
+  return createGroup(pools_->gpu, compiled_->pipelines[dispatch.shader].layout, dispatch, buffers,
+                     label_);
+}
+
+void BoundOperands::beginEncoding() const {
+  pools_->requireAlive();
+  parameters_->isRecorded.store(true, std::memory_order_relaxed);
+}
+
+void BoundOperands::encode(WGPUComputePassEncoder pass) const {
+  beginEncoding();
+  for (const BoundDispatch& dispatch : dispatches_) dispatch.encode(pass);
+}
+
+void BoundOperands::encode(WGPUComputePassEncoder pass, std::size_t index) const {
+  beginEncoding();
+  // Another operation could otherwise overwrite the shared scratch in between.
+  const auto joinsPrevious = [&](std::size_t i) {
+    return joinsDispatches_ && i > 0 && i < dispatches_.size() &&
+           !writesOutput(stage_.dispatches[i - 1]);
+  };
+  if (index >= dispatches_.size() || joinsPrevious(index)) return;
+  dispatches_[index].encode(pass);
+  while (joinsPrevious(++index)) dispatches_[index].encode(pass);
+}
+
+void BoundOperands::markSubmitted() const { parameters_->isRecorded = false; }
+
+}  // namespace wgemm::gpu
