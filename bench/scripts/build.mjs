@@ -32,6 +32,7 @@ await build({
   platform: "node",
   target: "node20",
   alias: { wgemm: "../js/dist/wgemm.js" },
+  loader: { ".wgsl": "text" },
   external: packages.filter((name) => !isBundled(name)),
   define: { VERSIONS: JSON.stringify(versions) },
   // Bundled CommonJS still asks for Node's own modules this way.
@@ -44,6 +45,7 @@ await build({
   splitting: true,
   format: "esm",
   alias: { wgemm: "../js/dist/wgemm.js" },
+  loader: { ".wgsl": "text" },
   external: packages.filter((name) => !installed.includes(name)),
   define: { VERSIONS: JSON.stringify(versions) },
 });

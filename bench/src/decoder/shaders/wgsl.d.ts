@@ -1,0 +1,5 @@
+// The build loads these as text.
+declare module "*.wgsl" {
+  const source: string;
+  export default source;
+}
