@@ -20,9 +20,9 @@ need_bench_modules() {
   exclusively bench install_bench_modules
 }
 
-# Chromium is a large download, so only a run of the suite that has engines in it looks for one.
+# Chromium is a large download, so only a run that has engines in it looks for one.
 wants_chromium() {
-  [[ ${1:-suite} == suite || $1 == -* ]] &&
+  [[ ${1:-suite} == suite || $1 == -* || $* == decoder*--engine* ]] &&
     [[ $* != *--help* && $* != *--chromium* ]] &&
     [[ $* != *--engine* || $* == *chromium* ]]
 }

@@ -1,20 +1,24 @@
+import type { Findings, Settings } from "./decoder/measure/settings.ts";
 import type { About, Outcome } from "./results.ts";
 import type { Case } from "./suite.ts";
 
-/** A library on a device. pytorch/worker.py has the same three methods. */
+/** A library on a device. pytorch/worker.py has the first three methods. */
 export interface Engine {
   open(): Promise<About>;
   /** Does what needs no quiet GPU, while other engines do the same. */
   prepare(item: Case): Promise<void>;
   /** Has the GPU to itself. It prepares the case if that was not done, and frees it afterwards. */
   time(item: Case, seconds: number): Promise<Outcome>;
+  /** The decoder's benchmark. It measures start-up, so it comes in place of `open`. */
+  decode?(settings: Settings): Promise<Findings>;
 }
 
 /** To a worker or a page, as JSON. */
 export type Request =
   | { verb: "open" }
   | { verb: "prepare"; case: Case; copies: number }
-  | { verb: "time"; case: Case; copies: number; seconds: number };
+  | { verb: "time"; case: Case; copies: number; seconds: number }
+  | { verb: "decode"; settings: Settings };
 
 export type Reply = { value?: unknown } | { error: string };
 
@@ -24,6 +28,7 @@ export const messageOf = (error: unknown) =>
 export async function answer(engine: Engine, request: Request): Promise<Reply> {
   try {
     if (request.verb === "open") return { value: await engine.open() };
+    if (request.verb === "decode") return { value: await engine.decode?.(request.settings) };
     if (request.verb === "prepare") return { value: await engine.prepare(request.case) };
     return { value: await engine.time(request.case, request.seconds) };
   } catch (error) {

@@ -4,11 +4,12 @@ import { availableParallelism } from "node:os";
 import { fileURLToPath } from "node:url";
 import { Command, InvalidArgumentError, Option } from "commander";
 import { describeCliffs, withNeighbours } from "./cliffs.ts";
+import { configs, formats } from "./decoder/model.ts";
 import { messageOf } from "./engine.ts";
 import { combine, type Report } from "./report/combine.ts";
 import { failuresOf, sectionsOf } from "./report/tables.ts";
 import { load } from "./results_file.ts";
-import { currentName, roster } from "./roster.ts";
+import { browsers, currentName, roster } from "./roster.ts";
 import { type RunOptions, runSession } from "./run/session.ts";
 import { type Case, shrunk, suite, titleOf } from "./suite.ts";
 
@@ -26,6 +27,7 @@ function numberThat(expected: string, holds: (value: number) => boolean) {
 
 const duration = numberThat("above 0 and up to 86400", (value) => value > 0 && value <= 86400);
 const count = numberThat("a whole number from 1", (value) => Number.isInteger(value) && value >= 1);
+const evenCount = numberThat("an even number from 2", (value) => value % 2 === 0 && value >= 2);
 const step = numberThat(
   "whole numbers other than 0",
   (value) => Number.isInteger(value) && value !== 0,
@@ -40,6 +42,16 @@ function namesAmong(known: string[], matches: (name: string, word: string) => bo
       return found;
     });
 }
+
+const chromiumOption = () =>
+  new Option("--chromium <program>", "Chromium, Chrome, or its headless shell").env(
+    "WGEMM_CHROMIUM",
+  );
+
+const outOption = (name: string) =>
+  new Option("--out <file>", "where the results are saved, as they come").default(
+    fileURLToPath(new URL(`../runs/${name}`, import.meta.url)),
+  );
 
 function addRunOptions(command: Command, engines: string[], out: string): Command {
   const caseIds = suite.map(({ id }) => id);
@@ -78,20 +90,12 @@ function addRunOptions(command: Command, engines: string[], out: string): Comman
     )
     .option("--timeout <x>", "seconds after which one step of one case is given up", duration, 180)
     .option("--limit <x>", "seconds after which the whole run stops, with what it has", duration)
-    .option(
-      "--out <file>",
-      "where the results are saved, as they come",
-      fileURLToPath(new URL(`../runs/${out}`, import.meta.url)),
-    )
+    .addOption(outOption(out))
     .option("--python <program>", "a Python that has PyTorch", "python3")
     .option("--pytorch-device <name>", "`cpu` tries the script out without CUDA", "cuda")
     .option("--cpp-wgpu <program>", "a `wgemm` that is built on wgpu-native")
     .option("--cpp-dawn <program>", "a `wgemm` that is built on Dawn")
-    .addOption(
-      new Option("--chromium <program>", "Chromium, Chrome, or its headless shell").env(
-        "WGEMM_CHROMIUM",
-      ),
-    );
+    .addOption(chromiumOption());
 }
 
 function print(results: Report): void {
@@ -153,6 +157,42 @@ program
     const cases = fileURLToPath(new URL("host_cases.json", import.meta.url));
     await (await import("./host/report.ts")).printHostCosts(cases, programs);
   });
+
+const decoderEngines = ["node", ...Object.keys(browsers)];
+
+program
+  .command("decoder")
+  .description("time a Llama-style decoder's start-up, and its loop in four modes")
+  .option(
+    "--engine <names>",
+    `some of ${decoderEngines.join(", ")}`,
+    namesAmong(decoderEngines, (name, word) => name === word),
+    ["node"],
+  )
+  .addOption(
+    new Option("--config <name>", "the model (default: llama1b, or tiny without a GPU)").choices(
+      Object.keys(configs),
+    ),
+  )
+  .addOption(
+    new Option("--weights <format>", "4-bit, or packed f16").choices(formats).default("q4"),
+  )
+  .option("--prompt <n>", "tokens in the prompt (default: 512, or 40 without a GPU)", count)
+  .option("--tokens <n>", "new tokens (default: 256, or 16)", count)
+  .option("--context <n>", "tokens that the cache holds (default: 2048, or 128)", evenCount)
+  .option("--chunk <n>", "the most tokens of the prompt in one step (default: 512, or 32)", count)
+  .option("--max-shaders <n>", "the most shaders for each problem", count, 2)
+  .option("--lazy", "start on each problem's first shader")
+  .addOption(
+    new Option("--plain-start", "compile with no sizes and no cap, as a baseline").conflicts([
+      "maxShaders",
+      "lazy",
+    ]),
+  )
+  .option("--timeout <x>", "seconds after which an engine is given up", duration, 600)
+  .addOption(outOption("decoder.json"))
+  .addOption(chromiumOption())
+  .action(async (options) => (await import("./decoder/measure/command.ts")).runDecoder(options));
 
 program
   .command("list")

@@ -5,7 +5,7 @@ import type { Results } from "./results.ts";
 import { currentName } from "./roster.ts";
 
 /** A run that is killed leaves the last whole file. */
-export function save(path: string, results: Results): void {
+export function save(path: string, results: object): void {
   mkdirSync(dirname(path), { recursive: true });
   writeFileSync(`${path}.part`, `${JSON.stringify(results, null, 1)}\n`);
   renameSync(`${path}.part`, path);

@@ -1,5 +1,7 @@
 // wgemm's JavaScript package, timed by its own `measure`.
 import { type Context, createContext, upTo } from "wgemm";
+import { measureDecoder } from "../decoder/measure/measure.ts";
+import type { Findings, Settings } from "../decoder/measure/settings.ts";
 import type { Engine } from "../engine.ts";
 import { problemOf, shapesOf, statedArrangement } from "../problem.ts";
 import { type About, type Outcome, relativeError, SAMPLES } from "../results.ts";
@@ -58,6 +60,10 @@ export class WgemmEngine implements Engine {
     if (!verification.passed) return { failed: `${kernel} is wrong, with an error of ${error}` };
     const clock = measured.timestamps ? "timestamps" : "wall";
     return { seconds: measured.seconds, error, variant: kernel, clock };
+  }
+
+  async decode(settings: Settings): Promise<Findings> {
+    return measureDecoder(await this.openDevice(), settings);
   }
 
   get #options() {

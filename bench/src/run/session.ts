@@ -76,7 +76,7 @@ function describeBrowsers(entries: Entry[], { chromium }: RunOptions, setting: S
   );
 }
 
-function emptyResults(cases: Case[], setting: Setting): Results {
+export function describeInvocation(): Pick<Results, "command" | "date" | "host"> {
   // Without folders, which would only tell of the machine that it ran on.
   const words = process.argv
     .slice(2)
@@ -85,6 +85,12 @@ function emptyResults(cases: Case[], setting: Setting): Results {
     command: ["./run bench", ...words].join(" "),
     date: new Date().toISOString().slice(0, 10),
     host: `${cpus()[0]?.model.trim()}, ${availableParallelism()} cores, Node ${process.versions.node}`,
+  };
+}
+
+function emptyResults(cases: Case[], setting: Setting): Results {
+  return {
+    ...describeInvocation(),
     ...setting,
     engines: {},
     cases,

@@ -1,4 +1,5 @@
 // An engine in a process of its own, so that a crash or a hang there costs one case.
+import type { Findings, Settings } from "../decoder/measure/settings.ts";
 import type { Reply, Request } from "../engine.ts";
 import type { About, Outcome } from "../results.ts";
 import { type Case, copiesOf } from "../suite.ts";
@@ -52,6 +53,16 @@ export class Worker implements Lane {
       // Its device may be lost, or still be working on the case.
       await this.close();
       throw error;
+    }
+  }
+
+  /** In a process of its own, which does nothing before or after. */
+  async decode(settings: Settings): Promise<Findings> {
+    this.#connection = await this.start();
+    try {
+      return (await this.#ask({ verb: "decode", settings })) as Findings;
+    } finally {
+      await this.close();
     }
   }
 

@@ -1,0 +1,85 @@
+// `./run bench decoder`: a fresh process or browser for each engine, one after another.
+import { appendFileSync, writeFileSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+import { messageOf } from "../../engine.ts";
+import { nameOfGpu } from "../../engines/dawn.ts";
+import { save } from "../../results_file.ts";
+import { type Browser, isBrowser } from "../../roster.ts";
+import { flagsOf, startChromium, versionOfChromium } from "../../run/chromium.ts";
+import { startWorker } from "../../run/process.ts";
+import { describeInvocation } from "../../run/session.ts";
+import { Worker } from "../../run/worker.ts";
+import { type DecoderResults, describeDecoder } from "./report.ts";
+import type { Settings } from "./settings.ts";
+
+export interface DecoderOptions extends Partial<Omit<Settings, "format">> {
+  engine: ("node" | Browser)[];
+  weights: Settings["format"];
+  maxShaders: number;
+  timeout: number;
+  out: string;
+  chromium?: string;
+}
+
+const defaults = {
+  gpu: { config: "llama1b", prompt: 512, tokens: 256, context: 2048, chunk: 512 },
+  cpu: { config: "tiny", prompt: 40, tokens: 16, context: 128, chunk: 32 },
+} as const;
+
+/** NVIDIA's and Mesa's caches on disk. A browser's own lies in its profile, which is new. */
+const COLD_CACHES = { __GL_SHADER_DISK_CACHE: "0", MESA_SHADER_CACHE_DISABLE: "true" };
+
+function settingsOf(options: DecoderOptions, onCpu: boolean): Settings {
+  const all = { ...defaults[onCpu ? "cpu" : "gpu"], lazy: false, plainStart: false, ...options };
+  const { config, prompt, tokens, context, chunk, maxShaders, lazy, plainStart } = all;
+  if (prompt + tokens > context) {
+    throw new Error(`--context is ${context}; expected room for ${prompt} + ${tokens} tokens`);
+  }
+  const format = options.weights;
+  return { config, format, prompt, tokens, context, chunk, maxShaders, lazy, plainStart };
+}
+
+async function connect(engine: string, options: DecoderOptions, onCpu: boolean) {
+  const log = (line: string) => appendFileSync(`${options.out}.log`, `${engine}: ${line}\n`);
+  if (!isBrowser(engine)) {
+    const script = fileURLToPath(new URL("worker.js", import.meta.url));
+    return startWorker([process.execPath, script, "wgemm"], log);
+  }
+  const query = { engine: "wgemm", adapter: onCpu ? "software" : "gpu" };
+  return startChromium(options.chromium as string, flagsOf(engine, onCpu), query, log);
+}
+
+function describeBrowsers({ engine, chromium }: DecoderOptions, onCpu: boolean) {
+  const used = engine.filter(isBrowser);
+  if (used.length === 0) return undefined;
+  if (!chromium) throw new Error(`--chromium names no program; expected one for ${used[0]}`);
+  const version = versionOfChromium(chromium);
+  return Object.fromEntries(used.map((name) => [name, { version, flags: flagsOf(name, onCpu) }]));
+}
+
+export async function runDecoder(options: DecoderOptions): Promise<void> {
+  Object.assign(process.env, COLD_CACHES);
+  const gpu = await nameOfGpu();
+  const onCpu = gpu === undefined;
+  const settings = settingsOf(options, onCpu);
+  const browsers = describeBrowsers(options, onCpu);
+  const results: DecoderResults = { ...describeInvocation(), gpu, browsers, settings, engines: {} };
+  save(options.out, results);
+  writeFileSync(`${options.out}.log`, "");
+
+  for (const engine of new Set(options.engine)) {
+    console.error(`Running the decoder in ${engine}...`);
+    const worker = new Worker(
+      () => connect(engine, options, onCpu),
+      () => options.timeout,
+    );
+    results.engines[engine] = await worker
+      .decode(settings)
+      .catch((error) => ({ failures: [messageOf(error)] }));
+    save(options.out, results);
+  }
+  console.log(describeDecoder(results));
+  if (Object.values(results.engines).some(({ failures }) => failures.length > 0)) {
+    process.exitCode = 1;
+  }
+}
