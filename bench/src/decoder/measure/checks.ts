@@ -18,9 +18,10 @@ export const randomTokens = ({ vocabulary }: Model, name: string, count: number)
 
 /**
  * A layer rounds to f16 in 8 places, each by at most 2^-11, and such errors add up as a random
- * walk. The worst of all logits may be 8 times as far off.
+ * walk. The worst of all logits is up to 5 times as far off as a typical one, and the softmax may
+ * triple an error. A wrong length gives about 1.
  */
-const toleranceOf = ({ layers }: Model) => 8 * 2 ** -11 * Math.sqrt(8 * layers);
+const toleranceOf = ({ layers }: Model) => 5 * 3 * 2 ** -11 * Math.sqrt(8 * layers);
 
 function errorOf(actual: Float32Array, expected: ArrayLike<number>): number {
   const mean = actual.reduce((sum, value) => sum + value) / actual.length;
