@@ -1,5 +1,5 @@
 // Attention's two products grow with the cache. These are the ways to tell wgemm of its length.
-import type { BoundOp, Op } from "wgemm";
+import type { BoundOp, Op, ResizableOp } from "wgemm";
 import type { Command } from "./gpu.ts";
 import type { Model } from "./model.ts";
 import { attentionSizes, type Product } from "./problems.ts";
@@ -48,7 +48,7 @@ export function byGpuLength(
 /** The host gives each length, and wgemm keeps its buffers and bind groups. */
 export function byResizing(ops: AttentionOps, model: Model): Attention {
   const longest = attentionSizes(model, 1, model.context);
-  const all: { product: Product; bound: ReturnType<Op["bindResizable"]> }[] = [];
+  const all: { product: Product; bound: ResizableOp }[] = [];
   return {
     bind(product, operands) {
       const bound = ops[product].bindResizable(withSizes(operands, longest[product], ops.scratch));

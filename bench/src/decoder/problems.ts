@@ -43,7 +43,7 @@ function attentionShapes<Size>(model: Model, count: Size, length: Size) {
   };
 }
 
-/** For `count` tokens against `length` in the cache, as `bind`, `resize` and `sizes` take them. */
+/** For `count` tokens against `length` in the cache, as `bind`, `resize` and `typicalSizes` take them. */
 export function attentionSizes(model: Model, count: number, length: number) {
   const { queries, shares, cache } = attentionShapes(model, count, length);
   return {

@@ -15,7 +15,7 @@ export interface StartOptions {
   maxShaders: number;
   /** Start on each problem's first shader, while the better ones compile. */
   lazy: boolean;
-  /** Neither of those, and no `sizes`: every shader that is the best at any size. */
+  /** Neither of those, and no `typicalSizes`: every shader that is the best at any size. */
   plainStart: boolean;
 }
 
@@ -24,8 +24,8 @@ export type Products = Awaited<ReturnType<typeof compileProducts>>;
 export function compileProducts(context: Context, model: Model, options: StartOptions) {
   const { maxShaders, lazy, plainStart } = options;
   const { chunk } = model;
-  const at = (problem: Matmul, sizes: Operands<Sizes>[]) =>
-    plainStart ? problem : { problem, options: { sizes } };
+  const at = (problem: Matmul, typicalSizes: Operands<Sizes>[]) =>
+    plainStart ? problem : { problem, options: { typicalSizes } };
   function forTokenAndChunk(name: Projection) {
     const [, inputs] = matrixShapes(model)[name];
     const sizes = [1, chunk].map((rows) => ({ a: { shape: [rows, inputs] } }));

@@ -65,7 +65,7 @@ function describeSettings(settings: Settings): string {
   const { config, format, prompt, tokens, context, maxShaders, lazy, plainStart } = settings;
   const start = plainStart
     ? "a plain start"
-    : `\`sizes\`, \`maxShaders: ${maxShaders}\`${lazy ? " and `lazy`" : ""}`;
+    : `\`typicalSizes\`, \`maxShaders: ${maxShaders}\`${lazy ? " and `lazy`" : ""}`;
   return (
     `${config} with random ${format} weights: a prompt of ${prompt} tokens, ${tokens} new ones, ` +
     `and a cache of ${context}. Compiled with ${start}. Start-up has cold shader caches, and ` +
