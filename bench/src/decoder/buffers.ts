@@ -41,6 +41,8 @@ export function createBuffers(device: GPUDevice, model: Model) {
       values: create("values", cacheBytes),
     })),
     stream: create("stream", F32 * chunk * width),
+    /** The stream after attention. Adding in place would take more shaders. */
+    midstream: create("midstream", F32 * chunk * width),
     normed: create("normed", F16 * chunk * width),
     qkv: create("qkv", F32 * chunk * matrixShapes(model).qkv[0]),
     queries: create("queries", F16 * chunk * width),

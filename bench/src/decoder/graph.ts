@@ -20,7 +20,7 @@ export interface Parts {
 export function bindLayers(parts: Parts, count: number, attention: Attention): Command[] {
   const { model, products, kernels, weights, buffers, scratch } = parts;
   const { progress, tokens, rotations, stream, normed, qkv, queries } = buffers;
-  const { scores, shares, attended, gateUp, gated } = buffers;
+  const { scores, shares, attended, midstream, gateUp, gated } = buffers;
   const shapes = matrixShapes(model);
 
   const embed = weights.embedding.map(({ firstToken, b, scales }) => {
@@ -41,11 +41,11 @@ export function bindLayers(parts: Parts, count: number, attention: Attention): C
       attention.bind("scores", { a: queries, b: keys, out: scores }),
       kernels.softmax([progress, scores, shares], model.heads, count),
       attention.bind("values", { a: shares, b: values, out: attended }),
-      project("mix", attended, stream, stream),
-      kernels.norm([stream, layer.feedForwardGain, normed], count),
+      project("mix", attended, midstream, stream),
+      kernels.norm([midstream, layer.feedForwardGain, normed], count),
       project("gateUp", normed, gateUp),
       kernels.swiglu([gateUp, gated], workgroupsFor(model.hidden / 2), count),
-      project("down", gated, stream, stream),
+      project("down", gated, stream, midstream),
     ];
   });
   return [...embed, ...layers];

@@ -25,7 +25,7 @@ export function projection(model: Model, name: Projection): Matmul {
   return {
     ...linear(model, rows, shape),
     constantB: model.format === "f16",
-    epilogue: addsToStream ? { addend: { shape: [rows, shape[0]], sharesOutputBuffer: true } } : {},
+    epilogue: addsToStream ? { addend: { shape: [rows, shape[0]] } } : {},
   };
 }
 
