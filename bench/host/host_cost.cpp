@@ -7,9 +7,11 @@
 #include <chrono>
 #include <fstream>
 #include <nlohmann/json.hpp>
+#include <random>
 
 #include "json/forms.h"
 #include "runtime/compiler.h"
+#include "runtime/parameter_pool.h"
 #include "runtime/stage.h"
 
 namespace wgemm {
@@ -72,29 +74,18 @@ class Subject {
 
   [[nodiscard]] const Op& op() const { return op_; }
 
-  /// The WebGPU calls without which no library could bind this stage.
-  [[nodiscard]] std::vector<gpu::BoundDispatch> bindBare(const Stage& stage) const {
-    WGPUBufferDescriptor buffer{};
-    buffer.usage = WGPUBufferUsage_Uniform | WGPUBufferUsage_Storage | WGPUBufferUsage_CopyDst;
-    buffer.size = std::span(stage.parameters).size_bytes();
-    const gpu::Buffer parameters(wgpuDeviceCreateBuffer(gpu_.device, &buffer));
-    wgpuQueueWriteBuffer(gpu_.queue, parameters, 0, stage.parameters.data(), buffer.size);
+  /// The WebGPU calls without which no library could bind this stage. The write is left out if its
+  /// parameters are in the pool already.
+  [[nodiscard]] std::vector<gpu::BoundDispatch> bindBare(const Stage& stage, bool writes) const {
+    if (writes)
+      wgpuQueueWriteBuffer(gpu_.queue, parameters_, 0, stage.parameters.data(),
+                           std::span(stage.parameters).size_bytes());
+    Operands<WGPUBuffer> buffers{.parameters = parameters_};
+    for (const Slot slot : kOperandSlots) buffers[slot] = buffers_[slot];
     std::vector<gpu::BoundDispatch> bound;
     for (const Dispatch& dispatch : stage.dispatches) {
-      std::array<WGPUBindGroupEntry, kOperandSlots.size() + 1> entries{};
-      WGPUBindGroupDescriptor group{};
-      for (const auto& [slot, offset, size] : dispatch.bindings) {
-        WGPUBindGroupEntry& entry = entries.at(group.entryCount);
-        entry.binding = static_cast<std::uint32_t>(group.entryCount++);
-        entry.buffer = slot == Slot::parameters ? parameters : buffers_[slot];
-        entry.offset = static_cast<std::uint64_t>(offset);
-        entry.size = static_cast<std::uint64_t>(size);
-      }
-      group.entries = entries.data();
-      group.layout = pipelines_[dispatch.shader].layout;
-      bound.push_back({pipelines_[dispatch.shader].pipeline,
-                       gpu::BindGroup(wgpuDeviceCreateBindGroup(gpu_.device, &group)),
-                       dispatch.workgroups});
+      const auto& [layout, pipeline] = pipelines_[dispatch.shader];
+      bound.emplace_back(dispatch, pipeline, gpu::createGroup(gpu_, layout, dispatch, buffers), 0);
     }
     return bound;
   }
@@ -105,6 +96,7 @@ class Subject {
   std::vector<Dim> dims_;
   std::vector<gpu::Pipeline> pipelines_;
   Operands<gpu::Buffer> buffers_;
+  gpu::Buffer parameters_ = gpu::createParameterBuffer(gpu_, 1 << 16);
 };
 
 /// Into a pass that is never submitted.
@@ -133,26 +125,33 @@ Json costsOf(const Context& context, const Problem& problem, const DeviceCaps& c
   // What is bound is freed outside the timed part.
   BoundOp bound;
   std::vector<gpu::BoundDispatch> bare;
-  costs["bind"] = medianOf([&](std::int64_t round) {
-    const Operands<BufferView> operands = subject.operands(round);
-    bound = {};
-    return secondsOf([&] { bound = subject.op().bind(operands); });
-  });
   std::vector<Stage> stages;
   for (int round = 0; round < kRounds; ++round) stages.push_back(subject.stage(round));
-  costs["bindBare"] = medianOf([&](std::int64_t round) {
-    bare.clear();
-    return secondsOf([&] { bare = subject.bindBare(stages[static_cast<std::size_t>(round)]); });
+  const bool varies = stages[0].parameters != stages[1].parameters;
+  for (const bool isAgain : {false, true}) {
+    const double whole = medianOf([&](std::int64_t round) {
+      const Operands<BufferView> operands = subject.operands(round);
+      bound = {};
+      return secondsOf([&] { bound = subject.op().bind(operands); });
+    });
+    const double calls = medianOf([&](std::int64_t round) {
+      const Stage& stage = stages[static_cast<std::size_t>(round)];
+      bare.clear();
+      return secondsOf([&] { bare = subject.bindBare(stage, varies && !isAgain); });
+    });
+    costs[isAgain ? "bindAgain" : "bind"] = whole - calls;
+    if (!isAgain) costs["bindBare"] = calls;
+  }
+  const ResizableOp resizable = subject.op().bindResizable(subject.operands(0));
+  costs["resize"] = medianOf([&](std::int64_t round) {
+    const Operands<Placement> sizes{.a = {.shape = subject.operands(round).a.shape}};
+    return secondsOf([&] { resizable.resize(sizes); });
   });
 
   costs["encode"] =
       secondsToEncode(context, [&](WGPUComputePassEncoder pass) { bound.encode(pass); });
   costs["encodeBare"] = secondsToEncode(context, [&](WGPUComputePassEncoder pass) {
-    for (const auto& [pipeline, group, workgroups] : bare) {
-      wgpuComputePassEncoderSetPipeline(pass, pipeline);
-      wgpuComputePassEncoderSetBindGroup(pass, 0, group, 0, nullptr);
-      wgpuComputePassEncoderDispatchWorkgroups(pass, workgroups, 1, 1);
-    }
+    for (const gpu::BoundDispatch& dispatch : bare) dispatch.encode(pass);
   });
   return costs;
 }
@@ -164,17 +163,16 @@ std::int64_t residentBytes() {
   return resident * sysconf(_SC_PAGESIZE);
 }
 
-/// How much the process grows in each of three runs of 100,000 encodes, all submitted.
-Json growthOf(const Context& context) {
-  const Subject subject(context, Matmul{.a = {.shape = {4, 4}}, .b = {.shape = {4, 4}}});
-  const BoundOp bound = subject.op().bind(subject.operands(0));
-  const gpu::Gpu gpu(context);
+/// How much the process grows in each of three runs of `count` operations, all submitted. `next` is
+/// given a number that never repeats.
+template <class Next>
+Json growthOver(const gpu::Gpu& gpu, int count, const Next& next) {
   Json growth;
-  for (int run = 0; run < 3; ++run) {
+  for (std::int64_t step = 0; growth.size() < 3;) {
     const std::int64_t before = residentBytes();
-    for (int encodes = 0; encodes < 100'000; encodes += kEncodesInPass) {
+    for (int done = 0; done < count; done += kEncodesInPass) {
       gpu.submit([&](WGPUComputePassEncoder pass) {
-        for (int i = 0; i < kEncodesInPass; ++i) bound.encode(pass);
+        for (int i = 0; i < kEncodesInPass; ++i) next(step++).encode(pass);
       });
       gpu.wait();
     }
@@ -183,12 +181,60 @@ Json growthOf(const Context& context) {
   return growth;
 }
 
+/// As src/host/growth.ts.
+Json growthOf(const Context& context) {
+  const gpu::Gpu gpu(context);
+  const gpu::Buffer input = gpu.createBuffer(4000);
+  const gpu::Buffer out = gpu.createBuffer(4);
+  const Options naive{"naive:split=0"};
+  const Tensor vector{.shape = {upTo(1000)}, .strides = {upTo(1 << 30)}};
+  const Op op = context.compile(Matmul{.a = vector, .b = vector}, naive);
+  const auto operandsAt = [&](std::int64_t step) -> Operands<BufferView> {
+    const BufferView view{.buffer = input, .shape = {1}, .strides = {1 + step}};
+    return {.a = view, .b = view, .out = {out}};
+  };
+  const ResizableOp bound = op.bindResizable(operandsAt(0));
+  Json growth;
+  growth["100,000 encodes"] = growthOver(gpu, 100'000, [&](auto) { return bound; });
+  growth["100,000 binds, all different"] =
+      growthOver(gpu, 100'000, [&](std::int64_t step) { return op.bind(operandsAt(step)); });
+  growth["100,000 resizes, all different"] = growthOver(gpu, 100'000, [&](std::int64_t step) {
+    const Placement sizes{.shape = {1}, .strides = {1 + step}};
+    bound.resize({.a = sizes, .b = sizes});
+    return bound;
+  });
+  growth["500 problems, each with its own shader"] = growthOver(gpu, 500, [&](std::int64_t step) {
+    const Matmul problem{.a = {.shape = {2}, .strides = {1 + step % 100}},
+                         .b = {.shape = {2}, .strides = {1 + step / 100}}};
+    return context.compile(problem, naive).bind({.a = {input}, .b = {input}, .out = {out}});
+  });
+  return growth;
+}
+
+/// Seconds a value, into arrays that exist already.
+Json conversionCosts() {
+  std::vector<float> values(1 << 24);
+  std::minstd_rand random;
+  std::ranges::generate(values,
+                        [&] { return std::uniform_real_distribution(-0.05F, 0.05F)(random); });
+  std::vector<std::uint16_t> bits(values.size());
+  const auto time = [](const auto& from, auto& to, const auto& convert) {
+    const auto all = [&] { std::ranges::transform(from, to.begin(), convert); };
+    return medianOf([&](auto) { return secondsOf(all); }, 5) / static_cast<double>(from.size());
+  };
+  return {{"toF16", time(values, bits, toF16)},
+          {"fromF16", time(bits, values, fromF16)},
+          {"toBf16", time(values, bits, toBf16)},
+          {"fromBf16", time(bits, values, fromBf16)}};
+}
+
 void run(const char* path) {
   const Json cases = Json::parse(std::ifstream(path));
   const auto caps = cases.at("caps").get<DeviceCaps>();
   const Context context = Context::open();
   Json report{{"runtime", fmt::format("C++ on {}", context.caps().implementation)},
               {"adapter", context.caps().description},
+              {"conversions", conversionCosts()},
               {"growth", growthOf(context)}};
   for (const auto& [title, problem] : cases.at("problems").items()) {
     report["problems"][title] = costsOf(context, problemFromJson(problem), caps);

@@ -80,8 +80,9 @@ class BoundOp {
 class ResizableOp : public BoundOp {
  public:
   /// Takes the shapes and strides that `bind` would need, and returns the output's shape. It makes
-  /// no buffer and no bind group. What has been encoded keeps its sizes, submitted or not. After an
-  /// error the sizes are as before. No other thread may use this operation meanwhile.
+  /// no buffer and no bind group, but for a new page of the pool after 16,384 different sizes. What
+  /// has been encoded keeps its sizes, submitted or not. After an error the sizes are as before. No
+  /// other thread may use this operation meanwhile.
   [[nodiscard]] Result<Shape> tryResize(const Operands<Placement>& sizes) const;
   // NOLINTNEXTLINE(modernize-use-nodiscard): the caller may know the shape.
   Shape resize(const Operands<Placement>& sizes) const { return tryResize(sizes).value(); }

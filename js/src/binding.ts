@@ -74,8 +74,8 @@ export class Binding {
     this.#placements = placed.placements;
     const { planner } = compiled;
     const lacksScratch = !placed.buffers.scratch;
-    if (resizable && lacksScratch) this.#findScratch(planner.scratchBytes(), true);
-    const stage = planner.runAgain(this.#placements, resizable);
+    if (resizable && lacksScratch) this.#findScratch(planner.scratchForResizing(), true);
+    const stage = planner.runCached(this.#placements, resizable);
     // Other work may come between the dispatches of a long stage, so its scratch is its own.
     if (!resizable && lacksScratch) this.#findScratch(stage.scratchBytes, !isLong(stage));
     this.stage = stage;
@@ -96,7 +96,7 @@ export class Binding {
       placement.shape = given?.shape;
       placement.strides = given?.strides;
     }
-    this.#setStage(this.#compiled.planner.runAgain(this.#placements, true));
+    this.#setStage(this.#compiled.planner.runCached(this.#placements, true));
   }
 
   encode(pass: GPUComputePassEncoder, index?: number): void {

@@ -59,7 +59,7 @@ export class BoundOp {
 export class ResizableOp extends BoundOp {
   /**
    * Takes the shapes and strides that `bind` would need, and returns the output's shape. It makes no
-   * buffer and no bind group. What has been encoded keeps its sizes, submitted or not. After an
+   * buffer and no bind group, but for a new page of the pool after 16,384 different sizes. What has been encoded keeps its sizes, submitted or not. After an
    * error the sizes are as before.
    */
   resize(sizes: Operands<Sizes>): Shape {

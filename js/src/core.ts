@@ -32,6 +32,7 @@ export interface Exports {
   plannerDispatchesAtAnySize(planner: Address): Status;
   plannerPack(planner: Address): Status;
   plannerScratchBytes(planner: Address): Status;
+  plannerScratchForResizing(planner: Address): Status;
   plannerPlan(planner: Address): Status;
   plannerExplain(planner: Address): Status;
 

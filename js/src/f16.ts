@@ -1,19 +1,6 @@
 // The 16-bit floats, as bits. Whole models pass through here, so each format has loops of its own.
+// Their constants are literals, since a bundler makes variables of named ones, which doubles the time.
 import { describe, refuse } from "./error.js";
-
-const SIGN = 0x8000;
-const INFINITY = 0x7c00;
-const QUIET_NAN = 0x7e00;
-const FRACTION_BITS = 10;
-const MIN_EXPONENT = -14;
-
-// The bits of some f32 values.
-const F32_INFINITY = 0x7f800000;
-const F32_OF_2_TO_16 = 0x47800000;
-const F32_OF_MIN_NORMAL = 0x38800000;
-/** Of f32's fraction over f16's, and of its exponent's bias. */
-const EXTRA_BITS = 13;
-const EXTRA_BIAS = (127 - 15) << 23;
 
 const single = new Float32Array(1);
 const singleBits = new Int32Array(single.buffer);
@@ -30,13 +17,14 @@ function roundToOdd(value: number): number {
 }
 
 function narrowToF16(bits: number): number {
-  const sign = (bits >>> 16) & SIGN;
+  const sign = (bits >>> 16) & 0x8000;
   const magnitude = bits & 0x7fffffff;
-  if (magnitude >= F32_OF_2_TO_16) return magnitude > F32_INFINITY ? QUIET_NAN : sign | INFINITY;
-  if (magnitude >= F32_OF_MIN_NORMAL) {
-    // A carry out of the fraction raises the exponent, at the top to infinity's.
-    const odd = (magnitude >> EXTRA_BITS) & 1;
-    return sign | ((magnitude - EXTRA_BIAS + 0xfff + odd) >> EXTRA_BITS);
+  // From 2^16 up there are only infinity and NaN.
+  if (magnitude >= 0x47800000) return magnitude > 0x7f800000 ? 0x7e00 : sign | 0x7c00;
+  // From 2^-14 up: lower the exponent's bias by 112, and round off 13 bits. A carry out of the
+  // fraction raises the exponent, at the top to infinity's.
+  if (magnitude >= 0x38800000) {
+    return sign | ((magnitude - (112 << 23) + 0xfff + ((magnitude >> 13) & 1)) >> 13);
   }
   singleBits[0] = magnitude;
   // Doubles from 2^52 up have no fraction, so this sum rounds to a whole number, ties to even.
@@ -46,21 +34,50 @@ function narrowToF16(bits: number): number {
 function narrowToBf16(bits: number): number {
   const upper = bits >>> 16;
   // Rounding would turn some NaNs into infinities or zeros.
-  if ((bits & 0x7fffffff) > F32_INFINITY) return upper | 0x40;
+  if ((bits & 0x7fffffff) > 0x7f800000) return upper | 0x40;
   return ((bits + 0x7fff + (upper & 1)) | 0) >>> 16;
 }
 
 function decodeF16(bits: number): number {
-  const sign = bits & SIGN ? -1 : 1;
-  const field = (bits & ~SIGN) >> FRACTION_BITS;
-  const fraction = bits & ((1 << FRACTION_BITS) - 1);
-  if ((bits & INFINITY) === INFINITY) return fraction ? Number.NaN : sign * Infinity;
-  if (field === 0) return sign * fraction * 2 ** (MIN_EXPONENT - FRACTION_BITS);
-  return sign * (fraction + (1 << FRACTION_BITS)) * 2 ** (field - 1 + MIN_EXPONENT - FRACTION_BITS);
+  const sign = bits & 0x8000 ? -1 : 1;
+  const exponent = (bits >> 10) & 31;
+  const fraction = bits & 1023;
+  if (exponent === 31) return fraction ? Number.NaN : sign * Infinity;
+  return sign * (exponent === 0 ? fraction * 2 ** -24 : (1024 + fraction) * 2 ** (exponent - 25));
+}
+
+/** V8 compiles a function that is called often better than a loop that is entered once. */
+function inBlocks<
+  From extends Int32Array | Uint16Array,
+  To extends Int32Array | Uint16Array | Float32Array,
+>(from: From, to: To, convert: (from: From, to: To) => void): To {
+  const block = 4096;
+  for (let at = 0; at < from.length; at += block) {
+    convert(from.subarray(at, at + block) as From, to.subarray(at, at + block) as To);
+  }
+  return to;
+}
+
+function narrowAllToF16(from: Int32Array, to: Uint16Array): void {
+  for (let i = 0; i < from.length; i++) to[i] = narrowToF16(from[i] as number);
+}
+
+function narrowAllToBf16(from: Int32Array, to: Uint16Array): void {
+  for (let i = 0; i < from.length; i++) to[i] = narrowToBf16(from[i] as number);
 }
 
 /** Every f16, by its bits. It is made at the first use. */
 let f16Values: Float32Array | undefined;
+
+function widenAllF16(from: Uint16Array, to: Float32Array): void {
+  f16Values ??= new Float32Array(1 << 16).map((_, bits) => decodeF16(bits));
+  const table = f16Values;
+  for (let i = 0; i < from.length; i++) to[i] = table[from[i] as number] as number;
+}
+
+function widenAllBf16(from: Uint16Array, to: Int32Array): void {
+  for (let i = 0; i < from.length; i++) to[i] = (from[i] as number) << 16;
+}
 
 function checkList(field: string, values: ArrayLike<unknown>): void {
   if (typeof values !== "object" || typeof values?.length !== "number") {
@@ -109,9 +126,7 @@ export function toF16(values: ArrayLike<number>): Uint16Array<ArrayBuffer>;
 export function toF16(values: number | ArrayLike<number>): number | Uint16Array {
   if (typeof values === "number") return narrowToF16(roundToOdd(values));
   const wide = f32BitsOf(values);
-  const narrow = new Uint16Array(wide.length);
-  for (let i = 0; i < wide.length; i++) narrow[i] = narrowToF16(wide[i] as number);
-  return narrow;
+  return inBlocks(wide, new Uint16Array(wide.length), narrowAllToF16);
 }
 
 /** The value that f16 bits stand for. */
@@ -122,11 +137,7 @@ export function fromF16(bits: number | Uint16Array): number | Float32Array {
   // A result is a Float16Array wherever its input was one, and then holds values, not bits.
   if (describe(bits) === "Float16Array") return new Float32Array(bits);
   const narrow = checkedArrayOfBits(bits);
-  f16Values ??= new Float32Array(1 << 16).map((_, i) => decodeF16(i));
-  const table = f16Values;
-  const values = new Float32Array(narrow.length);
-  for (let i = 0; i < narrow.length; i++) values[i] = table[narrow[i] as number] as number;
-  return values;
+  return inBlocks(narrow, new Float32Array(narrow.length), widenAllF16);
 }
 
 /** The bits of the nearest bfloat16, with ties to even. It has f32's range and 8 bits of precision. */
@@ -135,9 +146,7 @@ export function toBf16(values: ArrayLike<number>): Uint16Array<ArrayBuffer>;
 export function toBf16(values: number | ArrayLike<number>): number | Uint16Array {
   if (typeof values === "number") return narrowToBf16(roundToOdd(values));
   const wide = f32BitsOf(values);
-  const narrow = new Uint16Array(wide.length);
-  for (let i = 0; i < wide.length; i++) narrow[i] = narrowToBf16(wide[i] as number);
-  return narrow;
+  return inBlocks(wide, new Uint16Array(wide.length), narrowAllToBf16);
 }
 
 /** The value that bfloat16 bits stand for. */
@@ -150,7 +159,5 @@ export function fromBf16(bits: number | Uint16Array): number | Float32Array {
   }
   if (describe(bits) === "Float16Array") refuse("bits", bits, "a Uint16Array");
   const narrow = checkedArrayOfBits(bits);
-  const wide = new Int32Array(narrow.length);
-  for (let i = 0; i < narrow.length; i++) wide[i] = (narrow[i] as number) << 16;
-  return new Float32Array(wide.buffer);
+  return new Float32Array(inBlocks(narrow, new Int32Array(narrow.length), widenAllBf16).buffer);
 }

@@ -21,6 +21,7 @@ import {
   type Problem,
   slots,
 } from "./problem.js";
+import { StageCache } from "./stage_cache.js";
 import { emptyTuning, type TuningTable } from "./tuning.js";
 import { warn } from "./warning.js";
 
@@ -112,6 +113,9 @@ function readStage(core: Core): Stage {
 
 type Request = [Problem, DeviceCaps, Options, readonly Failure[], TuningTable];
 
+const stages = new StageCache();
+let plannersMade = 0;
+
 const dropped = new FinalizationRegistry<{ core: Core; address: number }>(({ core, address }) =>
   core.exports.plannerDestroy(address),
 );
@@ -127,7 +131,8 @@ export class Planner {
   readonly packing: number;
   readonly #core: Core;
   readonly #address: number;
-  #last: { request: number[]; resizable: boolean; stage: Stage } | undefined;
+  /** Unlike the address, it is never used again. */
+  readonly #serial = ++plannersMade;
 
   /** @internal */
   constructor(core: Core, request: Request) {
@@ -151,24 +156,19 @@ export class Planner {
   }
 
   /**
-   * As `run`, on placements that have been checked. The layers of a model ask for the same stage
-   * one after another, so it may return the last one again, which nobody may change.
+   * As `run`, on placements that have been checked. The stage may be shared, and must not be changed.
    *
    * @internal
    */
-  runAgain(operands: BoundOperands<Placement>, resizable: boolean): Stage {
-    const request = flatten(operands);
-    const last = this.#last;
-    const isSame =
-      last?.resizable === resizable &&
-      last.request.length === request.length &&
-      request.every((number, i) => number === last.request[i]);
-    if (isSame) return last.stage;
-    const core = this.#core;
-    core.sendNumbers(request);
-    core.check(core.exports.plannerRun(this.#address, resizable));
-    this.#last = { request, resizable, stage: readStage(core) };
-    return this.#last.stage;
+  runCached(operands: BoundOperands<Placement>, resizable: boolean): Stage {
+    const numbers = flatten(operands);
+    numbers.push(this.#serial, resizable ? 1 : 0);
+    return stages.findOrMake(numbers, () => {
+      const core = this.#core;
+      core.sendNumbers(numbers.slice(0, -2));
+      core.check(core.exports.plannerRun(this.#address, resizable));
+      return readStage(core);
+    });
   }
 
   /**
@@ -180,6 +180,11 @@ export class Planner {
     return readDispatches(
       this.#call(this.#core.exports.plannerDispatchesAtAnySize, operands).numbers(),
     );
+  }
+
+  /** @internal */
+  scratchForResizing(): number {
+    return this.#call(this.#core.exports.plannerScratchForResizing, {}).numbers().number();
   }
 
   /** Reads the slot `b` and writes `out`, a buffer of the stage's `outBytes` that the host makes. */

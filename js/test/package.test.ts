@@ -41,6 +41,12 @@ test("the manual's examples run, and the process ends by itself", () => {
   );
 });
 
+test("the examples for engines run", () => {
+  const examples = examplesIn(join(packageRoot, "../docs/engines.md"));
+  const output = run("node", [write("engines.mjs", examples.join("\n"))]);
+  expect(output).toBe("1 of 2\n2 of 2\n512 512 512 0\n");
+});
+
 test("the README's example is the manual's first", () => {
   const [first] = examplesIn(join(installed, "README.md"));
   expect(firstExample).toBe(first);
@@ -71,6 +77,8 @@ test("its types stand alone, also without Float16Array", () => {
     export async function use(context: Context): Promise<Float32Array> {
       const a = { data: new Float32Array(4), shape: [2, 2] };
       await context.compile({ op: "matmul", a: { shape: [upTo(2), 2] }, b: { shape: [2, 2] } });
+      using op = context.compileSync({ op: "matmul", a: { shape: [2] }, b: { shape: [2] } });
+      await op.ready;
       // @ts-expect-error: no such activation
       await context.matmul(a, a, { activation: "swish" });
       return (await context.matmul(a, a)).data;

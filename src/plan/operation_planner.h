@@ -28,6 +28,10 @@ class OperationPlanner {
   [[nodiscard]] std::vector<Dispatch> dispatchesAtAnySize(
       const Operands<Placement>& operands) const;
   [[nodiscard]] std::int64_t scratchBytes(const Operands<Placement>& sizes = {}) const;
+  /// Unlike that, it answers even if the largest size cannot be bound.
+  [[nodiscard]] std::int64_t scratchForResizing() const {
+    return mostScratch_ ? *mostScratch_ : scratchBytes();
+  }
   [[nodiscard]] Stage pack(const Placement& b) const;
   [[nodiscard]] Plan plan(const Operands<Placement>& sizes = {}) const;
   [[nodiscard]] std::vector<Verdict> explain(const Operands<Placement>& sizes = {}) const;

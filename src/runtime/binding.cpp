@@ -56,7 +56,7 @@ BoundOperands::BoundOperands(std::shared_ptr<Pools> pools, std::shared_ptr<const
   const OperationPlanner& planner = internalsOf(compiled_->planner);
   const bool lacksScratch = operands.scratch.buffer == nullptr;
   if (sizes == Sizes::resizable) {
-    const std::int64_t bytes = lacksScratch ? planner.scratchBytes() : 0;
+    const std::int64_t bytes = lacksScratch ? planner.scratchForResizing() : 0;
     if (bytes > 0) useScratch(pools_->scratch(bytes), true);
     Stage stage = planner.run(placements_, Reach::buffer);
     for (Dispatch& dispatch : planner.dispatchesAtAnySize(placements_)) {

@@ -145,6 +145,10 @@ WGEMM_EXPORT(plannerScratchBytes)(const Planner* planner) {
   });
 }
 
+WGEMM_EXPORT(plannerScratchForResizing)(const Planner* planner) {
+  return statusOf([&] { NumberWriter().add(internalsOf(*planner).scratchForResizing()); });
+}
+
 WGEMM_EXPORT(plannerPlan)(const Planner* planner) {
   return statusOf([&] { mailbox().text = toJson(planner->plan(readPlacements())); });
 }

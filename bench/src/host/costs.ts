@@ -1,6 +1,4 @@
 // What the JavaScript runtime costs on the host. host/host_cost.cpp measures the same in C++.
-import { setFlagsFromString } from "node:v8";
-import { runInNewContext } from "node:vm";
 import {
   type Context,
   createContext,
@@ -12,6 +10,8 @@ import {
 } from "wgemm";
 import { createGpu } from "../engines/dawn.ts";
 import { median } from "../engines/wall_clock.ts";
+import { conversionCosts } from "./conversions.ts";
+import { growthOf } from "./growth.ts";
 
 export interface HostCases {
   /** The device that planning is timed for: a large GPU has the most kernels to choose from. */
@@ -19,9 +19,9 @@ export interface HostCases {
   problems: Record<string, Problem>;
 }
 
-/** Median seconds. A bare figure is for the WebGPU calls alone. */
+/** Median seconds. A bare figure is for the WebGPU calls alone, and the binds' are beyond those. */
 export type Costs = Record<
-  "plan" | "compileAgain" | "bind" | "bindBare" | "encode" | "encodeBare",
+  "plan" | "compileAgain" | "bind" | "bindAgain" | "bindBare" | "resize" | "encode" | "encodeBare",
   number
 >;
 
@@ -29,8 +29,10 @@ export interface HostCosts {
   runtime: string;
   adapter: string;
   problems: Record<string, Costs>;
-  /** Bytes by which the process grows in each of three runs of 100,000 encodes. */
-  growth: number[];
+  /** By the kind of work: the bytes by which the process grows in each of three runs of it. */
+  growth: Record<string, number[]>;
+  /** Seconds a value, by the function's name. */
+  conversions: Record<string, number>;
 }
 
 const MIN_ROUNDS = 6;
@@ -59,18 +61,22 @@ async function secondsOf(work: () => unknown): Promise<number> {
   return now() - start;
 }
 
-/** Makes buffers for the largest size. In each round a's first axis, if it varies, has another. */
+/**
+ * Makes buffers for the largest size. In each round a has another offset, and another size on its
+ * first axis if that varies, so that no cache has met it.
+ */
 function operandsOf(device: GPUDevice, op: Op, problem: Problem) {
   const { bufferBytes } = op.plan();
   const allocate = (size = 0) => device.createBuffer({ size, usage: STORAGE });
-  const [a, b, out] = [allocate(bufferBytes.a), allocate(bufferBytes.b), allocate(bufferBytes.out)];
+  const a = allocate(bufferBytes.a + 256 * MAX_ROUNDS);
+  const [b, out] = [allocate(bufferBytes.b), allocate(bufferBytes.out)];
   const scales = bufferBytes.scales ? allocate(bufferBytes.scales) : undefined;
   const scratch = allocate(AMPLE_SCRATCH);
   return (round: number) => {
     const shape = problem.a.shape.map((dim) =>
       typeof dim === "number" ? dim : 1 + (round % dim.upTo),
     );
-    return { a: { buffer: a, shape }, b, scales, out, scratch };
+    return { a: { buffer: a, offset: 256 * round, shape }, b, scales, out, scratch };
   };
 }
 
@@ -110,16 +116,20 @@ function secondsToEncode(device: GPUDevice, encode: (pass: GPUComputePassEncoder
 function bareCallsOf(encode: (pass: GPUComputePassEncoder) => void) {
   const pipelines: GPUComputePipeline[] = [];
   const groups: GPUBindGroup[] = [];
+  const offsets: number[][] = [];
   const workgroups: number[] = [];
   encode({
     setPipeline: (pipeline: GPUComputePipeline) => pipelines.push(pipeline),
-    setBindGroup: (_: number, group: GPUBindGroup) => groups.push(group),
+    setBindGroup: (_: number, group: GPUBindGroup, dynamic: number[]) => {
+      groups.push(group);
+      offsets.push(dynamic);
+    },
     dispatchWorkgroups: (count: number) => workgroups.push(count),
   } as unknown as GPUComputePassEncoder);
   return (pass: GPUComputePassEncoder) => {
     for (let i = 0; i < pipelines.length; ++i) {
       pass.setPipeline(pipelines[i] as GPUComputePipeline);
-      pass.setBindGroup(0, groups[i]);
+      pass.setBindGroup(0, groups[i], offsets[i] as number[]);
       pass.dispatchWorkgroups(workgroups[i] as number);
     }
   };
@@ -135,58 +145,46 @@ async function costsOf(
   const op = await context.compile(problem);
   const operandsAt = operandsOf(device, op, problem);
   const insideCalls: number[] = [];
-  const beyondCalls = await medianOf((round) => {
-    const operands = operandsAt(round);
-    spent.seconds = 0;
-    const start = now();
-    const bound = op.bind(operands);
-    const seconds = now() - start;
-    insideCalls.push(spent.seconds);
-    device.queue.submit([]);
-    bound.destroy();
-    return seconds - spent.seconds;
-  });
+  const bindEachRound = () =>
+    medianOf((round) => {
+      const operands = operandsAt(round);
+      spent.seconds = 0;
+      const start = now();
+      const bound = op.bind(operands);
+      const seconds = now() - start;
+      insideCalls.push(spent.seconds);
+      device.queue.submit([]);
+      bound.destroy();
+      return seconds - spent.seconds;
+    });
+  const bind = await bindEachRound();
   const bindBare = warmMedian(insideCalls);
+  const bindAgain = await bindEachRound();
+  const resizable = op.bindResizable(operandsAt(0));
+  const resize = await medianOf((round) => {
+    const sizes = { a: { shape: operandsAt(round).a.shape } };
+    const start = now();
+    resizable.resize(sizes);
+    return now() - start;
+  });
   const bound = op.bind(operandsAt(0));
   const encode = (pass: GPUComputePassEncoder) => bound.encode(pass);
   return {
     plan: await medianOf(() => secondsOf(() => createPlanner(problem, caps))),
     compileAgain: await medianOf(() => secondsOf(() => context.compile(problem))),
-    bind: bindBare + beyondCalls,
+    bind,
+    bindAgain,
     bindBare,
+    resize,
     encode: await secondsToEncode(device, encode),
     encodeBare: await secondsToEncode(device, bareCallsOf(encode)),
   };
 }
 
-async function growthOf(context: Context): Promise<number[]> {
-  setFlagsFromString("--expose-gc");
-  const collect: () => void = runInNewContext("gc");
-  const { device } = context;
-  const problem: Problem = { op: "matmul", a: { shape: [4, 4] }, b: { shape: [4, 4] } };
-  const op = await context.compile(problem);
-  const bound = op.bind(operandsOf(device, op, problem)(0));
-  const growth: number[] = [];
-  while (growth.length < 3) {
-    const before = process.memoryUsage.rss();
-    for (let passes = 1; passes <= 100_000 / ENCODES_IN_PASS; ++passes) {
-      const encoder = device.createCommandEncoder();
-      const pass = encoder.beginComputePass();
-      for (let i = 0; i < ENCODES_IN_PASS; ++i) bound.encode(pass);
-      pass.end();
-      device.queue.submit([encoder.finish()]);
-      // Dawn frees an encoder only once it is collected, and V8 does not know how large it is.
-      if (passes % 100 === 0) collect();
-      await device.queue.onSubmittedWorkDone();
-    }
-    growth.push(process.memoryUsage.rss() - before);
-  }
-  return growth;
-}
-
 export async function measureHostCosts({ caps, problems }: HostCases): Promise<HostCosts> {
   const { device, adapter } = await requestDevice({ gpu: createGpu() });
   const context = await createContext(device, { adapter });
+  const conversions = conversionCosts();
   const growth = await growthOf(context);
   const spent = watchCalls(device);
   const costs: HostCosts["problems"] = {};
@@ -194,5 +192,6 @@ export async function measureHostCosts({ caps, problems }: HostCases): Promise<H
     costs[title] = await costsOf(context, problem, caps, spent);
   }
   device.destroy();
-  return { runtime: "JavaScript on dawn", adapter: adapter.info.device, problems: costs, growth };
+  const runtime = "JavaScript on dawn";
+  return { runtime, adapter: adapter.info.device, problems: costs, growth, conversions };
 }

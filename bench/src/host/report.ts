@@ -6,19 +6,21 @@ import { figure } from "../report/cells.ts";
 import { type HostCases, type HostCosts, measureHostCosts } from "./costs.ts";
 import { SCRATCH_SIZES, scratchShares } from "./scratch.ts";
 
-/** In microseconds, and for encoding as a ratio to the bare calls. */
-const LIMITS = { plan: 200, bind: 20, encode: 2 };
+/** In microseconds; for encoding a ratio to the bare calls, and for conversions nanoseconds. */
+const LIMITS = { plan: 200, bind: 15, encode: 2, conversion: 5 };
 
 const against = (value: number, limit: number) =>
   value > limit ? `**${figure(value)}**` : figure(value);
 
-function describe({ runtime, adapter, problems, growth }: HostCosts): string {
+function describe({ runtime, adapter, problems, growth, conversions }: HostCosts): string {
   const head = [
     "µs",
     "Plan anew",
     "Compile again",
     "Bind, beyond WebGPU",
+    "The same again",
     "WebGPU's part",
+    "Resize",
     "Encode",
     "Over bare calls",
   ];
@@ -26,16 +28,25 @@ function describe({ runtime, adapter, problems, growth }: HostCosts): string {
     title,
     against(1e6 * costs.plan, LIMITS.plan),
     against(1e6 * costs.compileAgain, LIMITS.plan),
-    against(1e6 * (costs.bind - costs.bindBare), LIMITS.bind),
+    against(1e6 * costs.bind, LIMITS.bind),
+    against(1e6 * costs.bindAgain, LIMITS.bind),
     figure(1e6 * costs.bindBare),
+    figure(1e6 * costs.resize),
     figure(1e6 * costs.encode),
     against(costs.encode / costs.encodeBare, LIMITS.encode),
   ]);
-  const kibibytes = growth.map((bytes) => Math.round(bytes / 1024)).join(", ");
+  const grown = Object.entries(growth).map(([work, runs]) => [
+    work,
+    ...runs.map((bytes) => (bytes / 2 ** 20).toFixed(1)),
+  ]);
+  const converted = Object.entries(conversions).map(
+    ([name, seconds]) => `${name} ${against(1e9 * seconds, LIMITS.conversion)}`,
+  );
   return [
     `${runtime}, ${adapter}`,
     markdownTable([head, ...rows]),
-    `Resident memory grew by ${kibibytes} KiB in successive runs of 100,000 encodes.`,
+    markdownTable([["Growth of resident memory, MiB", "First run", "Second", "Third"], ...grown]),
+    `Nanoseconds a value: ${converted.join(", ")}.`,
   ].join("\n\n");
 }
 
@@ -44,7 +55,8 @@ export async function printHostCosts(casesPath: string, programs: string[]): Pro
   const cases: HostCases = JSON.parse(readFileSync(casesPath, "utf8"));
   console.log(
     `Medians. Bold is over a limit: ${LIMITS.plan} µs to plan, ${LIMITS.bind} µs to bind, ` +
-      `${LIMITS.encode} times the bare calls to encode. Plans are for an ${cases.caps.description}.\n`,
+      `${LIMITS.encode} times the bare calls to encode, ${LIMITS.conversion} ns to convert. ` +
+      `Plans are for an ${cases.caps.description}.\n`,
   );
   for (const program of programs) {
     const output = execFileSync(program, [casesPath], { encoding: "utf8", stdio: "pipe" });
