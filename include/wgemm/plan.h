@@ -52,6 +52,7 @@ struct Stage {
   DType outDType = DType::f32;
   Shape outShape;
   std::int64_t outBytes = 0;  ///< From the output's offset to its end, rounded up to 4.
+  bool isLong = false;        ///< Its dispatches together are over `Options::maxDispatchFlops`.
 };
 
 /// Everything that a host needs to run one problem at one size.

@@ -80,9 +80,9 @@ class BoundOp {
 class ResizableOp : public BoundOp {
  public:
   /// Takes the shapes and strides that `bind` would need, and returns the output's shape. It makes
-  /// no buffer and no bind group, but for a new page of the pool after 16,384 different sizes. What
-  /// has been encoded keeps its sizes, submitted or not. After an error the sizes are as before. No
-  /// other thread may use this operation meanwhile.
+  /// no buffer and no bind group, with the rare exceptions in docs/engines.md. What has been
+  /// encoded keeps its sizes, submitted or not. After an error the sizes are as before. No other
+  /// thread may use this operation meanwhile.
   [[nodiscard]] Result<Shape> tryResize(const Operands<Placement>& sizes) const;
   // NOLINTNEXTLINE(modernize-use-nodiscard): the caller may know the shape.
   Shape resize(const Operands<Placement>& sizes) const { return tryResize(sizes).value(); }
@@ -96,7 +96,8 @@ class Op {
     return tryBind(operands).value();
   }
 
-  /// As `bind`, and makes the bind groups of every size that these buffers can hold.
+  /// As `bind`, and makes the bind groups of every size that these buffers can hold. A scratch
+  /// must have `scratchBytes()` of no arguments.
   [[nodiscard]] Result<ResizableOp> tryBindResizable(const Operands<BufferView>& operands) const;
   [[nodiscard]] ResizableOp bindResizable(const Operands<BufferView>& operands) const {
     return tryBindResizable(operands).value();
@@ -131,13 +132,15 @@ class Op {
   void wait() const { tryWait().value(); }
 
   /// Lets go of its planner and pipelines, for every copy of this handle. What it has bound goes on
-  /// working. Any later use is an error.
+  /// working. Binding, packing and planning with it are errors from then on.
   void destroy() const;
 
  private:
   friend class Context;
   friend class PendingOp;
   struct State;
+  template <class Bound>
+  Result<Bound> tryBindAs(const Operands<BufferView>& operands) const;
   std::shared_ptr<State> state_;
 };
 

@@ -1,13 +1,13 @@
 // What stands behind a `BoundOp`: an operation's dispatches on the caller's buffers.
-import { checkFields } from "./error.js";
+import { checkFields, checkObject, refuse } from "./error.js";
 import { Usage } from "./gpu.js";
-import { type Placed, placementOf } from "./operands.js";
+import { type BufferView, isBuffer, type Placed, placementOf } from "./operands.js";
 import type { Lease } from "./parameter_pool.js";
 import type { Pipeline } from "./pipeline.js";
 import type { Dispatch, Placement, Sizes, Stage } from "./plan.js";
 import { checkSizes, type Planner } from "./planner.js";
 import type { Pools } from "./pools.js";
-import { type BoundOperands, boundSlots, type Operands, operandSlots } from "./problem.js";
+import { type BoundOperands, boundSlots, type Operands } from "./problem.js";
 import {
   type Command,
   commandOf,
@@ -27,11 +27,6 @@ export interface Compiled {
 interface Group {
   dispatch: Dispatch;
   bindGroup: GPUBindGroup;
-}
-
-/** Whether a pass has been cut into several dispatches, which callers may submit one by one. */
-function isLong({ dispatches }: Stage): boolean {
-  return dispatches.some(({ shader }, i) => i > 0 && shader === dispatches[i - 1]?.shader);
 }
 
 /** The first binding is that of the parameters, whose offset is dynamic. */
@@ -58,8 +53,6 @@ export class Binding {
   /** Apart from this object, so that the registry can hold it. */
   readonly #held: { lease?: Lease } = {};
   #commands: Command[] = [];
-  /** Those that hand sums on through the scratch go in together. */
-  #joinsDispatches = false;
 
   // These are for resizing.
   readonly #placements: BoundOperands<Placement>;
@@ -75,11 +68,12 @@ export class Binding {
     const { planner } = compiled;
     const lacksScratch = !placed.buffers.scratch;
     if (resizable && lacksScratch) this.#findScratch(planner.scratchForResizing(), true);
+    const toPrepare = resizable ? planner.dispatchesAtAnySize(this.#placements) : [];
     const stage = planner.runCached(this.#placements, resizable);
-    // Other work may come between the dispatches of a long stage, so its scratch is its own.
-    if (!resizable && lacksScratch) this.#findScratch(stage.scratchBytes, !isLong(stage));
+    // The dispatches of a long stage cannot go in together, so its scratch is its own.
+    if (!resizable && lacksScratch) this.#findScratch(stage.scratchBytes, !stage.isLong);
     this.stage = stage;
-    this.#setStage(stage, resizable ? planner.dispatchesAtAnySize(this.#placements) : []);
+    this.#setStage(stage, toPrepare);
     dropped.register(this, this.#held, this);
   }
 
@@ -88,10 +82,10 @@ export class Binding {
     this.#pools.throwIfDestroyed();
     this.#pools.gpu.throwIfLost();
     checkFields("sizes", sizes, boundSlots);
-    for (const slot of operandSlots) {
-      const given = sizes[slot];
+    for (const slot of boundSlots) {
+      const given = (sizes as BoundOperands<Sizes>)[slot];
       const placement = this.#placements[slot];
-      if (given) checkSizes(slot, given);
+      if (given) this.#checkUnmoved(slot, given);
       if (!placement) continue;
       placement.shape = given?.shape;
       placement.strides = given?.strides;
@@ -120,10 +114,28 @@ export class Binding {
     if (this.#scratch === "own") this.#buffers.scratch?.destroy();
   }
 
-  /** Another operation could otherwise overwrite the shared scratch in between. */
+  /** Dispatches that hand on a temporary go in together, or another operation could overwrite it. */
   #joinsPrevious(index: number): boolean {
-    if (!this.#joinsDispatches || index === 0 || index >= this.#commands.length) return false;
+    if (this.#scratch !== "shared" || index === 0 || index >= this.#commands.length) return false;
     return this.stage.dispatches[index - 1]?.bindings.at(-1)?.slot !== "out";
+  }
+
+  /** An operand as it was given to `bind` may stand for its sizes. */
+  #checkUnmoved(slot: (typeof boundSlots)[number], given: Sizes): void {
+    checkObject(slot, given);
+    const view: Partial<BufferView> = isBuffer(given) ? { buffer: given } : given;
+    checkSizes(slot, view as Sizes);
+    const bound = { offset: this.#placements[slot]?.offset ?? 0, buffer: this.#buffers[slot] };
+    for (const field of ["buffer", "offset"] as const) {
+      if (view[field] === undefined || view[field] === bound[field]) continue;
+      refuse(
+        `${slot}.${field}`,
+        view[field],
+        "the one that is bound, as resize changes only sizes",
+      );
+    }
+    if (slot === "length" && view.shape)
+      refuse("length.shape", view.shape, "the length in its buffer");
   }
 
   #findScratch(bytes: number, isShared: boolean): void {
@@ -151,7 +163,6 @@ export class Binding {
       }
     }
     this.stage = stage;
-    this.#joinsDispatches = this.#scratch === "shared" && !isLong(stage);
     this.#commands = stage.dispatches.map((dispatch) =>
       commandOf(dispatch, this.#pipelineOf(dispatch), this.#groupFor(dispatch), lease.offset),
     );

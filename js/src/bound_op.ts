@@ -58,9 +58,9 @@ export class BoundOp {
 /** A bound operation whose varying sizes can change. */
 export class ResizableOp extends BoundOp {
   /**
-   * Takes the shapes and strides that `bind` would need, and returns the output's shape. It makes no
-   * buffer and no bind group, but for a new page of the pool after 16,384 different sizes. What has been encoded keeps its sizes, submitted or not. After an
-   * error the sizes are as before.
+   * Takes the shapes and strides that `bind` would need, and returns the output's shape. It makes
+   * no buffer and no bind group, with the rare exceptions in docs/engines.md. What has been encoded
+   * keeps its sizes, submitted or not. After an error the sizes are as before.
    */
   resize(sizes: Operands<Sizes>): Shape {
     const { binding } = this;

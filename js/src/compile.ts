@@ -1,7 +1,15 @@
 // The ways to compile: in the background, at once, and many problems side by side.
 import type { Compiled } from "./binding.js";
 import type { Compiler, Request } from "./compiler.js";
-import { checkFields, checkObject, labelled, refuse, WgemmError } from "./error.js";
+import {
+  checkFields,
+  checkObject,
+  describe,
+  fieldsOf,
+  labelled,
+  refuse,
+  WgemmError,
+} from "./error.js";
 import { snapshot } from "./json.js";
 import { Op } from "./op.js";
 import type { Options } from "./plan.js";
@@ -45,6 +53,16 @@ export interface CompileAllOptions extends CompileOptions {
  */
 const PROBLEMS_AT_ONCE = 16;
 
+const optionNames = fieldsOf<CompileOptions>({
+  kernel: 0,
+  maxDispatchFlops: 0,
+  shippedTuning: 0,
+  typicalSizes: 0,
+  maxShaders: 0,
+  lazy: 0,
+  label: 0,
+});
+
 type Job = Required<Request> & { lazy: boolean };
 
 /** Copies the arguments, which the caller may then change. */
@@ -53,6 +71,8 @@ function jobOf({ core }: Compiler, problem: Problem, all: CompileOptions): Job {
   const { lazy = false, label = "", ...options } = all;
   if (typeof label !== "string") refuse("options.label", label, "a string");
   try {
+    // As in JSON, a field that is undefined is no field.
+    checkFields("options", snapshot("options", all), optionNames);
     if (typeof lazy !== "boolean") refuse("options.lazy", lazy, "true or false");
     const job = { problem: snapshot("problem", problem), options: snapshot("options", options) };
     warnOfUnusedSettings(core, job.problem);
@@ -99,19 +119,27 @@ export function compileSync(compiler: Compiler, problem: Problem, options: Compi
   }
 }
 
-function jobsOf(compiler: Compiler, given: CompileJobs, all: CompileOptions): Job[] {
-  if ("op" in given && typeof given.op === "string") {
-    refuse("problems", given, "an array or a record of problems, not one problem");
-  }
-  if (Symbol.iterator in given && !Array.isArray(given))
+/** Anything else would be read as a record that is empty, or of the wrong things. */
+function checkCollection(given: CompileJobs): void {
+  const { op, problem } = given as { op?: unknown; problem?: { op?: unknown } };
+  const isOne = typeof op === "string" || (problem?.op !== undefined && "options" in given);
+  if (isOne) refuse("problems", given, "an array or a record of problems, not one problem");
+  if (!["Array", "Object"].includes(describe(given)))
     refuse("problems", given, "an array or a record");
-  return Object.entries(given).map(([key, item]: [string, CompileJob]) => {
-    checkObject(`problems[${key}]`, item);
-    if ("problem" in item) checkFields(`problems[${key}]`, item, ["problem", "options"]);
-    const { problem, options } = "problem" in item ? item : { problem: item, options: {} };
-    const label = [all.label, options?.label || key].filter(Boolean).join("/");
-    return jobOf(compiler, problem, { ...all, ...options, label });
-  });
+}
+
+function jobsOf(compiler: Compiler, given: CompileJobs, all: CompileOptions): Job[] {
+  checkCollection(given);
+  if (typeof (all.label ?? "") !== "string") refuse("options.label", all.label, "a string");
+  return Object.entries(Array.isArray(given) ? [...given] : given).map(
+    ([key, item]: [string, CompileJob]) => {
+      checkObject(`problems[${key}]`, item);
+      if ("problem" in item) checkFields(`problems[${key}]`, item, ["problem", "options"]);
+      const { problem, options } = "problem" in item ? item : { problem: item, options: {} };
+      const label = [all.label, options?.label || key].filter(Boolean).join("/");
+      return jobOf(compiler, problem, { ...all, ...options, label });
+    },
+  );
 }
 
 export async function compileAll(
@@ -147,12 +175,12 @@ export async function compileAll(
   const aborted = new Promise<void>((resolve) => {
     wake = () => resolve();
   });
-  signal?.addEventListener("abort", wake);
+  signal?.addEventListener?.("abort", wake);
   try {
     await Promise.race([aborted, Promise.all(Array.from({ length: PROBLEMS_AT_ONCE }, work))]);
   } finally {
     hasEnded = true;
-    signal?.removeEventListener("abort", wake);
+    signal?.removeEventListener?.("abort", wake);
   }
   if (signal?.aborted) {
     const message = `${all.label || "compileAll"} was cancelled after ${done} of ${jobs.length} problems`;

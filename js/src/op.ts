@@ -53,7 +53,10 @@ export class Op {
     return new BoundOp(this.#bind(operands, false));
   }
 
-  /** As `bind`, and makes the bind groups of every size that these buffers can hold. */
+  /**
+   * As `bind`, and makes the bind groups of every size that these buffers can hold. A scratch must
+   * have `scratchBytes()` of no arguments.
+   */
   bindResizable(operands: BoundOperands<Operand>): ResizableOp {
     return new ResizableOp(this.#bind(operands, true));
   }

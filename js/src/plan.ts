@@ -55,7 +55,7 @@ export interface Options {
   /** Whether to use the table that comes with wgemm, where your own has no entry. Defaults to true. */
   shippedTuning?: boolean;
   /**
-   * The sizes that matter, each as `explain` takes them. Kernels are chosen for these alone, which
+   * The sizes that matter, as the operands' shapes and strides. Kernels are chosen for these alone, which
    * takes fewer shaders. Every other size still runs, on the best of those kernels.
    */
   typicalSizes?: readonly Operands<Sizes>[];

@@ -21,7 +21,7 @@ import {
   type Problem,
   slots,
 } from "./problem.js";
-import { StageCache } from "./stage_cache.js";
+import { type BoundStage, StageCache } from "./stage_cache.js";
 import { emptyTuning, type TuningTable } from "./tuning.js";
 import { warn } from "./warning.js";
 
@@ -98,8 +98,7 @@ function readDispatches(reply: NumberReader): Dispatch[] {
   }));
 }
 
-function readStage(core: Core): Stage {
-  const reply = core.numbers();
+function readStage(core: Core, reply = core.numbers()): Stage {
   return {
     kernel: core.text(),
     dispatches: readDispatches(reply),
@@ -160,14 +159,15 @@ export class Planner {
    *
    * @internal
    */
-  runCached(operands: BoundOperands<Placement>, resizable: boolean): Stage {
+  runCached(operands: BoundOperands<Placement>, resizable: boolean): BoundStage {
     const numbers = flatten(operands);
     numbers.push(this.#serial, resizable ? 1 : 0);
     return stages.findOrMake(numbers, () => {
       const core = this.#core;
       core.sendNumbers(numbers.slice(0, -2));
       core.check(core.exports.plannerRun(this.#address, resizable));
-      return readStage(core);
+      const reply = core.numbers();
+      return Object.assign(readStage(core, reply), { isLong: reply.number() !== 0 });
     });
   }
 

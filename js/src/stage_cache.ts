@@ -2,6 +2,11 @@
 // the planner takes several times as long as all the rest of a bind.
 import type { Stage } from "./plan.js";
 
+export interface BoundStage extends Stage {
+  /** Its dispatches together are over `maxDispatchFlops`. */
+  isLong: boolean;
+}
+
 const MOST_STAGES = 4096;
 /** Longer stages take much memory, and their planning is nothing beside their work. */
 const MOST_DISPATCHES = 8;
@@ -14,10 +19,10 @@ function hashOf(request: readonly number[]): number {
 }
 
 export class StageCache {
-  readonly #entries = new Map<number, { request: readonly number[]; stage: Stage }>();
+  readonly #entries = new Map<number, { request: readonly number[]; stage: BoundStage }>();
 
   /** `request` is all that decides the stage, which nobody may change. */
-  findOrMake(request: readonly number[], make: () => Stage): Stage {
+  findOrMake(request: readonly number[], make: () => BoundStage): BoundStage {
     const hash = hashOf(request);
     const known = this.#entries.get(hash);
     if (

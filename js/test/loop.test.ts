@@ -92,6 +92,11 @@ describe("resize", () => {
     const refused = (message: RegExp) => wgemmError("invalid-argument", message);
     expect(() => bound.resize(ofK(MOST_K + 1))).toThrow(refused(/^dot: a.shape is .*upTo/));
     expect(() => bound.resize(ofK(9))).toThrow(refused(/a.buffer has 32 bytes/));
+    const moved = { ...ofK(1), b: { buffer: ones, offset: 256, shape: [1] } };
+    expect(() => bound.resize(moved)).toThrow(refused(/b.offset is 256; .* only sizes/));
+    expect(() => bound.resize(countingOn(out, 1) as never)).toThrow(
+      refused(/a.buffer is .* only sizes/),
+    );
     expect(() => bound.resize({})).toThrow(refused(/a.shape is missing/));
     submit(bound);
     expect(await read(out)).toEqual([5]);
@@ -135,7 +140,9 @@ describe("the pool of parameters", () => {
     globalThis.gc?.();
     await new Promise((resolve) => setTimeout(resolve, 20));
     // Dawn frees a bind group only after later work, and lavapipe crashes at 65,000 of them.
-    await read(filled(1));
+    device.queue.writeBuffer(ones, 0, Float32Array.of(1));
+    device.queue.submit([]);
+    await device.queue.onSubmittedWorkDone();
   };
 
   test.each(["destroyed", "collected"])("takes back those of what is %s", async (fate) => {
@@ -189,16 +196,42 @@ describe("scratch", () => {
     expect(await Promise.all(outs.map(read))).toEqual([[10], [20]]);
   });
 
-  test("of a long product is its own", async () => {
-    const op = await context.compile(counting, { ...split, maxDispatchFlops: 1 });
-    const outs = [filled(1, 0), filled(1, 0)];
-    const bound = outs.map((out, i) => op.bind(countingOn(out, 10 * (i + 1))));
-    expect(bound[0].dispatchCount).toBeGreaterThan(2);
-    for (let dispatch = 0; dispatch < bound[0].dispatchCount; dispatch++) {
-      for (const each of bound) submitPass(device, (pass) => each.encode(pass, dispatch));
-    }
-    expect(await Promise.all(outs.map(read))).toEqual([[10], [20]]);
+  test("is shared by a product that copies both of its inputs", async () => {
+    const odd = { dtype: "f16", shape: [31, 31] } as const;
+    const op = await context.compile(
+      { op: "matmul", a: odd, b: odd },
+      { kernel: "subgroup_matrix:realign=1" },
+    );
+    const operands = { a: ones, b: ones, out: filled(1000) };
+    expect(op.bind(operands).dispatchCount).toBe(3);
+    const [buffers] = await made(() => op.bind(operands));
+    expect(buffers).toBe(0);
   });
+
+  test("for resizing must serve every size", async () => {
+    const op = await context.compile(counting, split);
+    const operands = {
+      ...countingOn(filled(1), 1),
+      scratch: allocate(device, op.scratchBytes() - 4),
+    };
+    expect(() => op.bindResizable(operands)).toThrow(
+      wgemmError("invalid-argument", /for resizing/),
+    );
+  });
+
+  test.each(["bind", "bindResizable"] as const)(
+    "of a long product is safe with %s",
+    async (bind) => {
+      const op = await context.compile(counting, { ...split, maxDispatchFlops: 1 });
+      const outs = [filled(1, 0), filled(1, 0)];
+      const bound = outs.map((out, i) => op[bind](countingOn(out, 10 * (i + 1))));
+      expect(bound[0].dispatchCount).toBeGreaterThan(2);
+      for (let dispatch = 0; dispatch < bound[0].dispatchCount; dispatch++) {
+        for (const each of bound) submitPass(device, (pass) => each.encode(pass, dispatch));
+      }
+      expect(await Promise.all(outs.map(read))).toEqual([[10], [20]]);
+    },
+  );
 });
 
 test("operands may be WebGPU's own bindings into an arena", async () => {

@@ -120,6 +120,9 @@ describe("compileAll", () => {
     await expect(context.compileAll(small(1) as never)).rejects.toEqual(
       wgemmError("invalid-argument", /not one problem/),
     );
+    await expect(context.compileAll(Promise.resolve([]) as never)).rejects.toEqual(
+      wgemmError("invalid-argument", /problems is Promise/),
+    );
     expect(await context.compileAll([])).toEqual([]);
   });
 
@@ -149,7 +152,7 @@ test("sixty shapes of one call share a dozen pipelines, and one that recurs gets
     expect(await verify({ op: "matmul" }, { a, b, bias, out })).toMatchObject({ inexact: 0 });
     return out.kernel;
   };
-  for (let n = 1; n <= 60; n++) await multiply(n);
+  for (let n = 60; n >= 1; n--) await multiply(n);
   const shared = context.pipelineCount;
   expect(shared).toBeLessThanOrEqual(12);
 

@@ -139,11 +139,14 @@ std::optional<Problem> withVaryingShape(Problem problem) {
   letRowLengthVary(b[b.size() - 2]);
 
   Epilogue& epilogue = matmul->epilogue;
-  const auto followN = [](Dim& dim) {
-    if (dim != Dim(1)) letRowLengthVary(dim);
-  };
-  if (epilogue.bias) std::ranges::for_each(epilogue.bias->shape, followN);
-  if (epilogue.addend && !epilogue.addend->shape.empty()) followN(epilogue.addend->shape.back());
+  if (epilogue.bias) {
+    // A bias does not broadcast, so its axis follows N even where that is 1.
+    std::vector<Dim>& bias = epilogue.bias->shape;
+    letRowLengthVary(
+        *std::ranges::max_element(bias, {}, [](const Dim& dim) { return dim != Dim(1); }));
+  }
+  if (epilogue.addend && !epilogue.addend->shape.empty() && epilogue.addend->shape.back() != Dim(1))
+    letRowLengthVary(epilogue.addend->shape.back());
   return problem;
 }
 

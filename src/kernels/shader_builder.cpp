@@ -28,6 +28,12 @@ std::string constantName(Operand operand, std::string_view suffix) {
   return upperCase(operand.name).append(suffix);
 }
 
+/// Returns the name that kernels/parameters.h gives to a loop's extent.
+std::string extentName(const LoopNest& nest, std::size_t axis) {
+  if (axis < nest.mAxis()) return fmt::format("batch_sizes_{}", axis);
+  return fmt::format("size_{}", "mnk"[axis - nest.mAxis()]);
+}
+
 /// Returns bytes. naga, the compiler of wgpu-native and Firefox, refuses a type of over 1 GiB.
 std::int64_t largestType(const DeviceCaps& caps) {
   return caps.implementation == "dawn" ? kSaturated : std::int64_t{1} << 30;
@@ -56,13 +62,13 @@ void ShaderBuilder::addParameters() {
     constant("LENGTH_MULTIPLE", nest_->lengthMultiple);
     include("common/length");
   }
+  const std::string limitedName = limited ? extentName(*nest_, *limited) : "";
   std::string members;
   const auto expression = [&](const std::string& name, const Size& size) {
     // Indices wrap round in 32 bits, and a stride this large is never stepped along in one binding.
     if (size.fixed()) return fmt::format("{}u", static_cast<std::uint32_t>(size.value));
     members += fmt::format("  {}: u32,\n", name);
-    if (limited && &size == &nest_->extents[*limited])
-      return fmt::format("within_length(parameters.{})", name);
+    if (name == limitedName) return fmt::format("within_length(parameters.{})", name);
     if (limited == nest_->kAxis() && name == "slice_k")
       return fmt::format("even_slice({}u)", nest_->sliceK.value_or(1).factor);
     return "parameters." + name;

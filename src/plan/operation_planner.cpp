@@ -55,7 +55,9 @@ Wishes OperationPlanner::wishesOf(const Options& options, std::vector<ProblemSha
   if (!options.typicalSizes.empty()) samples.clear();
   for (const Operands<Placement>& sizes : options.typicalSizes) {
     Result<Lowered> lowered = attempt([&] { return operation_->lower(sizesOnly(sizes)); });
-    if (!lowered) failInvalid("typicalSizes[{}]: {}", samples.size(), lowered.error().what());
+    if (!lowered)
+      failInvalid("typicalSizes[{}] is no size of the problem: {}", samples.size(),
+                  lowered.error().what());
     samples.push_back(shapeOf(operation_->map(std::move(lowered.value().nest)).canonical()));
   }
   constexpr auto kMost = static_cast<std::int64_t>(Planner::kMaxShaders);
@@ -103,6 +105,13 @@ Stage OperationPlanner::run(const Operands<Placement>& operands, Reach reach) co
 
 std::vector<Dispatch> OperationPlanner::dispatchesAtAnySize(
     const Operands<Placement>& operands) const {
+  const BufferRoom room = roomOf(operands, Reach::buffer);
+  if (const std::int64_t bytes = scratchForResizing(); room.scratch.bytes < bytes) {
+    failInvalid(
+        "scratch has {} bytes; expected at least {} for resizing, as scratchBytes gives without "
+        "sizes",
+        room.scratch.bytes, bytes);
+  }
   Lowered lowered = lowerAtSmallest(*operation_, operands);
   const auto canHoldIt = attempt([&] {
     checkPlacements(lowered, operands, packing());
@@ -110,12 +119,11 @@ std::vector<Dispatch> OperationPlanner::dispatchesAtAnySize(
   });
   if (!canHoldIt || !canHoldIt.value()) return {};
   const MappedNests smallest = operation_->map(std::move(lowered.nest));
-  const BufferRoom room = roomOf(operands, Reach::buffer);
   std::vector<Dispatch> dispatches;
   for (const Schedule& schedule : schedules_) {
     StageBuilder builder(target_, room.bytes, room.reach);
     const int slices = schedule.algorithm().slices.value_or(1);
-    // A schedule that the scratch cannot hold even at this size is never taken.
+    // What cannot be bound even at this size is never taken.
     const Result<bool> fits = attempt([&] {
       if (!schedule.addDispatches(smallest, slices, room.scratch, target_, builder)) return false;
       checkScratch(operands, builder.stage.scratchBytes);

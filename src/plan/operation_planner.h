@@ -25,6 +25,7 @@ class OperationPlanner {
   [[nodiscard]] Stage run(const Operands<Placement>& operands, Reach reach = Reach::operand) const;
   /// Returns dispatches with the shaders and bindings that `run` gives with `Reach::buffer` at
   /// other sizes. Only where a varying size is cut at the binding limit can it give further ones.
+  /// Throws if the scratch is too small for some size.
   [[nodiscard]] std::vector<Dispatch> dispatchesAtAnySize(
       const Operands<Placement>& operands) const;
   [[nodiscard]] std::int64_t scratchBytes(const Operands<Placement>& sizes = {}) const;

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "kernels/parameters.h"
-#include "problem/footprint.h"
 #include "support/fail.h"
 
 namespace wgemm {
@@ -15,17 +14,6 @@ constexpr std::int64_t kMaxDispatches = 1 << 16;
 /// WebGPU binds no empty range, so an empty input is bound to this. Every read of it is masked.
 constexpr Binding kPlaceholder{Slot::parameters, 0, 16};
 
-/// Returns the output's bytes and those of the inputs that share its binding.
-ByteRange sharedFootprint(const LoopNest& nest) {
-  ByteRange all = footprint(nest, kOut);
-  for (const Operand operand : nest.operands()) {
-    if (!nest.sharesOutputBinding(operand)) continue;
-    const ByteRange range = footprint(nest, operand);
-    if (!range.empty()) all = {std::min(all.begin, range.begin), std::max(all.end, range.end)};
-  }
-  return all;
-}
-
 /// Returns where an input that is empty begins at other sizes, if its buffer can be bound there.
 ByteRange firstWordsOf(const View& view, std::int64_t bufferEnd) {
   const std::int64_t begin = roundDown(view.offset.value * view.bits() / 8, 4);
@@ -35,6 +23,22 @@ ByteRange firstWordsOf(const View& view, std::int64_t bufferEnd) {
 
 }  // namespace
 
+ByteRange StageBuilder::rangeOf(const LoopNest& nest, Operand operand) const {
+  const ByteRange range = footprint(nest, operand);
+  if (!range.empty() || reach == Reach::operand) return range;
+  return firstWordsOf(nest[operand], roundDown(bufferBytes_[nest[operand].buffer], 4));
+}
+
+ByteRange StageBuilder::sharedRange(const LoopNest& nest) const {
+  ByteRange all = footprint(nest, kOut);
+  for (const Operand operand : nest.operands()) {
+    if (!nest.sharesOutputBinding(operand)) continue;
+    const ByteRange range = rangeOf(nest, operand);
+    if (!range.empty()) all = {std::min(all.begin, range.begin), std::max(all.end, range.end)};
+  }
+  return all;
+}
+
 bool StageBuilder::add(LoopNest& nest, const Geometry& geometry, std::size_t shader) {
   std::vector<Binding> bindings;
   bindings.reserve(nest.operands().size() + 1);
@@ -42,10 +46,9 @@ bool StageBuilder::add(LoopNest& nest, const Geometry& geometry, std::size_t sha
   std::array<std::int64_t, kMaxOperands> starts{};
   for (const Operand operand : nest.operands()) {
     if (nest.sharesOutputBinding(operand)) continue;
-    ByteRange range = operand == kOut ? sharedFootprint(nest) : footprint(nest, operand);
+    const ByteRange range = operand == kOut ? sharedRange(nest) : rangeOf(nest, operand);
     const Slot buffer = nest[operand].buffer;
     const std::int64_t bufferEnd = roundDown(bufferBytes_[buffer], 4);
-    if (range.empty() && reach == Reach::buffer) range = firstWordsOf(nest[operand], bufferEnd);
     if (range.empty()) {
       bindings.push_back(kPlaceholder);
       continue;
@@ -71,6 +74,7 @@ bool StageBuilder::add(LoopNest& nest, const Geometry& geometry, std::size_t sha
 
   ProblemShape extents = shapeOf(nest);
   const std::int64_t flops = flopsOf(geometry, extents);
+  flops_ = saturatingSum(flops_, flops);
   extents.batch *= nest.slices.value;
   const std::int64_t workgroups = workgroupCount(geometry, extents);
   const std::int64_t dispatches =
@@ -99,6 +103,7 @@ Stage StageBuilder::finish(std::string kernel, const StoredTensor& out) {
   stage.outDType = out.dtype;
   stage.outShape = valuesOf(out.shape);
   stage.outBytes = roundUp(out.bytes(), 4);
+  stage.isLong = flops_ > dispatchFlops_;
   return std::move(stage);
 }
 

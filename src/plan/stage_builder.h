@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/kernel.h"
+#include "problem/footprint.h"
 #include "problem/resolver.h"
 
 namespace wgemm {
@@ -34,10 +35,14 @@ class StageBuilder {
   const Reach reach;
 
  private:
+  [[nodiscard]] ByteRange rangeOf(const LoopNest& nest, Operand operand) const;
+  /// Returns the output's bytes and those of the inputs that share its binding.
+  [[nodiscard]] ByteRange sharedRange(const LoopNest& nest) const;
   Binding addParameters(const LoopNest& nest, std::int64_t firstWorkgroup);
 
   const Limits* limits_;
   std::int64_t dispatchFlops_;
+  std::int64_t flops_ = 0;
   Operands<std::int64_t> bufferBytes_;
 };
 

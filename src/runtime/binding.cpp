@@ -3,15 +3,10 @@
 #include <algorithm>
 
 #include "api/internals.h"
+#include "support/names.h"
 
 namespace wgemm::gpu {
 namespace {
-
-/// Whether a pass has been cut into several dispatches, which callers may submit one by one.
-bool isLong(const Stage& stage) {
-  return std::ranges::adjacent_find(stage.dispatches, {}, &Dispatch::shader) !=
-         stage.dispatches.end();
-}
 
 bool writesOutput(const Dispatch& dispatch) { return dispatch.bindings.back().slot == Slot::out; }
 
@@ -58,18 +53,17 @@ BoundOperands::BoundOperands(std::shared_ptr<Pools> pools, std::shared_ptr<const
   if (sizes == Sizes::resizable) {
     const std::int64_t bytes = lacksScratch ? planner.scratchForResizing() : 0;
     if (bytes > 0) useScratch(pools_->scratch(bytes), true);
-    Stage stage = planner.run(placements_, Reach::buffer);
     for (Dispatch& dispatch : planner.dispatchesAtAnySize(placements_)) {
       prepared_.push_back({std::move(dispatch), {}});
     }
-    setStage(std::move(stage));
+    setStage(planner.run(placements_, Reach::buffer));
     return;
   }
 
   Stage stage = planner.run(placements_);
   if (lacksScratch && stage.scratchBytes > 0) {
-    // Other work may come between the dispatches of a long stage, so its scratch is its own.
-    const bool shares = !isLong(stage);
+    // The dispatches of a long stage cannot go in together, so its scratch is its own.
+    const bool shares = !stage.isLong;
     useScratch(shares ? pools_->scratch(stage.scratchBytes)
                       : pools_->gpu.createBuffer(stage.scratchBytes, WGPUBufferUsage_Storage),
                shares);
@@ -84,7 +78,13 @@ void BoundOperands::useScratch(Buffer scratch, bool isShared) {
 }
 
 void BoundOperands::resize(const Operands<Placement>& sizes) {
+  if (!sizes.length.shape.empty())
+    failInvalid("length.shape is given to resize; expected the length in its buffer");
   for (const Slot slot : kTensorSlots) {
+    if (sizes[slot].offset != 0 && sizes[slot].offset != placements_[slot].offset) {
+      failInvalid("{}.offset is {} at resize; expected only sizes to change, or a new bind",
+                  nameOf(slot), sizes[slot].offset);
+    }
     placements_[slot].shape = sizes[slot].shape;
     placements_[slot].strides = sizes[slot].strides;
   }
@@ -109,7 +109,6 @@ void BoundOperands::setStage(Stage stage) {
   });
 
   if (isOnNewPage) prepared_ = std::move(renewed);
-  joinsDispatches_ = sharesScratch_ && !isLong(stage);
   stage_ = std::move(stage);
   parameters_ = std::move(parameters);
   dispatches_ = std::move(dispatches);
@@ -138,9 +137,9 @@ void BoundOperands::encode(WGPUComputePassEncoder pass) const {
 
 void BoundOperands::encode(WGPUComputePassEncoder pass, std::size_t index) const {
   beginEncoding();
-  // Another operation could otherwise overwrite the shared scratch in between.
+  // Dispatches that hand on a temporary go in together, or another operation could overwrite it.
   const auto joinsPrevious = [&](std::size_t i) {
-    return joinsDispatches_ && i > 0 && i < dispatches_.size() &&
+    return sharesScratch_ && i > 0 && i < dispatches_.size() &&
            !writesOutput(stage_.dispatches[i - 1]);
   };
   if (index >= dispatches_.size() || joinsPrevious(index)) return;

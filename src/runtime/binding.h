@@ -55,7 +55,6 @@ class BoundOperands {
   Stage stage_;
   std::unique_ptr<ParameterLease> parameters_;
   std::vector<BoundDispatch> dispatches_;
-  bool joinsDispatches_ = false;  ///< Those that hand sums on through the scratch go in together.
 };
 
 }  // namespace wgemm::gpu

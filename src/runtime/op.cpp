@@ -37,26 +37,25 @@ void Op::State::destroy() {
   background_.reset();
 }
 
-Result<BoundOp> Op::tryBind(const Operands<BufferView>& operands) const {
+template <class Bound>
+Result<Bound> Op::tryBindAs(const Operands<BufferView>& operands) const {
+  using Sizes = gpu::BoundOperands::Sizes;
   return attemptAs(label(), [&] {
-    BoundOp op;
-    op.state_ = std::make_shared<BoundOp::State>();
     State& state = stateOf(state_, "Op");
+    Bound op;
+    op.state_ = std::make_shared<BoundOp::State>();
     op.state_->bound.emplace(state.pools, state.compiled(), state.label, operands,
-                             gpu::BoundOperands::Sizes::fixed);
+                             std::is_same_v<Bound, ResizableOp> ? Sizes::resizable : Sizes::fixed);
     return op;
   });
 }
 
+Result<BoundOp> Op::tryBind(const Operands<BufferView>& operands) const {
+  return tryBindAs<BoundOp>(operands);
+}
+
 Result<ResizableOp> Op::tryBindResizable(const Operands<BufferView>& operands) const {
-  return attemptAs(label(), [&] {
-    ResizableOp op;
-    op.state_ = std::make_shared<BoundOp::State>();
-    State& state = stateOf(state_, "Op");
-    op.state_->bound.emplace(state.pools, state.compiled(), state.label, operands,
-                             gpu::BoundOperands::Sizes::resizable);
-    return op;
-  });
+  return tryBindAs<ResizableOp>(operands);
 }
 
 Result<PackedWeights> Op::tryPack(WGPUComputePassEncoder pass, const BufferView& b) const {

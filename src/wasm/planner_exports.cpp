@@ -53,6 +53,7 @@ void writeStage(const Stage& stage) {
   out.add(stage.outDType);
   out.addList(stage.outShape);
   out.add(stage.outBytes);
+  out.add(stage.isLong);
 }
 
 }  // namespace

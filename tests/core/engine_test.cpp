@@ -34,7 +34,8 @@ TEST(TypicalSizes, TakeFewerShadersAndLoseNothingThere) {
 TEST(TypicalSizes, MustBeSizesOfTheProblem) {
   const Options options{.typicalSizes = {rowsOf(1, 8), rowsOf(9, 8)}};
   EXPECT_TRUE(failsWith(Planner::tryCreate(matmul(upTo(8), 8, 8), {}, options),
-                        ErrorCode::invalidArgument, "typicalSizes[1]: a.shape is [9, 8]"));
+                        ErrorCode::invalidArgument,
+                        "typicalSizes[1] is no size of the problem: a.shape is [9, 8]"));
 }
 
 TEST(MaxShaders, IsKeptWhereAnyKernelFitsIt) {

@@ -43,6 +43,8 @@ constexpr std::size_t kUnlisted<Placement> = 6;  // JSON has only the shape and 
 template <class T>
 constexpr std::size_t kUnlisted<Operands<T>> = 2;  // `parameters` and `length` have no sizes.
 template <>
+constexpr std::size_t kUnlisted<Stage> = 1;  // Version 1 of a plan has no `isLong`.
+template <>
 constexpr std::size_t kUnlisted<Options> = 2;  // The planner reads neither `lazy` nor `label`.
 
 /// Checks `T`, and every struct that it holds.

@@ -52,6 +52,8 @@ TEST_F(Loop, ARefusedSizeChangesNothing) {
   const ResizableOp bound = compile("naive:split=2").bindResizable(operands(5, out));
   EXPECT_TRUE(
       failsWith(bound.tryResize(sizes(kMostK + 1)), ErrorCode::invalidArgument, "dot: a.shape is"));
+  EXPECT_TRUE(failsWith(bound.tryResize({.a = {.offset = 256}}), ErrorCode::invalidArgument,
+                        "a.offset is 256 at resize"));
   gpu.submit(bound);
   EXPECT_EQ(valueOf(out), 5);
 }
