@@ -195,14 +195,16 @@ Json growthOf(const Context& context) {
   };
   const ResizableOp bound = op.bindResizable(operandsAt(0));
   Json growth;
-  growth["100,000 encodes"] = growthOver(gpu, 100'000, [&](auto) { return bound; });
+  growth["100,000 encodes"] =
+      growthOver(gpu, 100'000, [&](auto) -> const BoundOp& { return bound; });
   growth["100,000 binds, all different"] =
       growthOver(gpu, 100'000, [&](std::int64_t step) { return op.bind(operandsAt(step)); });
-  growth["100,000 resizes, all different"] = growthOver(gpu, 100'000, [&](std::int64_t step) {
-    const Placement sizes{.shape = {1}, .strides = {1 + step}};
-    bound.resize({.a = sizes, .b = sizes});
-    return bound;
-  });
+  growth["100,000 resizes, all different"] =
+      growthOver(gpu, 100'000, [&](std::int64_t step) -> const BoundOp& {
+        const Placement sizes{.shape = {1}, .strides = {1 + step}};
+        bound.resize({.a = sizes, .b = sizes});
+        return bound;
+      });
   growth["500 problems, each with its own shader"] = growthOver(gpu, 500, [&](std::int64_t step) {
     const Matmul problem{.a = {.shape = {2}, .strides = {1 + step % 100}},
                          .b = {.shape = {2}, .strides = {1 + step / 100}}};

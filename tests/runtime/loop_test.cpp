@@ -61,7 +61,7 @@ TEST_F(Loop, ARefusedSizeChangesNothing) {
 TEST_F(Loop, APageIsWrittenAgainOnlyIfNothingCanReadIt) {
   enum class Fate : std::uint8_t { givenBack, held, droppedAfterEncoding };
   for (const Fate fate : {Fate::givenBack, Fate::held, Fate::droppedAfterEncoding}) {
-    gpu::ParameterPool pool(4 * 256);
+    gpu::ParameterPool pool(1024);  // Four stages to a page.
     const auto place = [&](std::uint32_t word) { return pool.place(gpu, std::span(&word, 1)); };
     auto first = place(0);
     const auto page = first->page;
