@@ -16,26 +16,15 @@ function roundToOdd(value: number): number {
   return towardZero | Number(nearest !== value);
 }
 
-function narrowToF16(bits: number): number {
+/** For the f32 values that give no normal f16. */
+function narrowRareToF16(bits: number): number {
   const sign = (bits >>> 16) & 0x8000;
   const magnitude = bits & 0x7fffffff;
-  // From 2^16 up there are only infinity and NaN.
-  if (magnitude >= 0x47800000) return magnitude > 0x7f800000 ? 0x7e00 : sign | 0x7c00;
-  // From 2^-14 up: lower the exponent's bias by 112, and round off 13 bits. A carry out of the
-  // fraction raises the exponent, at the top to infinity's.
-  if (magnitude >= 0x38800000) {
-    return sign | ((magnitude - (112 << 23) + 0xfff + ((magnitude >> 13) & 1)) >> 13);
-  }
+  if (magnitude > 0x7f800000) return 0x7e00;
+  if (magnitude >= 0x47800000) return sign | 0x7c00;
   singleBits[0] = magnitude;
   // Doubles from 2^52 up have no fraction, so this sum rounds to a whole number, ties to even.
   return sign | ((single[0] as number) * 2 ** 24 + 2 ** 52 - 2 ** 52);
-}
-
-function narrowToBf16(bits: number): number {
-  const upper = bits >>> 16;
-  // Rounding would turn some NaNs into infinities or zeros.
-  if ((bits & 0x7fffffff) > 0x7f800000) return upper | 0x40;
-  return ((bits + 0x7fff + (upper & 1)) | 0) >>> 16;
 }
 
 function decodeF16(bits: number): number {
@@ -58,25 +47,45 @@ function inBlocks<
   return to;
 }
 
-function narrowAllToF16(from: Int32Array, to: Uint16Array): void {
-  for (let i = 0; i < from.length; i++) to[i] = narrowToF16(from[i] as number);
+function narrowToF16(from: Int32Array, to: Uint16Array): void {
+  for (let i = 0, count = from.length; i < count; i++) {
+    const bits = from[i] as number;
+    // This counts from 2^-14, and f16's normal values end 30 exponents on.
+    const above = (bits & 0x7fffffff) - 0x38800000;
+    // A carry out of the 13 bits that are rounded off raises the exponent, at the top to infinity's.
+    const rounded = (above + 0x800fff + ((above >> 13) & 1)) >> 13;
+    to[i] = above >>> 0 < 30 << 23 ? ((bits >> 16) & 0x8000) | rounded : narrowRareToF16(bits);
+  }
 }
 
-function narrowAllToBf16(from: Int32Array, to: Uint16Array): void {
-  for (let i = 0; i < from.length; i++) to[i] = narrowToBf16(from[i] as number);
+function narrowToBf16(from: Int32Array, to: Uint16Array): void {
+  for (let i = 0, count = from.length; i < count; i++) {
+    const bits = from[i] as number;
+    const upper = bits >> 16;
+    // Rounding would turn some NaNs into infinities or zeros.
+    to[i] = (bits & 0x7fffffff) > 0x7f800000 ? upper | 0x40 : (bits + 0x7fff + (upper & 1)) >> 16;
+  }
+}
+
+const singleNarrowed = new Uint16Array(1);
+
+function narrowOne(value: number, narrow: typeof narrowToF16): number {
+  singleBits[0] = roundToOdd(value);
+  narrow(singleBits, singleNarrowed);
+  return singleNarrowed[0] as number;
 }
 
 /** Every f16, by its bits. It is made at the first use. */
 let f16Values: Float32Array | undefined;
 
-function widenAllF16(from: Uint16Array, to: Float32Array): void {
+function widenF16(from: Uint16Array, to: Float32Array): void {
   f16Values ??= new Float32Array(1 << 16).map((_, bits) => decodeF16(bits));
   const table = f16Values;
-  for (let i = 0; i < from.length; i++) to[i] = table[from[i] as number] as number;
+  for (let i = 0, count = from.length; i < count; i++) to[i] = table[from[i] as number] as number;
 }
 
-function widenAllBf16(from: Uint16Array, to: Int32Array): void {
-  for (let i = 0; i < from.length; i++) to[i] = (from[i] as number) << 16;
+function widenBf16(from: Uint16Array, to: Int32Array): void {
+  for (let i = 0, count = from.length; i < count; i++) to[i] = (from[i] as number) << 16;
 }
 
 function checkList(field: string, values: ArrayLike<unknown>): void {
@@ -124,9 +133,9 @@ function checkedArrayOfBits(bits: Uint16Array): Uint16Array {
 export function toF16(value: number): number;
 export function toF16(values: ArrayLike<number>): Uint16Array<ArrayBuffer>;
 export function toF16(values: number | ArrayLike<number>): number | Uint16Array {
-  if (typeof values === "number") return narrowToF16(roundToOdd(values));
+  if (typeof values === "number") return narrowOne(values, narrowToF16);
   const wide = f32BitsOf(values);
-  return inBlocks(wide, new Uint16Array(wide.length), narrowAllToF16);
+  return inBlocks(wide, new Uint16Array(wide.length), narrowToF16);
 }
 
 /** The value that f16 bits stand for. */
@@ -137,16 +146,16 @@ export function fromF16(bits: number | Uint16Array): number | Float32Array {
   // A result is a Float16Array wherever its input was one, and then holds values, not bits.
   if (describe(bits) === "Float16Array") return new Float32Array(bits);
   const narrow = checkedArrayOfBits(bits);
-  return inBlocks(narrow, new Float32Array(narrow.length), widenAllF16);
+  return inBlocks(narrow, new Float32Array(narrow.length), widenF16);
 }
 
 /** The bits of the nearest bfloat16, with ties to even. It has f32's range and 8 bits of precision. */
 export function toBf16(value: number): number;
 export function toBf16(values: ArrayLike<number>): Uint16Array<ArrayBuffer>;
 export function toBf16(values: number | ArrayLike<number>): number | Uint16Array {
-  if (typeof values === "number") return narrowToBf16(roundToOdd(values));
+  if (typeof values === "number") return narrowOne(values, narrowToBf16);
   const wide = f32BitsOf(values);
-  return inBlocks(wide, new Uint16Array(wide.length), narrowAllToBf16);
+  return inBlocks(wide, new Uint16Array(wide.length), narrowToBf16);
 }
 
 /** The value that bfloat16 bits stand for. */
@@ -159,5 +168,5 @@ export function fromBf16(bits: number | Uint16Array): number | Float32Array {
   }
   if (describe(bits) === "Float16Array") refuse("bits", bits, "a Uint16Array");
   const narrow = checkedArrayOfBits(bits);
-  return new Float32Array(inBlocks(narrow, new Int32Array(narrow.length), widenAllBf16).buffer);
+  return new Float32Array(inBlocks(narrow, new Int32Array(narrow.length), widenBf16).buffer);
 }
