@@ -37,12 +37,14 @@ OperationPlanner::OperationPlanner(std::shared_ptr<const Operation> operation,
     const TuningTable* shipped = options.shippedTuning ? &shippedTuning() : nullptr;
     addTuned(tuning, shipped, *operation_, largest, target_, candidates_);
   }
-  const std::vector<ProblemShape> samples = samplesOf(largest.canonical(), candidates_);
-  for (Schedule& schedule :
-       selectSchedules(candidates_, largest, wishesOf(options, samples), target_)) {
+  std::vector<ProblemShape> samples = samplesOf(largest.canonical(), candidates_);
+  const Wishes wishes = wishesOf(options, samples);
+  for (Schedule& schedule : selectSchedules(candidates_, largest, wishes, target_)) {
     if (!schedule.writeShaders(target_, shaders_)) break;
     schedules_.push_back(std::move(schedule));
   }
+  if (!options.typicalSizes.empty())
+    samples.insert(samples.end(), wishes.samples.begin(), wishes.samples.end());
   if (varies) mostScratch_ = scratchForAll(largest, samples);
 }
 
@@ -88,6 +90,8 @@ BufferRoom OperationPlanner::roomOf(const Operands<Placement>& operands, Reach r
     scratch.bytes = std::clamp(given.bufferBytes, scratch.offset, kSaturated) - scratch.offset;
     if (given.size >= 0) scratch.bytes = std::min(scratch.bytes, given.size);
     if (reach == Reach::buffer) room.bytes.scratch = given.bufferBytes;
+  } else if (reach == Reach::buffer) {
+    scratch.bytes = 0;
   }
   room.usefulScratch = mostScratch_.value_or(kSaturated);
   return room;
@@ -99,6 +103,8 @@ Stage OperationPlanner::run(const Operands<Placement>& operands, Reach reach) co
   checkPlacements(lowered, operands, packing());
   Stage stage = bestStage(schedules_, operation_->map(std::move(lowered.nest)), lowered.stored.out,
                           roomOf(operands, reach), target_);
+  if (reach == Reach::buffer)
+    checkPlacement(Slot::scratch, operands.scratch, stage.scratchBytes, 16);
   checkScratch(operands, stage.scratchBytes);
   return stage;
 }
@@ -106,12 +112,14 @@ Stage OperationPlanner::run(const Operands<Placement>& operands, Reach reach) co
 std::vector<Dispatch> OperationPlanner::dispatchesAtAnySize(
     const Operands<Placement>& operands) const {
   const BufferRoom room = roomOf(operands, Reach::buffer);
-  if (const std::int64_t bytes = scratchForResizing(); room.scratch.bytes < bytes) {
+  const std::int64_t bytes = scratchForResizing();
+  if (room.scratch.bytes < bytes) {
     failInvalid(
         "scratch has {} bytes; expected at least {} for resizing, as scratchBytes gives without "
         "sizes",
         room.scratch.bytes, bytes);
   }
+  checkScratch(operands, bytes);
   Lowered lowered = lowerAtSmallest(*operation_, operands);
   const auto canHoldIt = attempt([&] {
     checkPlacements(lowered, operands, packing());
@@ -125,9 +133,8 @@ std::vector<Dispatch> OperationPlanner::dispatchesAtAnySize(
     const int slices = schedule.algorithm().slices.value_or(1);
     // What cannot be bound even at this size is never taken.
     const Result<bool> fits = attempt([&] {
-      if (!schedule.addDispatches(smallest, slices, room.scratch, target_, builder)) return false;
-      checkScratch(operands, builder.stage.scratchBytes);
-      return true;
+      return schedule.addDispatches(smallest, slices, room.scratch, target_, builder) &&
+             builder.stage.scratchBytes <= room.scratch.bytes;
     });
     if (fits && fits.value())
       std::ranges::move(builder.stage.dispatches, std::back_inserter(dispatches));

@@ -130,6 +130,26 @@ TEST(Resizing, FindsItsBindingsPreparedAtEverySize) {
   }
 }
 
+TEST(Resizing, PreparesNothingOnAScratchThatItLacks) {
+  // The bound of K could be cut, so split-K stands by, but these strides never need it.
+  const Matmul problem{.a = {.dtype = DType::f16,
+                             .shape = {3, 3, 67, lengthUpTo(2)},
+                             .strides = {136, 408, 2, 1227}},
+                       .b = {.shape = {3, 1, 17, lengthUpTo(2)}, .strides = {35, 35, 2, 1}},
+                       .transB = true};
+  const Planner planner(problem, {.limits = {.maxStorageBufferBindingSize = 4096}}, {"naive"});
+  ASSERT_EQ(planner.shaders().size(), 3U);
+  ASSERT_EQ(planner.scratchBytes(), 0);
+  const auto prepared = internalsOf(planner).dispatchesAtAnySize({.a = inBuffer(1, 1 << 16),
+                                                                  .b = inBuffer(2, 1 << 16),
+                                                                  .out = inBuffer(3, 1 << 16),
+                                                                  .length = inBuffer(4, 4)});
+  EXPECT_FALSE(prepared.empty());
+  for (const Dispatch& dispatch : prepared) {
+    EXPECT_EQ(std::ranges::count(dispatch.bindings, Slot::scratch, &Binding::slot), 0);
+  }
+}
+
 TEST(Length, IsRefusedWhereItCannotEndALoop) {
   EXPECT_TRUE(isRefused(matmul(lengthUpTo(8), lengthUpTo(8), 4), "only one size"));
   EXPECT_TRUE(isRefused(matmul(lengthUpTo(10, 4), 8, 4), "up to one of its multiples"));
