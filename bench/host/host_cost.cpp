@@ -9,6 +9,7 @@
 #include <nlohmann/json.hpp>
 #include <random>
 
+#include "api/operations.h"
 #include "json/forms.h"
 #include "runtime/compiler.h"
 #include "runtime/parameter_pool.h"
@@ -239,7 +240,7 @@ void run(const char* path) {
               {"conversions", conversionCosts()},
               {"growth", growthOf(context)}};
   for (const auto& [title, problem] : cases.at("problems").items()) {
-    report["problems"][title] = costsOf(context, problemFromJson(problem), caps);
+    report["problems"][title] = costsOf(context, asProduct(problemFromJson(problem)).value(), caps);
   }
   fmt::print("{}\n", report.dump());
 }

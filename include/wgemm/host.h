@@ -30,6 +30,8 @@ struct HostTensor {
       : HostTensor(DType::f16, std::as_bytes(f16Bits), std::move(sizes)) {}
   HostTensor(std::span<const std::uint8_t> codes, Shape sizes)
       : HostTensor(DType::u8, std::as_bytes(codes), std::move(sizes)) {}
+  HostTensor(std::span<const std::int32_t> lengths, Shape sizes)
+      : HostTensor(DType::i32, std::as_bytes(lengths), std::move(sizes)) {}
 
   DType dtype = DType::f32;
   std::span<const std::byte> data;
@@ -87,9 +89,9 @@ struct Verification {
 /// Compares `operands.out` with the problem computed directly in float64. Types, shapes and strides
 /// are taken from the operands, and b is never packed. With `samples` above 0, only that many
 /// outputs are checked: the corners, and the same scattered ones on every call.
-Result<Verification> tryVerify(const Problem& problem, const Operands<HostTensor>& operands,
+Result<Verification> tryVerify(const AnyProblem& problem, const Operands<HostTensor>& operands,
                                std::int64_t samples = 0);
-inline Verification verify(const Problem& problem, const Operands<HostTensor>& operands,
+inline Verification verify(const AnyProblem& problem, const Operands<HostTensor>& operands,
                            std::int64_t samples = 0) {
   return tryVerify(problem, operands, samples).value();
 }

@@ -19,8 +19,8 @@ struct MeasureOptions {
   Operands<Placement> sizes{};
   double seconds = 0.5;         ///< Of timing, after half as long a warm-up.
   std::int64_t samples = 1024;  ///< Outputs to check, or 0 for all.
-  /// Copies of b, which take turns so that they do not sit in the GPU's cache. With 0, constant
-  /// and quantized weights get as many as that needs, and any other b gets one.
+  /// Copies of b, or of k and v, which take turns so that they do not sit in the GPU's cache. With
+  /// 0, constant and quantized weights get as many as that needs, and all else gets one.
   std::int64_t copies = 0;
 };
 

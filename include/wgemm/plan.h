@@ -72,7 +72,7 @@ struct Placement {
   std::int64_t bufferBytes = 0;
   bool storageUsage = true;
   std::int64_t offset = 0;   ///< In bytes.
-  Shape shape{};             ///< Needed for a and b where they vary.
+  Shape shape{};             ///< Needed for a and b, or q and k, where they vary.
   Shape strides{};           ///< Needed where they vary.
   std::int64_t packing = 0;  ///< For packed weights, the `Planner::packing()` that made them.
   std::int64_t size = -1;    ///< The bytes from `offset` on that it may take, or -1 for all.
@@ -134,11 +134,11 @@ class Planner {
   /// However its sizes vary, a problem needs no more shaders than this.
   static constexpr std::size_t kMaxShaders = 12;
 
-  static Result<Planner> tryCreate(const Problem& problem, const DeviceCaps& caps,
+  static Result<Planner> tryCreate(const AnyProblem& problem, const DeviceCaps& caps,
                                    const Options& options = {},
                                    const std::vector<Failure>& failures = {},
                                    const TuningTable& tuning = {});
-  Planner(const Problem& problem, const DeviceCaps& caps, const Options& options = {},
+  Planner(const AnyProblem& problem, const DeviceCaps& caps, const Options& options = {},
           const std::vector<Failure>& failures = {}, const TuningTable& tuning = {})
       : Planner(tryCreate(problem, caps, options, failures, tuning).value()) {}
 

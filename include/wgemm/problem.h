@@ -2,20 +2,22 @@
 #pragma once
 
 #include <array>
+#include <concepts>
 #include <cstdint>
 #include <optional>
 #include <string_view>
+#include <utility>
 #include <variant>
 #include <vector>
 
 namespace wgemm {
 
-/// `u8` is for quantized codes and their packed zero points only.
-enum class DType : std::uint8_t { f32, f16, u8 };
-inline constexpr std::array<std::string_view, 3> kDTypeNames{"f32", "f16", "u8"};
+/// `u8` is for quantized codes, their packed zero points and boolean masks; `i32` is for lengths.
+enum class DType : std::uint8_t { f32, f16, u8, i32 };
+inline constexpr std::array<std::string_view, 4> kDTypeNames{"f32", "f16", "u8", "i32"};
 
 constexpr std::int64_t bytesOf(DType dtype) {
-  return std::array{4, 2, 1}[static_cast<std::size_t>(dtype)];
+  return std::array{4, 2, 1, 4}[static_cast<std::size_t>(dtype)];
 }
 
 using Shape = std::vector<std::int64_t>;
@@ -66,7 +68,7 @@ struct Tensor {
 
 /// How the result lies in its buffer. Its shape follows from the inputs.
 struct Output {
-  std::optional<DType> dtype{};  ///< Defaults to a's.
+  std::optional<DType> dtype{};  ///< Defaults to a's, or to q's.
   std::vector<Dim> strides{};
   std::int64_t alignment = 256;
 };
@@ -162,7 +164,43 @@ struct Conv2d {
   Precision precision{};
 };
 
+/// out = softmax(cap(scale * q * transpose(k)) + mask) * v, of shape [B, Hq, Sq, Dv].
+///
+/// Batch entry b has L keys: `kvLengths[b]`, or else Skv. Query i stands at the position
+/// p = i + `queryOffset`. A query that sees no key gives zeros. B, Sq and Skv may vary.
+struct Attention {
+  Tensor q{};                    ///< [B, Hq, Sq, D], where D is at most 256.
+  Tensor k{};                    ///< [B, Hkv, Skv, D]. Query head h uses the head h / (Hq / Hkv).
+  Tensor v{};                    ///< [B, Hkv, Skv, Dv], where Dv is at most 256.
+  std::optional<float> scale{};  ///< Defaults to 1 / sqrt(D).
+  bool causal = false;           ///< The position p sees only the keys up to p.
+  /// Defaults to L - Sq, which puts the last query on the last key. It may be negative.
+  std::optional<std::int64_t> queryOffset{};
+  /// Left and right: the position p sees the keys from p - left to p + right. -1 is no bound.
+  std::array<std::int64_t, 2> window{-1, -1};
+  /// Broadcasts to [B, Hq, Sq, Skv]. A u8 mask is 0 where a key is hidden; floats are added.
+  std::optional<Tensor> mask{};
+  float softcap = 0;  ///< Above 0, cap(x) = softcap * tanh(x / softcap).
+  /// [Hq]: one more logit for each head, which counts only in the softmax's denominator.
+  std::optional<Tensor> sinks{};
+  /// i32 [B], or [1] for all entries. The GPU reads them at each run, and holds them to 0 to Skv.
+  std::optional<Tensor> kvLengths{};
+  Output out{};
+  Precision precision{};  ///< Scores, the softmax and sums are f32 whatever `f16Sums` says.
+};
+
+/// A product: a problem with an a, a b and an epilogue.
 using Problem = std::variant<Matmul, Conv2d>;
+
+/// What the functions take that serve every operation. More alternatives will be added.
+struct AnyProblem : std::variant<Matmul, Conv2d, Attention> {
+  AnyProblem() = default;
+  AnyProblem(Attention attention) : variant(std::move(attention)) {}
+  template <std::convertible_to<Problem> Product>
+  AnyProblem(Product product) {
+    std::visit([this](const auto& op) { variant::operator=(op); }, Problem(std::move(product)));
+  }
+};
 
 /// The buffers that a dispatch can bind, in the order of `Operands`.
 enum class Slot : std::uint8_t {
@@ -176,9 +214,16 @@ enum class Slot : std::uint8_t {
   scratch,
   parameters,
   length,
+  q,
+  k,
+  v,
+  mask,
+  sinks,
+  kvLengths,
 };
-inline constexpr std::array<std::string_view, 10> kSlotNames{
-    "a", "b", "scales", "zeroPoints", "bias", "addend", "out", "scratch", "parameters", "length"};
+inline constexpr std::array<std::string_view, 16> kSlotNames{
+    "a",          "b",      "scales", "zeroPoints", "bias", "addend", "out",   "scratch",
+    "parameters", "length", "q",      "k",          "v",    "mask",   "sinks", "kvLengths"};
 
 /// One `T` for each operand. Leave out those that the problem lacks.
 template <class T>
@@ -187,20 +232,22 @@ struct Operands {
   T scratch{};     ///< Optional: without it, `bind` takes the context's.
   T parameters{};  ///< Never read by wgemm. It lets a host of your own index by any `Slot`.
   T length{};      ///< One u32 at a multiple of 4 bytes, for a problem with `lengthUpTo`.
+  T q{}, k{}, v{}, mask{}, sinks{}, kvLengths{};  ///< Attention's inputs.
 
   T& operator[](Slot slot) { return this->*member(slot); }
   const T& operator[](Slot slot) const { return this->*member(slot); }
 
  private:
   static constexpr auto member(Slot slot) {
-    constexpr std::array members{&Operands::a,          &Operands::b,       &Operands::scales,
-                                 &Operands::zeroPoints, &Operands::bias,    &Operands::addend,
-                                 &Operands::out,        &Operands::scratch, &Operands::parameters,
-                                 &Operands::length};
+    constexpr std::array members{
+        &Operands::a,          &Operands::b,      &Operands::scales, &Operands::zeroPoints,
+        &Operands::bias,       &Operands::addend, &Operands::out,    &Operands::scratch,
+        &Operands::parameters, &Operands::length, &Operands::q,      &Operands::k,
+        &Operands::v,          &Operands::mask,   &Operands::sinks,  &Operands::kvLengths};
     return members[static_cast<std::size_t>(slot)];
   }
 };
-/// The tensors and the scratch.
+/// A product's tensors, and the scratch.
 inline constexpr std::array kOperandSlots{Slot::a,    Slot::b,      Slot::scales, Slot::zeroPoints,
                                           Slot::bias, Slot::addend, Slot::out,    Slot::scratch};
 

@@ -31,7 +31,7 @@ namespace wgemm {
 struct BufferView {
   WGPUBuffer buffer = nullptr;
   std::int64_t offset = 0;   ///< In bytes.
-  Shape shape{};             ///< Needed for a and b where they vary.
+  Shape shape{};             ///< Needed for a and b, or q and k, where they vary.
   Shape strides{};           ///< Needed where they vary.
   std::int64_t packing = 0;  ///< Set by `PackedWeights`.
   std::int64_t size = -1;    ///< The bytes from `offset` on that it may take, or -1 for all.
@@ -162,7 +162,7 @@ class PendingOp {
 
 /// One problem of `Context::compileAll`.
 struct CompileJob {
-  Problem problem;
+  AnyProblem problem;
   Options options{};
 };
 
@@ -205,9 +205,10 @@ class Context {
   static Result<Context> tryOpen(const OpenOptions& options = {});
   static Context open(const OpenOptions& options = {}) { return tryOpen(options).value(); }
 
-  [[nodiscard]] PendingOp compileAsync(const Problem& problem, const Options& options = {}) const;
-  [[nodiscard]] Result<Op> tryCompile(const Problem& problem, const Options& options = {}) const;
-  [[nodiscard]] Op compile(const Problem& problem, const Options& options = {}) const {
+  [[nodiscard]] PendingOp compileAsync(const AnyProblem& problem,
+                                       const Options& options = {}) const;
+  [[nodiscard]] Result<Op> tryCompile(const AnyProblem& problem, const Options& options = {}) const;
+  [[nodiscard]] Op compile(const AnyProblem& problem, const Options& options = {}) const {
     return tryCompile(problem, options).value();
   }
 
@@ -221,10 +222,10 @@ class Context {
 
   /// One call on host memory: uploads, runs, waits and reads back. The tensors of `settings` are
   /// filled in from the operands. Calls of many sizes share a few shaders.
-  [[nodiscard]] Result<HostResult> tryRun(const Problem& settings,
+  [[nodiscard]] Result<HostResult> tryRun(const AnyProblem& settings,
                                           const Operands<HostTensor>& operands,
                                           const Options& options = {}) const;
-  [[nodiscard]] HostResult run(const Problem& settings, const Operands<HostTensor>& operands,
+  [[nodiscard]] HostResult run(const AnyProblem& settings, const Operands<HostTensor>& operands,
                                const Options& options = {}) const {
     return tryRun(settings, operands, options).value();
   }
@@ -237,19 +238,23 @@ class Context {
                                   const Conv2d& settings = {}) const {
     return run(settings, {.a = images, .b = filter});
   }
+  [[nodiscard]] HostResult attention(const HostTensor& q, const HostTensor& k, const HostTensor& v,
+                                     const Attention& settings = {}) const {
+    return run(settings, {.q = q, .k = k, .v = v});
+  }
 
   /// Verifies and times the problem on random data.
-  [[nodiscard]] Result<Measurement> tryMeasure(const Problem& problem,
+  [[nodiscard]] Result<Measurement> tryMeasure(const AnyProblem& problem,
                                                const MeasureOptions& options = {}) const;
-  [[nodiscard]] Measurement measure(const Problem& problem,
+  [[nodiscard]] Measurement measure(const AnyProblem& problem,
                                     const MeasureOptions& options = {}) const {
     return tryMeasure(problem, options).value();
   }
 
   /// Searches for the fastest kernel on this device, and adds what it finds to `tuning()`.
-  [[nodiscard]] Result<Tuned> tryTune(const Problem& problem, const TuneOptions& = {}) const;
+  [[nodiscard]] Result<Tuned> tryTune(const AnyProblem& problem, const TuneOptions& = {}) const;
   // NOLINTNEXTLINE(modernize-use-nodiscard): the table may be all that the caller wants.
-  Tuned tune(const Problem& problem, const TuneOptions& options = {}) const {
+  Tuned tune(const AnyProblem& problem, const TuneOptions& options = {}) const {
     return tryTune(problem, options).value();
   }
   /// Measures this device for the planner in about a second, and adds the result to `tuning()`.

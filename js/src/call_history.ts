@@ -1,7 +1,7 @@
-// Which calls of the one-call helpers get shaders of their own. src/gemm/one_call.h has the reasons.
+// Which calls of the one-call helpers get shaders of their own. src/api/one_call.h has the reasons.
 import type { Request } from "./compiler.js";
 import type { Options } from "./plan.js";
-import type { Problem } from "./problem.js";
+import type { AnyProblem } from "./problem.js";
 import { Recent } from "./recent.js";
 
 const FIRST_SHAPES = 3;
@@ -10,9 +10,9 @@ const SHARED_SHADERS = 6;
 
 export interface CallProblems {
   /** With K and N compiled in. */
-  own: Problem;
+  own: AnyProblem;
   /** With K and N left to vary, if they can. */
-  shared?: Problem;
+  shared?: AnyProblem;
 }
 
 export class CallHistory {
@@ -27,7 +27,7 @@ export class CallHistory {
     return { problem: shared, options: { ...options, maxShaders: SHARED_SHADERS } };
   }
 
-  #deservesOwnShaders(problem: Problem): boolean {
+  #deservesOwnShaders(problem: AnyProblem): boolean {
     const calls = this.#calls.findOrMake(JSON.stringify(problem), () => ({
       count: this.#firstShapes++ < FIRST_SHAPES ? CALLS_TO_RECUR : 0,
     }));

@@ -14,7 +14,7 @@ import { snapshot } from "./json.js";
 import { Op } from "./op.js";
 import type { Options } from "./plan.js";
 import { warnOfUnusedSettings } from "./planner.js";
-import type { Problem } from "./problem.js";
+import type { AnyProblem } from "./problem.js";
 import { signalOf } from "./signal.js";
 
 export interface CompileOptions extends Options {
@@ -25,7 +25,7 @@ export interface CompileOptions extends Options {
 }
 
 /** One problem of `compileAll`. Its own options override those of the call. */
-export type CompileJob = Problem | { problem: Problem; options?: CompileOptions };
+export type CompileJob = AnyProblem | { problem: AnyProblem; options?: CompileOptions };
 export type CompileJobs = readonly CompileJob[] | Readonly<Record<string, CompileJob>>;
 
 export interface CompileProgress {
@@ -66,7 +66,7 @@ const optionNames = fieldsOf<CompileOptions>({
 type Job = Required<Request> & { lazy: boolean };
 
 /** Copies the arguments, which the caller may then change. */
-function jobOf({ core }: Compiler, problem: Problem, all: CompileOptions): Job {
+function jobOf({ core }: Compiler, problem: AnyProblem, all: CompileOptions): Job {
   checkObject("options", all);
   const { lazy = false, label = "", ...options } = all;
   if (typeof label !== "string") refuse("options.label", label, "a string");
@@ -105,11 +105,11 @@ async function run(compiler: Compiler, job: Job): Promise<Op> {
   }
 }
 
-export async function compile(compiler: Compiler, problem: Problem, options: CompileOptions) {
+export async function compile(compiler: Compiler, problem: AnyProblem, options: CompileOptions) {
   return run(compiler, jobOf(compiler, problem, options));
 }
 
-export function compileSync(compiler: Compiler, problem: Problem, options: CompileOptions): Op {
+export function compileSync(compiler: Compiler, problem: AnyProblem, options: CompileOptions): Op {
   const job = jobOf(compiler, problem, options);
   try {
     // The background also learns whether those shaders did compile.

@@ -10,7 +10,7 @@ import { PipelineCache } from "./pipeline_cache.js";
 import type { DeviceCaps, Failure, Options, Shader } from "./plan.js";
 import { Planner } from "./planner.js";
 import { Pools } from "./pools.js";
-import type { Problem } from "./problem.js";
+import type { AnyProblem } from "./problem.js";
 import { Recent } from "./recent.js";
 import { emptyTuning, mergeIn, type TuningTable } from "./tuning.js";
 
@@ -18,7 +18,7 @@ import { emptyTuning, mergeIn, type TuningTable } from "./tuning.js";
 const RECENT_PLANNERS = 64;
 
 export interface Request {
-  problem: Problem;
+  problem: AnyProblem;
   options: Options;
   /** Of the WebGPU objects. */
   label?: string;
@@ -124,7 +124,12 @@ export class Compiler {
     }
   }
 
-  #plannerFor(problem: Problem, options: Options, failures: Failure[], matrices = true): Planner {
+  #plannerFor(
+    problem: AnyProblem,
+    options: Options,
+    failures: Failure[],
+    matrices = true,
+  ): Planner {
     this.pools.throwIfDestroyed();
     const caps = matrices ? this.caps : { ...this.caps, subgroupMatrix: false, matrixConfigs: [] };
     return this.#planners.findOrMake(

@@ -1,11 +1,14 @@
 import { calibrate, findCalibration } from "./calibrate.js";
 import { CallHistory } from "./call_history.js";
 import {
+  type AttentionOptions,
+  attentionCall,
+  type Call,
   type Conv2dOptions,
   type HostResult,
   type MatmulOptions,
   type OutData,
-  splitOptions,
+  productCall,
 } from "./call_options.js";
 import {
   type CompileAllOptions,
@@ -27,7 +30,7 @@ import { runOnHost } from "./one_call.js";
 import type { Op } from "./op.js";
 import type { DeviceCaps } from "./plan.js";
 import { warnOfUnusedSettings } from "./planner.js";
-import type { FloatType, Problem } from "./problem.js";
+import type { AnyProblem, FloatType, Problem } from "./problem.js";
 import { type Sweep, type SweepOptions, sweep } from "./sweep.js";
 import { checkDense, type FloatArray, type HostTensor } from "./tensor.js";
 import { type Tuned, type TuneOptions, tune } from "./tune.js";
@@ -61,7 +64,7 @@ export class Context {
    * does not compile, the next best kernel takes its place, and `op.explain()` tells of it.
    * The same goes for subgroup matrices that fail the known-answer check before their first use.
    */
-  compile(problem: Problem, options: CompileOptions = {}): Promise<Op> {
+  compile(problem: AnyProblem, options: CompileOptions = {}): Promise<Op> {
     return compile(this.#compiler, problem, options);
   }
 
@@ -82,7 +85,7 @@ export class Context {
    * this context, an operation takes them up only once it is {@link Op.ready}. By then a shader that
    * did not compile has been replaced too; before, it fails the commands that it is in.
    */
-  compileSync(problem: Problem, options: CompileOptions = {}): Op {
+  compileSync(problem: AnyProblem, options: CompileOptions = {}): Op {
     return compileSync(this.#compiler, problem, options);
   }
 
@@ -99,7 +102,7 @@ export class Context {
     b: HostTensor,
     options: MatmulOptions<Out> = {},
   ): Promise<HostResult<OutData<A, Out>>> {
-    return this.#call("matmul", a, b, options);
+    return this.#call({ a, b }, () => productCall("matmul", options));
   }
 
   /**
@@ -111,17 +114,34 @@ export class Context {
     filter: HostTensor<FloatArray>,
     options: Conv2dOptions<Out> = {},
   ): Promise<HostResult<OutData<A, Out>>> {
-    return this.#call("conv2d", images, filter, options);
+    return this.#call({ a: images, b: filter }, () => productCall("conv2d", options));
+  }
+
+  /**
+   * Attention on typed arrays: uploads, runs, waits and reads back. Calls that differ only in the
+   * batch and the sequences share their shaders. The arrays are uploaded before it returns.
+   *
+   * @param q [B, Hq, Sq, D]
+   * @param k [B, Hkv, Skv, D]
+   * @param v [B, Hkv, Skv, Dv]
+   */
+  attention<Q extends FloatArray, Out extends FloatType | undefined = undefined>(
+    q: HostTensor<Q>,
+    k: HostTensor<FloatArray>,
+    v: HostTensor<FloatArray>,
+    options: AttentionOptions<Out> = {},
+  ): Promise<HostResult<OutData<Q, Out>>> {
+    return this.#call({ q, k, v }, () => attentionCall(options));
   }
 
   /** Verifies and times the problem on random data of its own. */
-  async measure(problem: Problem, options: MeasureOptions = {}): Promise<Measurement> {
+  async measure(problem: AnyProblem, options: MeasureOptions = {}): Promise<Measurement> {
     this.#warnOf(problem);
     return measure(this.#compiler, problem, options);
   }
 
   /** Searches for the fastest kernel on this device, and adds what it finds to {@link tuning}. */
-  async tune(problem: Problem, options: TuneOptions = {}): Promise<Tuned> {
+  async tune(problem: AnyProblem, options: TuneOptions = {}): Promise<Tuned> {
     this.#warnOf(problem);
     return tune(this.#compiler, problem, options);
   }
@@ -166,30 +186,30 @@ export class Context {
     this.destroy();
   }
 
-  #warnOf(problem: Problem): void {
+  #warnOf(problem: AnyProblem): void {
     warnOfUnusedSettings(this.#core, snapshot("problem", problem));
   }
 
+  /** `sortOptions` runs in here, so that what it throws rejects the promise. */
   async #call<Result>(
-    name: Problem["op"],
-    a: HostTensor,
-    b: HostTensor,
-    flatOptions: MatmulOptions<unknown>,
+    inputs: Record<string, HostTensor>,
+    sortOptions: () => Call,
   ): Promise<Result> {
-    const { settings, operands, options } = splitOptions(name, flatOptions);
-    checkDense("a", a);
-    checkDense("b", b);
+    const { settings, operands, options } = sortOptions();
+    for (const [slot, tensor] of Object.entries(inputs)) checkDense(slot, tensor);
     for (const [slot, tensor] of Object.entries(operands)) {
       if (tensor) checkDense(slot, tensor);
     }
-    const tensors = { a, b, ...operands };
+    const tensors = { ...inputs, ...operands };
     const problems = describeOperands(this.#core, snapshot("options", settings), tensors);
     // The core spells out every default, so only the caller's own numbers tell what was given.
-    const { epilogue } = settings;
-    this.#warnOf({
-      ...problems.own,
-      epilogue: { ...epilogue, addend: problems.own.epilogue?.addend },
-    } as Problem);
+    const { own } = problems;
+    const { epilogue } = settings as Partial<Problem>;
+    this.#warnOf(
+      own.op === "attention"
+        ? own
+        : ({ ...own, epilogue: { ...epilogue, addend: own.epilogue?.addend } } as Problem),
+    );
     const request = this.#calls.choose(problems, options);
     return (await runOnHost(this.#compiler, request, tensors)) as Result;
   }

@@ -20,6 +20,7 @@ const typesOfClass: Record<string, RegExp> = {
   Float16Array: /^f16$/,
   Uint16Array: /^[fu]16$/,
   Uint8Array: /^u[48]$/,
+  Int32Array: /^i32$/,
 };
 
 export function checkTypeFields(field: string, tensor: { data: unknown }, dtype: DType): void {

@@ -4,25 +4,27 @@ import { type Core, privateCore, pushList, sharedCore } from "./core.js";
 import { checkFields, refuse, WgemmError } from "./error.js";
 import { snapshot } from "./json.js";
 import {
+  type AnyProblem,
   dtypes,
   type FloatType,
   type Operands,
   operandSlots,
-  type Problem,
   type Quantization,
   type Shape,
 } from "./problem.js";
 import {
+  type AnyTensor,
   bytesOf,
   checkTensor,
   dtypeOf,
   type FloatArray,
   type HostTensor,
+  type TensorData,
   viewAs,
 } from "./tensor.js";
 
 /** Only `verify` takes strides, which are in elements. */
-export type StridedTensor = HostTensor & { strides?: Shape | undefined };
+export type StridedTensor = AnyTensor & { strides?: Shape | undefined };
 
 /** A WebAssembly memory never shrinks, so more than this goes to an instance that is dropped. */
 const MAX_SHARED_BYTES = 8 << 20;
@@ -83,7 +85,7 @@ async function withTensors<T>(tensors: Operands<StridedTensor>, body: (core: Cor
 export function describeOperands(
   core: Core,
   settings: object,
-  operands: Operands<HostTensor>,
+  operands: Operands<AnyTensor>,
 ): CallProblems {
   sendTensors(core, operands);
   return core.exchange(settings, core.exports.hostDescribe);
@@ -105,7 +107,7 @@ export interface Verification {
 }
 
 /** A problem whose tensors may be left out. */
-export type Settings<P = Problem> = P extends Problem ? Partial<P> & Pick<P, "op"> : never;
+export type Settings<P = AnyProblem> = P extends AnyProblem ? Partial<P> & Pick<P, "op"> : never;
 
 /**
  * Compares `operands.out` with the problem computed directly in float64. Types, shapes and strides
@@ -172,7 +174,7 @@ export async function quantize(
     const readArray = (): HostTensor => {
       const dtype = reply.name(dtypes);
       const { buffer } = core.bytes(reply.number(), reply.number()).slice();
-      return { data: viewAs(dtype, buffer, copy.data), shape: reply.numbers() };
+      return { data: viewAs(dtype, buffer, copy.data) as TensorData, shape: reply.numbers() };
     };
     const bits = reply.number() as 4 | 8;
     const blockSize = reply.number();

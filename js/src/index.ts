@@ -1,7 +1,7 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 
 /**
- * Matrix multiplication and Conv2D for WebGPU.
+ * Matrix multiplication, Conv2D and attention for WebGPU.
  *
  * ```ts
  * const context = await createContext(device, { adapter });
@@ -16,7 +16,7 @@
  */
 
 export type { BoundOp, ResizableOp } from "./bound_op.js";
-export type { Conv2dOptions, HostResult, MatmulOptions } from "./call_options.js";
+export type { AttentionOptions, Conv2dOptions, HostResult, MatmulOptions } from "./call_options.js";
 export type { CompileAllOptions, CompileJob, CompileOptions, CompileProgress } from "./compile.js";
 export { type Context, type ContextOptions, createContext } from "./context.js";
 export { type RequestDeviceOptions, recommendedRequest, requestDevice } from "./device.js";
@@ -53,6 +53,8 @@ export type {
 export { createPlanner, type Planner } from "./planner.js";
 export {
   type Activation,
+  type AnyProblem,
+  type Attention,
   type BoundOperands,
   type Conv2d,
   type Dim,

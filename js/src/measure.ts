@@ -4,7 +4,7 @@ import { checkObject, refuse, WgemmError } from "./error.js";
 import type { Verification } from "./host.js";
 import { Op } from "./op.js";
 import type { Options, Resources, Sizes } from "./plan.js";
-import type { Operands, Problem } from "./problem.js";
+import type { AnyProblem, Operands } from "./problem.js";
 import { Workbench, workloadOf } from "./workbench.js";
 
 export interface MeasureOptions extends Options {
@@ -15,8 +15,8 @@ export interface MeasureOptions extends Options {
   /** Outputs to check, or 0 for all. Defaults to 1024. */
   samples?: number;
   /**
-   * Copies of b, which take turns so that they do not sit in the GPU's cache. By default constant
-   * and quantized weights get as many as that needs, and any other b gets one.
+   * Copies of b, or of k and v, which take turns so that they do not sit in the GPU's cache. By
+   * default constant and quantized weights get as many as that needs, and all else gets one.
    */
   copies?: number;
 }
@@ -35,7 +35,7 @@ export interface Measurement {
   resources: Resources;
 }
 
-export async function measure(compiler: Compiler, problem: Problem, all: MeasureOptions) {
+export async function measure(compiler: Compiler, problem: AnyProblem, all: MeasureOptions) {
   checkObject("options", all);
   const { sizes = {}, seconds = 0.5, samples, copies = 0, ...options } = all;
   if (copies !== (copies | 0)) refuse("copies", copies, "a whole number");

@@ -8,18 +8,18 @@ import type { Sizes } from "./plan.js";
 import type { Planner } from "./planner.js";
 import { type Operands, operandSlots } from "./problem.js";
 import { bindStage, type SlotBuffers } from "./stage.js";
-import { elementCount, type HostTensor, type TensorData, viewAs } from "./tensor.js";
+import { type AnyTensor, elementCount, type TensorData, viewAs } from "./tensor.js";
 import { Buffers, readBack, runAndStage } from "./transfer.js";
 
 /** All that it needs of `tensors` is read before it first waits. */
 export async function runOnHost(
   compiler: Compiler,
   request: Request,
-  tensors: Operands<HostTensor> & { a: HostTensor },
+  tensors: Operands<AnyTensor>,
 ): Promise<HostResult<TensorData>> {
   const { gpu } = compiler;
   const { device } = gpu;
-  const like = tensors.a.data;
+  const like = ((tensors.a ?? tensors.q) as AnyTensor).data;
   const sizes: Operands<Sizes> = {};
   for (const slot of operandSlots)
     sizes[slot] = tensors[slot] && { shape: [...tensors[slot].shape] };
@@ -55,7 +55,7 @@ export async function runOnHost(
       staging,
       elementCount(outShape) * (outDType === "f32" ? 4 : 2),
     );
-    return { data: viewAs(outDType, bytes, like), shape: outShape, kernel };
+    return { data: viewAs(outDType, bytes, like) as TensorData, shape: outShape, kernel };
   } finally {
     buffers.destroy();
   }

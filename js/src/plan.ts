@@ -1,5 +1,5 @@
 // What goes into the planner besides the problem, and the plain data that comes out.
-import type { DType, FloatType, Operands, Shape, Slot } from "./problem.js";
+import type { AttentionSlot, DType, FloatType, Operands, Shape, Slot } from "./problem.js";
 
 /** One multiply that the device's subgroup matrices offer: [m, k] times [k, n]. */
 export interface MatrixConfig {
@@ -87,7 +87,7 @@ export interface Failure {
 
 /** An operand's actual sizes. */
 export interface Sizes {
-  /** Needed for a and b where they vary. */
+  /** Needed for a and b, or q and k, where they vary. */
   shape?: Shape | undefined;
   /** In elements. Needed where they vary. */
   strides?: Shape | undefined;
@@ -155,7 +155,8 @@ export interface Plan {
   pack: Stage;
   run: Stage;
   /** Of the operands as given, each at offset 0. */
-  bufferBytes: Record<Exclude<Slot, "parameters" | "length">, number> & { length?: number };
+  bufferBytes: Record<Exclude<Slot, "parameters" | "length" | AttentionSlot>, number> &
+    Partial<Record<"length" | AttentionSlot, number>>;
 }
 
 /** What became of one kernel. */

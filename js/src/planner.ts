@@ -14,11 +14,11 @@ import type {
   Verdict,
 } from "./plan.js";
 import {
+  type AnyProblem,
   type BoundOperands,
   boundSlots,
   dtypes,
   type Operands,
-  type Problem,
   slots,
 } from "./problem.js";
 import { type BoundStage, StageCache } from "./stage_cache.js";
@@ -110,7 +110,7 @@ function readStage(core: Core, reply = core.numbers()): Stage {
   };
 }
 
-type Request = [Problem, DeviceCaps, Options, readonly Failure[], TuningTable];
+type Request = [AnyProblem, DeviceCaps, Options, readonly Failure[], TuningTable];
 
 const stages = new StageCache();
 let plannersMade = 0;
@@ -223,7 +223,7 @@ export class Planner {
 
 /** Plans a problem for a device that is described by `caps`; by default the least that WebGPU has. */
 export async function createPlanner(
-  problem: Problem,
+  problem: AnyProblem,
   caps: DeviceCaps = {},
   options: Options = {},
   failures: readonly Failure[] = [],

@@ -1,8 +1,8 @@
 // What to compute. A problem holds everything that changes a shader, and no data.
 
 /** In the order of the C++ `DType`. */
-export const dtypes = ["f32", "f16", "u8"] as const;
-/** `u8` is for quantized codes and their packed zero points only. */
+export const dtypes = ["f32", "f16", "u8", "i32"] as const;
+/** `u8` is for quantized codes, their packed zero points and boolean masks; `i32` is for lengths. */
 export type DType = (typeof dtypes)[number];
 export type FloatType = "f32" | "f16";
 
@@ -51,7 +51,7 @@ export interface Tensor {
 
 /** How the result lies in its buffer. Its shape follows from the inputs. */
 export interface Output extends Pick<Tensor, "strides" | "alignment"> {
-  /** Defaults to a's. */
+  /** Defaults to a's, or to q's. */
   dtype?: FloatType;
 }
 
@@ -159,20 +159,64 @@ export interface Conv2d extends Product, Conv2dAttributes {
   op: "conv2d";
 }
 
-export type Problem = Matmul | Conv2d;
+/** `T` is the type of the tensors: a description in a problem, and data in `context.attention`. */
+export interface AttentionSettings<T = Tensor> {
+  /** Defaults to 1 / sqrt(D). */
+  scale?: number;
+  /** The position p sees only the keys up to p. */
+  causal?: boolean;
+  /** Defaults to L - Sq, which puts the last query on the last key. It may be negative. */
+  queryOffset?: number;
+  /** The position p sees the keys from p - left to p + right. -1 is no bound. */
+  window?: readonly [left: number, right: number];
+  /** Broadcasts to [B, Hq, Sq, Skv]. A u8 mask is 0 where a key is hidden; floats are added. */
+  mask?: T;
+  /** Above 0, cap(x) = softcap * tanh(x / softcap). */
+  softcap?: number;
+  /** [Hq]: one more logit for each head, which counts only in the softmax's denominator. */
+  sinks?: T;
+  /** i32 [B], or [1] for all entries. The GPU reads them at each run, and holds them to 0 to Skv. */
+  kvLengths?: T;
+  /** Scores, the softmax and sums are f32 whatever `f16Sums` says. */
+  precision?: Precision;
+}
 
+/**
+ * out = softmax(cap(scale * q * transpose(k)) + mask) * v, of shape [B, Hq, Sq, Dv].
+ *
+ * Batch entry b has L keys: `kvLengths[b]`, or else Skv. Query i stands at the position
+ * p = i + `queryOffset`. A query that sees no key gives zeros. B, Sq and Skv may vary.
+ */
+export interface Attention extends AttentionSettings {
+  op: "attention";
+  /** [B, Hq, Sq, D], where D is at most 256. */
+  q: Tensor;
+  /** [B, Hkv, Skv, D]. Query head h uses the head floor(h / (Hq / Hkv)). */
+  k: Tensor;
+  /** [B, Hkv, Skv, Dv], where Dv is at most 256. */
+  v: Tensor;
+  out?: Output;
+}
+
+/** A product: a problem with an a, a b and an epilogue. */
+export type Problem = Matmul | Conv2d;
+/** What the functions take that serve every operation. More kinds will be added. */
+export type AnyProblem = Problem | Attention;
+
+const productSlots = ["a", "b", "scales", "zeroPoints", "bias", "addend"] as const;
+const attentionSlots = ["q", "k", "v", "mask", "sinks", "kvLengths"] as const;
+export type AttentionSlot = (typeof attentionSlots)[number];
+/** In the order of the C++ `kHostSlots`. */
+export const operandSlots = [...productSlots, ...attentionSlots, "out", "scratch"] as const;
 /** In the order of the C++ `Slot`. */
-export const operandSlots = [
-  "a",
-  "b",
-  "scales",
-  "zeroPoints",
-  "bias",
-  "addend",
+export const slots = [
+  ...productSlots,
   "out",
   "scratch",
+  "parameters",
+  "length",
+  ...attentionSlots,
 ] as const;
-export const slots = [...operandSlots, "parameters", "length"] as const;
 /** The buffers that a dispatch can bind. */
 export type Slot = (typeof slots)[number];
 

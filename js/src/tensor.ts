@@ -10,23 +10,28 @@ export type NativeF16Array = typeof globalThis extends { Float16Array: { prototy
 /** f16 values, or their bits. */
 export type F16Array = NativeF16Array | Uint16Array;
 export type FloatArray = Float32Array | F16Array;
-/** A `Uint8Array` holds quantized codes or their packed zero points. */
+/** A `Uint8Array` holds quantized codes, their packed zero points or a boolean mask. */
 export type TensorData = FloatArray | Uint8Array;
+/** An `Int32Array` holds lengths. */
+export type AnyData = TensorData | Int32Array;
 
 /** Dense, row-major values. The class of `data` gives their type. */
-export interface HostTensor<Data extends TensorData = TensorData> {
+export interface HostTensor<Data extends AnyData = TensorData> {
   data: Data;
   shape: Shape;
 }
+
+export type AnyTensor = HostTensor<AnyData>;
 
 const dtypeOfClass: Record<string, DType> = {
   Float32Array: "f32",
   Float16Array: "f16",
   Uint16Array: "f16",
   Uint8Array: "u8",
+  Int32Array: "i32",
 };
 
-export function dtypeOf(field: string, tensor: HostTensor): DType {
+export function dtypeOf(field: string, tensor: AnyTensor): DType {
   checkObject(field, tensor);
   if (ArrayBuffer.isView(tensor)) refuse(field, tensor, "{ data, shape }");
   if (!Array.isArray(tensor.shape) || tensor.shape.some((size) => typeof size !== "number")) {
@@ -43,14 +48,14 @@ export function elementCount(shape: Shape): number {
 }
 
 /** For a tensor that comes from the caller. */
-export function checkTensor(field: string, tensor: HostTensor): void {
+export function checkTensor(field: string, tensor: AnyTensor): void {
   checkTypeFields(field, tensor, dtypeOf(field, tensor));
   checkLayoutFields(field, tensor);
 }
 
-export function checkDense(field: string, tensor: HostTensor): void {
+export function checkDense(field: string, tensor: AnyTensor): void {
   checkTensor(field, tensor);
-  const { data, shape, strides } = tensor as HostTensor & { strides?: Shape };
+  const { data, shape, strides } = tensor as AnyTensor & { strides?: Shape };
   if (strides && (strides.length !== shape.length || !isDense(strides, shape))) {
     refuse(`${field}.strides`, strides, "none, as host tensors are dense");
   }
@@ -66,8 +71,9 @@ export function bytesOf(data: ArrayBufferView): Uint8Array {
 }
 
 /** f16 comes as a `Float16Array` only to those who gave one, in `like`. */
-export function viewAs(dtype: DType, buffer: ArrayBuffer, like: TensorData): TensorData {
+export function viewAs(dtype: DType, buffer: ArrayBuffer, like: AnyData): AnyData {
   if (dtype === "f32") return new Float32Array(buffer);
+  if (dtype === "i32") return new Int32Array(buffer);
   if (dtype === "u8") return new Uint8Array(buffer);
   return describe(like) === "Float16Array" ? new Float16Array(buffer) : new Uint16Array(buffer);
 }

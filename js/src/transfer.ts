@@ -4,7 +4,7 @@ import { readNames } from "./adapter_names.js";
 import { WgemmError } from "./error.js";
 import { type Gpu, MAP_MODE_READ, Usage } from "./gpu.js";
 import type { Encodable } from "./stage.js";
-import { bytesOf, type TensorData } from "./tensor.js";
+import { type AnyData, bytesOf } from "./tensor.js";
 
 /**
  * lavapipe reports success when the system refuses it memory, and crashes at the first use. So twice
@@ -43,7 +43,7 @@ export class Buffers {
   }
 
   /** Not by `writeBuffer`, which wants whole words, and in Node crashes on shared memory. */
-  upload(name: string, data: TensorData): GPUBuffer {
+  upload(name: string, data: AnyData): GPUBuffer {
     try {
       const buffer = this.create(name, data.byteLength, Usage.STORAGE, true);
       new Uint8Array(buffer.getMappedRange()).set(bytesOf(data));

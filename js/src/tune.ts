@@ -5,7 +5,7 @@ import { snapshot } from "./json.js";
 import { isFault, measuredOrFault } from "./measure.js";
 import { Op } from "./op.js";
 import type { Sizes } from "./plan.js";
-import type { Operands, Problem } from "./problem.js";
+import type { AnyProblem, Operands } from "./problem.js";
 import { watchSignal } from "./signal.js";
 import { secondsSince } from "./stopwatch.js";
 import type { TuningEntry } from "./tuning.js";
@@ -56,7 +56,11 @@ export interface Tuned {
   cancelled: boolean;
 }
 
-export async function tune(compiler: Compiler, problem: Problem, all: TuneOptions): Promise<Tuned> {
+export async function tune(
+  compiler: Compiler,
+  problem: AnyProblem,
+  all: TuneOptions,
+): Promise<Tuned> {
   checkFields("options", all, optionNames);
   const { onTrial, signal, ...rest } = all;
   const options = snapshot("options", rest);

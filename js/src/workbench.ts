@@ -11,7 +11,14 @@ import type { Measurement } from "./measure.js";
 import type { Op } from "./op.js";
 import type { BufferView, Operand } from "./operands.js";
 import type { Sizes, Verdict } from "./plan.js";
-import { type DType, dtypes, type Operands, operandSlots, type Problem } from "./problem.js";
+import {
+  type AnyProblem,
+  type DType,
+  dtypes,
+  type Operands,
+  operandSlots,
+  slots,
+} from "./problem.js";
 import { viewAs } from "./tensor.js";
 import { runsToFill, time } from "./timing.js";
 import { Buffers, readBack, runAndStage, submitPass } from "./transfer.js";
@@ -27,7 +34,7 @@ export interface RandomOperand {
 
 /** As in src/tune/workload.h. */
 export interface Workload {
-  problem: Problem;
+  problem: AnyProblem;
   operands: Operands<RandomOperand> & { out: RandomOperand };
   copies: number;
   flops: number;
@@ -38,7 +45,7 @@ export interface Workload {
 /** Checks all of its arguments. */
 export function workloadOf(
   { core, caps }: Compiler,
-  problem: Problem,
+  problem: AnyProblem,
   {
     sizes = {},
     copies = 0,
@@ -54,9 +61,7 @@ function tensorOf({ dtype, shape, strides }: RandomOperand, bytes: ArrayBuffer):
 }
 
 function randomTensor(core: Core, slot: OperandSlot, operand: RandomOperand): StridedTensor {
-  core.check(
-    core.exports.workloadPeriod(dtypes.indexOf(operand.dtype), operandSlots.indexOf(slot)),
-  );
+  core.check(core.exports.workloadPeriod(dtypes.indexOf(operand.dtype), slots.indexOf(slot)));
   const period = core.textBytes();
   let bytes: Uint8Array<ArrayBuffer>;
   try {
@@ -164,7 +169,7 @@ export class Workbench {
   #addCopy(op: Op): void {
     const [first] = this.#copies;
     const copy = { ...first };
-    for (const slot of first ? (["b", "scales", "zeroPoints"] as const) : operandSlots) {
+    for (const slot of first ? (["b", "scales", "zeroPoints", "k", "v"] as const) : operandSlots) {
       const data = this.#tensors[slot]?.data;
       if (data) copy[slot] = { buffer: this.#buffers.upload(slot, data), ...this.#sizes[slot] };
     }

@@ -20,6 +20,13 @@ fn keep_first(values: vec4f, count: i32) -> vec4f {
   return select(vec4f(), values, vec4i(0, 1, 2, 3) < vec4i(count));
 }
 
+// The same, for the bits of eight f16 values.
+fn keep_first_halves(words: vec4u, count: i32) -> vec4u {
+  let low = select(vec4u(), vec4u(0xffffu), vec4i(0, 2, 4, 6) < vec4i(count));
+  let high = select(vec4u(), vec4u(0xffff0000u), vec4i(1, 3, 5, 7) < vec4i(count));
+  return words & (low | high);
+}
+
 // An element of an operand. One that is not `inside` is a convolution's padding, and reads as 0.
 struct Address {
   index: u32,

@@ -1,6 +1,11 @@
 // The epilogue, which every multiply core calls with OUT_RUN neighbouring accumulators of one row.
 // Those past an edge of the output are dropped.
 
+// The slope of leaky-relu, or the bounds of clip.
+fn activation_parameters() -> vec2f {
+  return bitcast<vec2f>(vec2u(activation_bits()[0], activation_bits()[1]));
+}
+
 fn finish(place: Place, row: u32, column: u32, sums: vec4f) {
   if (row >= size_m() || column >= size_n()) {
     return;

@@ -10,8 +10,3 @@ fn logistic(x: vec4f) -> vec4f {
   let e = decay(abs(x));
   return select(e, vec4f(1.0), x >= vec4f()) / (1.0 + e);
 }
-
-// The slope of leaky-relu, or the bounds of clip.
-fn activation_parameters() -> vec2f {
-  return bitcast<vec2f>(vec2u(activation_bits()[0], activation_bits()[1]));
-}

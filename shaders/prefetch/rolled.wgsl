@@ -1,4 +1,4 @@
-// This is prefetch/within_step for multiply/tiled on GPUs with few registers.
+// This is prefetch/within_step for multiply/tiled_block on GPUs with few registers.
 //
 // Left alone, Mesa unrolls the loop over a tile's k, and on Intel then keeps every accumulator
 // twice. It also hoists each loop-invariant address into a register. `zero` prevents both, because

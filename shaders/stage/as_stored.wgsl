@@ -16,7 +16,5 @@ fn x_masked_vector(run: X_Run, i: u32, existing: i32) -> vec4u {
   if (INPUTS_PER_VECTOR == 4u) {
     return bitcast<vec4u>(keep_first(x_quad(run, i), count));
   }
-  let low = select(vec4u(), vec4u(0xffffu), vec4i(0, 2, 4, 6) < vec4i(count));
-  let high = select(vec4u(), vec4u(0xffff0000u), vec4i(1, 3, 5, 7) < vec4i(count));
-  return x_halves(run, i) & (low | high);
+  return keep_first_halves(x_halves(run, i), count);
 }

@@ -1,7 +1,7 @@
 // The public planner. It picks the operation that a problem belongs to, and turns what the
 // operation's planner throws into results.
 #include "api/internals.h"
-#include "gemm/gemm.h"
+#include "api/operations.h"
 #include "support/fail.h"
 
 namespace wgemm {
@@ -10,13 +10,13 @@ struct Planner::State : OperationPlanner {
   using OperationPlanner::OperationPlanner;
 };
 
-Result<Planner> Planner::tryCreate(const Problem& problem, const DeviceCaps& caps,
+Result<Planner> Planner::tryCreate(const AnyProblem& problem, const DeviceCaps& caps,
                                    const Options& options, const std::vector<Failure>& failures,
                                    const TuningTable& tuning) {
   return attempt([&] {
     checkCaps(caps);
-    return Planner(std::make_shared<const State>(std::make_shared<Gemm>(problem), caps, options,
-                                                 failures, tuning));
+    return Planner(
+        std::make_shared<const State>(operationOf(problem), caps, options, failures, tuning));
   });
 }
 

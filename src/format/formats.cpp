@@ -27,6 +27,10 @@ double decodeF16(const std::byte* data, std::int64_t index) {
   return fromF16(loadUnaligned<std::uint16_t>(data, index));
 }
 
+double decodeI32(const std::byte* data, std::int64_t index) {
+  return loadUnaligned<std::int32_t>(data, index);
+}
+
 /// The first code of a byte is in its lowest bits.
 template <int kBits>
 double decodeCode(const std::byte* data, std::int64_t index) {
@@ -40,6 +44,7 @@ constexpr auto kFormats = std::to_array<Format>({
     {"f32", 1, 4, Scales::none,     "load/contiguous", decodeF32,     false},
     {"f16", 1, 2, Scales::none,     "load/contiguous", decodeF16,     true},
     {"u8",  1, 1, Scales::none,     "load/gather",     decodeCode<8>, true},
+    {"i32", 1, 4, Scales::none,     "load/gather",     decodeI32,     false},
     {"q4",  2, 1, Scales::separate, "load/quantized",  decodeCode<4>, true},
     {"q8",  1, 1, Scales::separate, "load/quantized",  decodeCode<8>, true},
 });
@@ -49,7 +54,8 @@ consteval const Format* formatNamed(std::string_view name) {
   return &*std::ranges::find(kFormats, name, &Format::name);
 }
 
-constexpr std::array kFormatsOfDTypes{formatNamed("f32"), formatNamed("f16"), formatNamed("u8")};
+constexpr std::array kFormatsOfDTypes{formatNamed("f32"), formatNamed("f16"), formatNamed("u8"),
+                                      formatNamed("i32")};
 static_assert(kFormatsOfDTypes.size() == kDTypeNames.size());
 
 }  // namespace

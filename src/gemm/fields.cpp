@@ -2,18 +2,10 @@
 
 #include <cmath>
 
-#include "problem/declaration.h"
 #include "support/names.h"
 
 namespace wgemm {
 namespace {
-
-void checkFloat(Slot slot, DType dtype) {
-  if (dtype != DType::f32 && dtype != DType::f16) {
-    failInvalid("{}.dtype is {}; expected f32 or f16{}", nameOf(slot), nameOf(dtype),
-                slot == Slot::b ? ", or a quantization with its scales" : "");
-  }
-}
 
 void checkEpilogue(const Epilogue& epilogue) {
   nameOf(epilogue.activation);
@@ -28,24 +20,30 @@ void checkEpilogue(const Epilogue& epilogue) {
   }
 }
 
+Declaration withEpilogue(const auto& op) {
+  const Epilogue& epilogue = op.epilogue;
+  return {{.a = &op.a,
+           .b = &op.b,
+           .bias = pointerTo(epilogue.bias),
+           .addend = pointerTo(epilogue.addend)},
+          &op.out};
+}
+
 }  // namespace
 
-Operands<const Tensor*> inputsOf(const Problem& problem) {
-  Operands<const Tensor*> inputs;
-  std::visit(
-      [&](const auto& op) {
-        inputs.a = &op.a;
-        inputs.b = &op.b;
-        if (op.epilogue.bias) inputs.bias = &*op.epilogue.bias;
-        if (op.epilogue.addend) inputs.addend = &*op.epilogue.addend;
-      },
-      problem);
-  const auto* matmul = std::get_if<Matmul>(&problem);
-  if (matmul != nullptr && matmul->quantization) {
-    inputs.scales = &matmul->quantization->scales;
-    if (matmul->quantization->zeroPoints) inputs.zeroPoints = &*matmul->quantization->zeroPoints;
+Declaration declarationOf(const Matmul& matmul) {
+  Declaration declaration = withEpilogue(matmul);
+  if (const std::optional<Quantization>& quantization = matmul.quantization) {
+    declaration.inputs.scales = &quantization->scales;
+    declaration.inputs.zeroPoints = pointerTo(quantization->zeroPoints);
   }
-  return inputs;
+  return declaration;
+}
+
+Declaration declarationOf(const Conv2d& conv) { return withEpilogue(conv); }
+
+Operands<const Tensor*> inputsOf(const Problem& problem) {
+  return std::visit([](const auto& op) { return declarationOf(op).inputs; }, problem);
 }
 
 const Output& outputOf(const Problem& problem) {
@@ -64,7 +62,12 @@ void checkFields(const Problem& problem) {
     nameOf(tensor->dtype);
     const bool mayBeCodes =
         slot == Slot::zeroPoints || (slot == Slot::b && inputs.scales != nullptr);
-    if (!mayBeCodes) checkFloat(slot, tensor->dtype);
+    if (!mayBeCodes || tensor->dtype == DType::i32) {
+      checkFloat(slot, tensor->dtype,
+                 mayBeCodes        ? ", or u8"
+                 : slot == Slot::b ? ", or a quantization with its scales"
+                                   : "");
+    }
     checkLayout(slot, *tensor);
   }
 

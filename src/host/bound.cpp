@@ -9,15 +9,6 @@
 namespace wgemm::host {
 namespace {
 
-struct FloatLimits {
-  /// A whole unit in the last place: WGSL and tensor cores may round either way.
-  double epsilon;
-  double minNormal;
-  double maxPowerOfTwo;
-};
-constexpr FloatLimits kF32{0x1p-23, 0x1p-126, 0x1p127};
-constexpr FloatLimits kF16{0x1p-10, 0x1p-14, 0x1p15};
-
 /// Beyond one for each term: the product's, and two to decode a quantized weight.
 constexpr double kExtraRoundings = 3;
 /// No term of the epilogue passes through more than a multiplication and two additions.
@@ -30,12 +21,12 @@ double sigmoid(double x) { return 1 / (1 + std::exp(-x)); }
 
 }  // namespace
 
-Bounded boundSum(const Sum& sum, const Product& product, const Precision& precision) {
-  const FloatLimits& accumulator = precision.f16Sums ? kF16 : kF32;
-  const auto terms = static_cast<double>(product.terms);
+Bounded boundSum(const Sum& sum, const Factors& factors, std::int64_t count, bool sumsInF16) {
+  const FloatLimits& accumulator = sumsInF16 ? kF16 : kF32;
+  const auto terms = static_cast<double>(count);
   double growth = 1 + (terms + kExtraRoundings) * accumulator.epsilon;
-  if (product.factorA.narrowed) growth *= 1 + kF16.epsilon;
-  if (product.factorB.narrowed) growth *= 1 + kF16.epsilon;
+  if (factors.a.narrowed) growth *= 1 + kF16.epsilon;
+  if (factors.b.narrowed) growth *= 1 + kF16.epsilon;
   const double underflow = std::min(2 * terms * accumulator.minNormal, sum.magnitude);
   return {sum.value, (growth - 1) * sum.magnitude + sum.flushable + underflow};
 }

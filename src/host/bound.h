@@ -5,13 +5,22 @@
 
 namespace wgemm::host {
 
+struct FloatLimits {
+  /// A whole unit in the last place: WGSL and tensor cores may round either way.
+  double epsilon;
+  double minNormal;
+  double maxPowerOfTwo;
+};
+inline constexpr FloatLimits kF32{0x1p-23, 0x1p-126, 0x1p127};
+inline constexpr FloatLimits kF16{0x1p-10, 0x1p-14, 0x1p15};
+
 /// An exact value, and how far from it a correct kernel may be.
 struct Bounded {
   double value = 0;
   double bound = 0;
 };
 
-Bounded boundSum(const Sum& sum, const Product& product, const Precision& precision);
+Bounded boundSum(const Sum& sum, const Factors& factors, std::int64_t count, bool sumsInF16);
 
 /// alpha * sum + bias + beta * addend
 Bounded scaleAndAdd(const Bounded& sum, const Epilogue& epilogue, double bias, double addend);

@@ -106,8 +106,8 @@ class Convolution final : public Product {
         const std::int64_t tap =
             index[c] * oihw_.stride[0] + tapY * oihw_.stride[2] + tapX * oihw_.stride[3];
         for (std::int64_t i = 0; i < groupChannels; ++i) {
-          add(sum, inside ? images_.at(pixel + (firstChannel + i) * nchw_.stride[1]) : 0,
-              filter_.at(tap + i * oihw_.stride[1]));
+          factors.add(sum, inside ? images_.at(pixel + (firstChannel + i) * nchw_.stride[1]) : 0,
+                      filter_.at(tap + i * oihw_.stride[1]));
         }
       }
     }

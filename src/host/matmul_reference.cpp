@@ -66,7 +66,7 @@ class FloatProduct final : public Product {
     const std::int64_t column = b_.startOf(index);
     Sum sum;
     for (std::int64_t k = 0; k < terms; ++k) {
-      add(sum, a_.starts.at(row + k * a_.step), b_.starts.at(column + k * b_.step));
+      factors.add(sum, a_.starts.at(row + k * a_.step), b_.starts.at(column + k * b_.step));
     }
     return sum;
   }
@@ -114,7 +114,7 @@ class QuantizedProduct final : public Product {
     const std::int64_t row = a_.startOf(index);
     std::int64_t k = 0;
     Sum sum;
-    for (const double weight : column_) add(sum, a_.starts.at(row + k++ * a_.step), weight);
+    for (const double weight : column_) factors.add(sum, a_.starts.at(row + k++ * a_.step), weight);
     return sum;
   }
 

@@ -26,10 +26,22 @@ struct Sum {
   double flushable = 0;  ///< The part of that whose a or b is subnormal.
 };
 
+/// The two factors of a product's terms.
+struct Factors {
+  void add(Sum& sum, double x, double y) const {
+    const double term = x * y;
+    sum.value += term;
+    sum.magnitude += std::abs(term);
+    if (std::abs(x) < a.minNormal || std::abs(y) < b.minNormal) sum.flushable += std::abs(term);
+  }
+
+  Factor a, b;
+};
+
 /// A matrix product or a convolution on particular operands.
 class Product {
  public:
-  Product(Factor a, Factor b) : factorA(a), factorB(b) {}
+  Product(Factor a, Factor b) : factors{a, b} {}
   Product(const Product&) = delete;
   Product& operator=(const Product&) = delete;
   virtual ~Product() = default;
@@ -37,21 +49,11 @@ class Product {
   /// The output at `index`, which has one entry for each axis of `shape`.
   [[nodiscard]] virtual Sum at(const Shape& index) const = 0;
 
-  Factor factorA, factorB;
+  Factors factors;
   Shape shape;
   std::int64_t terms = 0;  ///< In each sum.
   /// The axis of the output columns or channels. A product with a 1-D b has none.
   std::optional<std::size_t> channelAxis;
-
- protected:
-  void add(Sum& sum, double a, double b) const {
-    const double term = a * b;
-    sum.value += term;
-    sum.magnitude += std::abs(term);
-    if (std::abs(a) < factorA.minNormal || std::abs(b) < factorB.minNormal) {
-      sum.flushable += std::abs(term);
-    }
-  }
 };
 
 /// These check the inputs' shapes against each other.

@@ -1,3 +1,4 @@
+#include "host/attention_reference.h"
 #include "host/bound.h"
 #include "support/fail.h"
 
@@ -73,7 +74,8 @@ class Reference {
     }
     const double bias = bias_ ? bias_->element(biasAxis_ ? index_[*biasAxis_] : 0) : 0;
     const double addend = addend_ ? addend_->element(position) : 0;
-    const Bounded sum = boundSum(product_.at(index_), product_, precision_);
+    const Bounded sum =
+        boundSum(product_.at(index_), product_.factors, product_.terms, precision_.f16Sums);
     return activate(scaleAndAdd(sum, epilogue_, bias, addend), epilogue_);
   }
 
@@ -91,7 +93,13 @@ double rounded(double value, DType dtype) {
   return dtype == DType::f16 ? fromF16(toF16(single)) : single;
 }
 
-Verification compare(const View& out, Reference reference, const Sampler& sampler) {
+/// `reference.at(position)` gives each output's exact value and its bound.
+Verification compare(const HostTensor& outputs, const Shape& shape, auto reference,
+                     std::int64_t samples) {
+  const View out("out", outputs);
+  out.expectFloats();
+  if (out.shape != shape) out.failShape(shape);
+  const Sampler sampler(out, samples);
   Verification result{.checked = sampler.count()};
   for (std::int64_t i = 0; i < sampler.count(); ++i) {
     const std::int64_t position = sampler[i];
@@ -113,20 +121,27 @@ Verification compare(const View& out, Reference reference, const Sampler& sample
   return result;
 }
 
+Verification check(const auto& op, const Operands<HostTensor>& operands, std::int64_t samples) {
+  const auto product = productOf(op, operands);
+  return compare(operands.out, product->shape,
+                 Reference(*product, op.epilogue, op.precision, operands), samples);
+}
+
+Verification check(const Attention& attention, const Operands<HostTensor>& operands,
+                   std::int64_t samples) {
+  const AttentionReference reference(attention, operands);
+  return compare(operands.out, reference.shape(), reference, samples);
+}
+
 }  // namespace
 }  // namespace host
 
-Result<Verification> tryVerify(const Problem& problem, const Operands<HostTensor>& operands,
+Result<Verification> tryVerify(const AnyProblem& problem, const Operands<HostTensor>& operands,
                                std::int64_t samples) {
-  const auto check = [&](const auto& op) {
+  return attempt([&] {
     if (samples < 0) failInvalid("samples is {}; expected 0 or more", samples);
-    const auto product = host::productOf(op, operands);
-    const host::View out("out", operands.out);
-    out.expectFloats();
-    if (out.shape != product->shape) out.failShape(product->shape);
-    return host::compare(out, {*product, op.epilogue, op.precision, operands}, {out, samples});
-  };
-  return attempt([&] { return std::visit(check, problem); });
+    return std::visit([&](const auto& op) { return host::check(op, operands, samples); }, problem);
+  });
 }
 
 }  // namespace wgemm

@@ -96,7 +96,8 @@ void View::broadcastTo(const Shape& target) {
 }
 
 void View::expectFloats() const {
-  if (dtype == DType::u8) failInvalid("{}.dtype is u8; expected f32 or f16", name);
+  if (dtype != DType::f32 && dtype != DType::f16)
+    failInvalid("{}.dtype is {}; expected f32 or f16", name, nameOf(dtype));
 }
 
 void View::expectRank(std::size_t rank) const {

@@ -1,6 +1,7 @@
 // Reads the elements of a host tensor, once its sizes and strides are known to stay in its data.
 #pragma once
 
+#include <numeric>
 #include <string_view>
 
 #include "format/format.h"
@@ -25,6 +26,10 @@ class View {
   /// By its position in row-major order.
   [[nodiscard]] double element(std::int64_t position) const { return at(offsetOf(position)); }
   [[nodiscard]] std::int64_t offsetOf(std::int64_t position) const;
+  /// By its indices on the first axes; those on the others are 0.
+  [[nodiscard]] std::int64_t offsetAt(std::initializer_list<std::int64_t> index) const {
+    return std::inner_product(index.begin(), index.end(), strides.begin(), std::int64_t{0});
+  }
   [[nodiscard]] std::int64_t count() const;
 
   /// NumPy's broadcasting: axes are matched from the last, and those of size 1 get a stride of 0.

@@ -6,13 +6,14 @@
 #include <string_view>
 #include <type_traits>
 
+#include "problem/declaration.h"
 #include "wgemm/host.h"
 #include "wgemm/plan.h"
 
 namespace wgemm {
 
-/// The values of "op", in the order of `Problem`'s alternatives.
-inline constexpr std::array<std::string_view, 2> kOpNames{"matmul", "conv2d"};
+/// The values of "op", in the order of `AnyProblem`'s alternatives.
+inline constexpr std::array<std::string_view, 3> kOpNames{"matmul", "conv2d", "attention"};
 
 /// `Type`, const or not.
 template <class T, class Type>
@@ -89,6 +90,22 @@ void forEachField(Is<Conv2d> auto& self, auto&& visit) {
   WGEMM_FIELD(groups);
   WGEMM_FIELD(constantB);
   WGEMM_FIELD(epilogue);
+  WGEMM_FIELD(out);
+  WGEMM_FIELD(precision);
+}
+
+void forEachField(Is<Attention> auto& self, auto&& visit) {
+  WGEMM_FIELD(q);
+  WGEMM_FIELD(k);
+  WGEMM_FIELD(v);
+  WGEMM_FIELD(scale);
+  WGEMM_FIELD(causal);
+  WGEMM_FIELD(queryOffset);
+  WGEMM_FIELD(window);
+  WGEMM_FIELD(mask);
+  WGEMM_FIELD(softcap);
+  WGEMM_FIELD(sinks);
+  WGEMM_FIELD(kvLengths);
   WGEMM_FIELD(out);
   WGEMM_FIELD(precision);
 }
@@ -218,8 +235,7 @@ template <class T>
 concept IsOperands = requires(T& self) { self[Slot::scratch]; };
 
 void forEachField(IsOperands auto& self, auto&& visit) {
-  for (const Slot slot : kOperandSlots)
-    visit(kSlotNames[static_cast<std::size_t>(slot)], self[slot]);
+  for (const Slot slot : kHostSlots) visit(kSlotNames[static_cast<std::size_t>(slot)], self[slot]);
 }
 
 }  // namespace wgemm

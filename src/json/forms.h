@@ -1,8 +1,9 @@
 // The JSON forms of the public types.
 //
 // Fields have their C++ names and enumerators the names beside them in the public headers. A
-// problem has "op": "matmul" or "conv2d". A Dim is a number or {"upTo": n, "multipleOf": m}. Floats
-// that JSON cannot spell are the strings "Infinity", "-Infinity" and "NaN".
+// problem has "op": "matmul", "conv2d" or "attention". A Dim is a number or {"upTo": n,
+// "multipleOf": m}. Floats that JSON cannot spell are the strings "Infinity", "-Infinity" and
+// "NaN".
 //
 // A field that is left out keeps its default. An unknown field or a wrong type throws `Error`.
 #pragma once
@@ -29,8 +30,8 @@ nlohmann::json parseShallowJson(std::string_view text, std::string_view what);
 TuningTable tuningFromJson(const nlohmann::json& json, std::string_view name);
 
 std::vector<Failure> failuresFromJson(const nlohmann::json& json);
-Problem problemFromJson(const nlohmann::json& json);
-nlohmann::json problemToJson(const Problem& problem);
+AnyProblem problemFromJson(const nlohmann::json& json);
+nlohmann::json problemToJson(const AnyProblem& problem);
 
 // NOLINTBEGIN(readability-identifier-naming): nlohmann finds these by their names.
 void from_json(const nlohmann::json& json, DeviceCaps& caps);

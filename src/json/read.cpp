@@ -96,7 +96,7 @@ class Reader {
     forEachField(record, [&](std::string_view name, auto& field) { readField(name, field); });
   }
 
-  void read(Problem& problem) const {
+  void read(AnyProblem& problem) const {
     if (!json_.is_object()) refuse("an object");
     std::string op;
     readField("op", op);
@@ -104,6 +104,8 @@ class Reader {
       read(problem.emplace<Matmul>(), {"op"});
     } else if (op == kOpNames[1]) {
       read(problem.emplace<Conv2d>(), {"op"});
+    } else if (op == kOpNames[2]) {
+      read(problem.emplace<Attention>(), {"op"});
     } else {
       failInvalid("{}.op is \"{}\"; expected one of {}", path_, op, fmt::join(kOpNames, ", "));
     }
@@ -221,8 +223,8 @@ std::vector<Failure> failuresFromJson(const Json& json) {
   return failures;
 }
 
-Problem problemFromJson(const Json& json) {
-  Problem problem;
+AnyProblem problemFromJson(const Json& json) {
+  AnyProblem problem;
   Reader(json, "problem").read(problem);
   return problem;
 }

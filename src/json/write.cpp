@@ -11,6 +11,9 @@ namespace {
 
 using Json = nlohmann::json;
 
+template <class T, class... Types>
+concept OneOf = (std::same_as<T, Types> || ...);
+
 /// A class, so that the overloads see each other in any order.
 struct Writer {
   static Json write(std::integral auto value) { return value; }
@@ -25,7 +28,20 @@ struct Writer {
 
   static Json write(Named auto value) { return nameOf(value); }
 
-  static Json write(const std::same_as<Problem> auto& problem) { return problemToJson(problem); }
+  static Json write(const OneOf<Problem, AnyProblem> auto& problem) {
+    return problemToJson(problem);
+  }
+
+  /// The slots of version 1 are always there. A host that knows no others can run every plan that
+  /// does not use them.
+  static Json write(const Operands<std::int64_t>& bytes) {
+    Json json;
+    for (const Slot slot : kOperandSlots) json[nameOf(slot)] = bytes[slot];
+    for (const Slot slot : kDataSlots) {
+      if (bytes[slot] != 0) json[nameOf(slot)] = bytes[slot];
+    }
+    return json;
+  }
 
   static Json write(const Dim& dim) {
     if (!dim.varies) return dim.max;
@@ -62,7 +78,7 @@ struct Writer {
 
 }  // namespace
 
-Json problemToJson(const Problem& problem) {
+Json problemToJson(const AnyProblem& problem) {
   Json json = std::visit([](const auto& op) { return Writer::write(op); }, problem);
   json["op"] = kOpNames[problem.index()];
   return json;
@@ -89,8 +105,6 @@ void to_json(Json& json, const Verification& verification) { json = Writer::writ
 void to_json(Json& json, const Plan& plan) {
   json = Writer::write(plan);
   json["version"] = Plan::kVersion;
-  // Hosts that know no such slot can run every plan that does not use it.
-  if (plan.bufferBytes.length != 0) json["bufferBytes"]["length"] = plan.bufferBytes.length;
 }
 // NOLINTEND(readability-identifier-naming)
 

@@ -119,18 +119,22 @@ void ShaderBuilder::addLoader(Operand operand, const Loader& loader) {
   } else if (nest_->isImage(operand)) {
     addImage();
   } else {
-    include("address/strided", operand.name);
+    include(address, operand.name);
   }
   const bool gathers = loader.kind == Loader::Kind::gather;
   include(gathers ? "load/gather" : view.format->loader, operand.name);
 }
 
-void ShaderBuilder::addQuads(Operand operand, int run) {
+void ShaderBuilder::planQuads(Operand operand, std::size_t axis, int run) {
   const View& view = (*nest_)[operand];
-  const Alignment alignment = alignmentOf(*nest_, operand, nest_->nAxis());
-  const bool whole = run == 4 && view.strides[nest_->nAxis()].is(1) && alignment.begin >= 4;
+  const Alignment alignment = alignmentOf(*nest_, operand, axis);
+  const bool whole = run == 4 && view.strides[axis].is(1) && alignment.begin >= 4;
   if (whole) wordOf(operand) = alignment.widest(view.bits() / 2);
   flag(constantName(operand, "_WHOLE_QUADS"), whole);
+}
+
+void ShaderBuilder::addQuads(Operand operand, int run) {
+  planQuads(operand, nest_->nAxis(), run);
   include("read/quad", operand.name);
 }
 

@@ -15,6 +15,8 @@ class ShaderBuilder : public ShaderWriter {
 
   /// Provides the functions that load/contiguous describes.
   void addLoader(Operand operand, const Loader& loader);
+  /// Provides `X_WHOLE_QUADS`: whether four neighbours along `axis` can be read as whole words.
+  void planQuads(Operand operand, std::size_t axis, int run = 4);
   /// Provides `x_index` and `x_quad_at`; the latter is for columns that are multiples of `run`.
   void addQuads(Operand operand, int run = 4);
   /// Provides the functions of address/image, for the operand that is an image.
@@ -32,6 +34,8 @@ class ShaderBuilder : public ShaderWriter {
   void keepRolled(std::string_view variable);
 
   bool unrolled = true;
+  /// The fragment that gives the loaders which are added from now on their addresses.
+  std::string_view address = "address/strided";
 
  private:
   ShaderBuilder(const LoopNest& nest, const Target& target) : nest_(&nest), target_(&target) {

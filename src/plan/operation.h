@@ -43,6 +43,13 @@ class Operation {
   /// which kernel is fastest. Stored tables must match it, so it can never change for a problem.
   [[nodiscard]] virtual std::string tuningKind(const LoopNest& canonical) const = 0;
 
+  /// Counts the arithmetic of one run, by the field's convention.
+  [[nodiscard]] virtual double flops(const LoopNest& lowered) const {
+    double count = 2;
+    for (const Size& extent : lowered.extents) count *= static_cast<double>(extent.value);
+    return count;
+  }
+
   /// `cap` bounds the sizes that `Missing::takeLargest` takes.
   [[nodiscard]] Lowered lower(const Operands<Placement>& placements = {},
                               Missing missing = Missing::takeLargest,

@@ -146,8 +146,9 @@ void checkPlacements(const Lowered& lowered, const Operands<Placement>& placemen
     checkPlacement(slot, placements[slot], lowered.bytes(slot), lowered.stored[slot].alignment);
   }
   // WGSL lets only what is read-only decide whether a workgroup reaches its barriers.
-  if (placements.length.buffer != 0 && placements.length.buffer == placements.out.buffer) {
-    failInvalid("length is in the output's buffer; expected it in another");
+  for (const Slot slot : {Slot::length, Slot::kvLengths}) {
+    if (placements[slot].buffer != 0 && placements[slot].buffer == placements.out.buffer)
+      failInvalid("{} is in the output's buffer; expected it in another", nameOf(slot));
   }
   for (const Operand operand : operands) {
     if (operand != kOut && !lowered.isPacked(operand.slot))

@@ -54,6 +54,11 @@ std::string toString(const std::vector<Dim>& dims) {
   return "[" + text + "]";
 }
 
+void checkFloat(Slot slot, DType dtype, std::string_view otherwise) {
+  if (dtype == DType::f32 || dtype == DType::f16) return;
+  failInvalid("{}.dtype is {}; expected f32 or f16{}", nameOf(slot), nameOf(dtype), otherwise);
+}
+
 void checkLayout(Slot slot, const Tensor& input) {
   checkDims(slot, "shape", input.shape, kMaxExtent);
   checkDims(slot, "strides", input.strides, kMaxStride);

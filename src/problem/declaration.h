@@ -1,6 +1,7 @@
 // The tensors that a problem declares, and the checks on them that need no actual sizes.
 #pragma once
 
+#include <algorithm>
 #include <string>
 
 #include "wgemm/problem.h"
@@ -12,20 +13,39 @@ inline constexpr std::int64_t kMaxExtent = (std::int64_t{1} << 31) - 1;
 inline constexpr std::int64_t kMaxStride = std::int64_t{1} << 40;
 
 /// The slots in which callers give tensors, for any operation.
-inline constexpr std::array kTensorSlots{Slot::a,    Slot::b,      Slot::scales, Slot::zeroPoints,
-                                         Slot::bias, Slot::addend, Slot::out};
+inline constexpr std::array kTensorSlots{
+    Slot::a, Slot::b, Slot::scales, Slot::zeroPoints, Slot::bias,      Slot::addend, Slot::q,
+    Slot::k, Slot::v, Slot::mask,   Slot::sinks,      Slot::kvLengths, Slot::out};
 
-/// Those, and the length: all that callers give, but for the scratch.
-inline constexpr std::array kDataSlots{Slot::a,    Slot::b,      Slot::scales, Slot::zeroPoints,
-                                       Slot::bias, Slot::addend, Slot::out,    Slot::length};
+consteval auto tensorSlotsAnd(Slot last) {
+  std::array<Slot, kTensorSlots.size() + 1> slots{};
+  *std::ranges::copy(kTensorSlots, slots.begin()).out = last;
+  return slots;
+}
+/// All that callers give, but for the scratch.
+inline constexpr std::array kDataSlots = tensorSlotsAnd(Slot::length);
+/// All that can be given where there are no buffers, as sizes or as host data.
+inline constexpr std::array kHostSlots = tensorSlotsAnd(Slot::scratch);
 
 /// It points into the problem.
 struct Declaration {
+  /// Without a type of its own, the output has that of the first input.
+  [[nodiscard]] DType outDType() const {
+    return output->dtype.value_or((inputs.a != nullptr ? inputs.a : inputs.q)->dtype);
+  }
+
   Operands<const Tensor*> inputs;  ///< Null for those that the problem lacks.
   const Output* output = nullptr;
 };
 
+inline const Tensor* pointerTo(const std::optional<Tensor>& tensor) {
+  return tensor ? &*tensor : nullptr;
+}
+
 std::string toString(const std::vector<Dim>& dims);
+
+/// Throws unless it is f32 or f16. `otherwise` ends the message.
+void checkFloat(Slot slot, DType dtype, std::string_view otherwise = {});
 
 /// These throw unless the sizes, the strides and the alignment are each valid by themselves.
 void checkLayout(Slot slot, const Tensor& input);

@@ -51,6 +51,18 @@ bool LoopNest::isOutputBindingShared() const {
   return std::ranges::any_of(operands(), [&](Operand input) { return sharesOutputBinding(input); });
 }
 
+void swapAxes(LoopNest& nest, std::size_t first, std::size_t second) {
+  std::swap(nest.extents[first], nest.extents[second]);
+  nest.forEachIndex([&](Index& index) { std::swap(index.strides[first], index.strides[second]); });
+}
+
+void clearUnitStrides(LoopNest& nest) {
+  for (std::size_t axis = 0; axis < nest.extents.size(); ++axis) {
+    if (!nest.extents[axis].is(1)) continue;
+    nest.forEachIndex([&](Index& index) { index.strides[axis] = 0; });
+  }
+}
+
 ProblemShape shapeOf(const LoopNest& nest) {
   return {nest.batch().value, nest.m().value, nest.n().value, nest.k().value};
 }

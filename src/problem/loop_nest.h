@@ -113,6 +113,10 @@ class LoopNest {
   std::array<std::uint8_t, kMaxOperands> places_{};
 };
 
+void swapAxes(LoopNest& nest, std::size_t first, std::size_t second);
+/// A stride along a single element means nothing, and must not spoil what is known of alignment.
+void clearUnitStrides(LoopNest& nest);
+
 /// The sizes that decide a kernel's workgroups and cost, with all batch axes multiplied together.
 struct ProblemShape {
   bool operator==(const ProblemShape&) const = default;

@@ -42,6 +42,7 @@ Resolver::Resolver(const Declaration& declaration, const Operands<Placement>& pl
                    Missing missing, std::int64_t cap)
     : declared_(declaration.inputs),
       output_(declaration.output),
+      outDType_(declaration.outDType()),
       placements_(&placements),
       missing_(missing),
       cap_(cap) {
@@ -211,7 +212,7 @@ void Resolver::finish(Sizes outShape) {
     failInvalid("out.shape is {} at bind; expected {}", expected, valuesOf(outShape));
   }
   stored.out = {.present = true,
-                .dtype = output_->dtype.value_or(stored.a.dtype),
+                .dtype = outDType_,
                 .shape = std::move(outShape),
                 .strides = {},
                 .alignment = output_->alignment};

@@ -81,6 +81,7 @@ class Resolver {
 
   Operands<const Tensor*> declared_;
   const Output* output_ = nullptr;
+  DType outDType_;
   const Operands<Placement>* placements_;
   Missing missing_;
   std::int64_t cap_;

@@ -48,7 +48,7 @@ void Compiler::destroy() {
   builds_.clear();
 }
 
-Planner Compiler::planner(const Problem& problem, const Options& options,
+Planner Compiler::planner(const AnyProblem& problem, const Options& options,
                           const std::vector<Failure>& failures) {
   // Tables are only ever added, so their number tells which of them a planner knows.
   const nlohmann::json key{problemToJson(problem), options, failures, tablesAdded_};
@@ -73,7 +73,7 @@ bool Compiler::advance(PipelineBuild& build) {
   return ended;
 }
 
-Compilation::Compilation(std::shared_ptr<Compiler> compiler, Problem problem, Options options,
+Compilation::Compilation(std::shared_ptr<Compiler> compiler, AnyProblem problem, Options options,
                          Wanted wanted, Mode mode)
     : compiler_(std::move(compiler)),
       problem_(std::move(problem)),

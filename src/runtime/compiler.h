@@ -50,7 +50,7 @@ class Compiler {
  private:
   friend class Compilation;
 
-  Planner planner(const Problem& problem, const Options& options,
+  Planner planner(const AnyProblem& problem, const Options& options,
                   const std::vector<Failure>& failures);
   /// All who want one source share its build, which has the label of the first.
   std::shared_ptr<PipelineBuild> start(const Shader& shader, bool background,
@@ -73,8 +73,8 @@ class Compilation {
  public:
   enum class Mode : std::uint8_t { blocking, background };
 
-  Compilation(std::shared_ptr<Compiler> compiler, Problem problem, Options options, Wanted wanted,
-              Mode mode);
+  Compilation(std::shared_ptr<Compiler> compiler, AnyProblem problem, Options options,
+              Wanted wanted, Mode mode);
 
   /// In the background it never waits for a pipeline, the GPU or another thread.
   bool ready();
@@ -96,7 +96,7 @@ class Compilation {
   bool finishTrial();
 
   std::shared_ptr<Compiler> compiler_;
-  Problem problem_;
+  AnyProblem problem_;
   Options options_;
   Wanted wanted_;
   Mode mode_;

@@ -1,5 +1,4 @@
-#include "gemm/fields.h"
-#include "gemm/unused_settings.h"
+#include "api/operations.h"
 #include "runtime/adapters.h"
 #include "runtime/state.h"
 #include "table/lookup.h"
@@ -13,9 +12,9 @@ void Context::State::warn(const std::string& message) const {
   if (handler) handler(message);
 }
 
-void Context::State::warnOfUnusedSettings(const Problem& problem) const {
+void Context::State::warnOfUnusedSettings(const AnyProblem& problem) const {
   // An activation that is none of the enumerators is refused when the problem is planned.
-  const auto unused = attempt([&] { return unusedSettings(epilogueOf(problem)); });
+  const auto unused = attempt([&] { return unusedSettings(problem); });
   if (!unused) return;
   for (const UnusedSetting& setting : unused.value()) {
     if (!setting.isDefault) warn(setting.warning());

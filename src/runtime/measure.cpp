@@ -61,7 +61,7 @@ Rung rungOf(const Step& step, const Result<Measurement>& result, const Sweep& ea
 
 }  // namespace
 
-Result<Measurement> Context::tryMeasure(const Problem& problem,
+Result<Measurement> Context::tryMeasure(const AnyProblem& problem,
                                         const MeasureOptions& options) const {
   return attempt([&] {
     checkSeconds(options.seconds);
@@ -73,7 +73,7 @@ Result<Measurement> Context::tryMeasure(const Problem& problem,
   });
 }
 
-Result<Tuned> Context::tryTune(const Problem& problem, const TuneOptions& options) const {
+Result<Tuned> Context::tryTune(const AnyProblem& problem, const TuneOptions& options) const {
   return attempt([&] {
     const Workload workload = workloadOf(problem, options.sizes, caps().limits);
     // This finds out which matrices and which syntax the device has.

@@ -1,5 +1,5 @@
 // `Context::run`: a whole plan on host memory.
-#include "gemm/one_call.h"
+#include "api/one_call.h"
 
 #include <functional>
 #include <nlohmann/json.hpp>
@@ -37,7 +37,7 @@ gpu::Buffer submitStage(const gpu::Compiled& compiled, const Stage& stage,
                         const Operands<gpu::Buffer>& inputs) {
   gpu::Buffer out = compiled.gpu.createBuffer(stage.outBytes);
   Operands<WGPUBuffer> buffers;
-  for (const Slot slot : kOperandSlots) buffers[slot] = inputs[slot];
+  for (const Slot slot : kHostSlots) buffers[slot] = inputs[slot];
   buffers.out = out;
   for (const auto& dispatch : bindStage(compiled.gpu, stage, compiled.pipelines, buffers)) {
     compiled.gpu.submit([&](WGPUComputePassEncoder pass) { dispatch.encode(pass); });
@@ -47,7 +47,7 @@ gpu::Buffer submitStage(const gpu::Compiled& compiled, const Stage& stage,
 
 }  // namespace
 
-bool Context::State::deservesOwnShaders(const Problem& problem) {
+bool Context::State::deservesOwnShaders(const AnyProblem& problem) {
   const std::lock_guard lock(*gpu.mutex);
   const auto count =
       calls.findOrMake(problemToJson(problem).dump(), [] { return std::make_shared<int>(); });
@@ -58,19 +58,19 @@ bool Context::State::deservesOwnShaders(const Problem& problem) {
   return *count >= kCallsToRecur || ++*count >= kCallsToRecur;
 }
 
-Result<HostResult> Context::tryRun(const Problem& settings, const Operands<HostTensor>& operands,
+Result<HostResult> Context::tryRun(const AnyProblem& settings, const Operands<HostTensor>& operands,
                                    const Options& options) const {
   return attemptAs(options.label, [&] {
     const gpu::Gpu& gpu = stateOf(state_, "Context").gpu;
-    Problem problem = withVaryingRows(describeOperands(settings, operands));
+    AnyProblem problem = withVaryingRows(describeOperands(settings, operands));
     state_->warnOfUnusedSettings(problem);
     for (const std::string& warning : droppedSettings(settings, operands)) state_->warn(warning);
     Operands<Placement> sizes;
-    for (const Slot slot : kOperandSlots) sizes[slot].shape = operands[slot].shape;
+    for (const Slot slot : kHostSlots) sizes[slot].shape = operands[slot].shape;
 
     // A forced kernel and typical sizes were written for the call's own shape.
     Options how = options;
-    std::optional<Problem> shared = withVaryingShape(problem);
+    std::optional<AnyProblem> shared = withVaryingShape(problem);
     if (shared && how.kernel.empty() && how.typicalSizes.empty() &&
         !state_->deservesOwnShaders(problem)) {
       problem = std::move(*shared);
@@ -80,7 +80,7 @@ Result<HostResult> Context::tryRun(const Problem& settings, const Operands<HostT
     Plan plan;
     const gpu::Wanted wanted = [&](const Planner& planner) {
       plan = planner.plan(sizes);
-      for (const Slot slot : kOperandSlots) {
+      for (const Slot slot : kHostSlots) {
         if (operands[slot].present) checkData(slot, operands[slot]);
       }
       return std::span(plan.shaders);  // Only those that these sizes dispatch.
@@ -89,7 +89,7 @@ Result<HostResult> Context::tryRun(const Problem& settings, const Operands<HostT
         gpu::Compilation(state_, problem, how, wanted, gpu::Compilation::Mode::blocking).get();
 
     Operands<gpu::Buffer> inputs;
-    for (const Slot slot : kOperandSlots) {
+    for (const Slot slot : kHostSlots) {
       if (operands[slot].present) inputs[slot] = gpu.upload(operands[slot].data);
     }
     if (compiled.planner.packing() != 0) inputs.b = submitStage(compiled, plan.pack, inputs);

@@ -26,8 +26,8 @@ std::string labelOf(const CompileJob& job, std::size_t index, const std::string&
 
 }  // namespace
 
-PendingOp::State::State(std::shared_ptr<gpu::Compiler> compiler, Problem problem, Options options,
-                        Mode mode)
+PendingOp::State::State(std::shared_ptr<gpu::Compiler> compiler, AnyProblem problem,
+                        Options options, Mode mode)
     : compiler(std::move(compiler)),
       problem(std::move(problem)),
       options(std::move(options)),
@@ -53,7 +53,7 @@ Result<Op> PendingOp::tryGet() const {
                    [&] { return stateOf(state_, "PendingOp").get(); });
 }
 
-PendingOp Context::compileAsync(const Problem& problem, const Options& options) const {
+PendingOp Context::compileAsync(const AnyProblem& problem, const Options& options) const {
   PendingOp pending;
   if (state_) {
     state_->warnOfUnusedSettings(problem);
@@ -62,7 +62,7 @@ PendingOp Context::compileAsync(const Problem& problem, const Options& options) 
   return pending;
 }
 
-Result<Op> Context::tryCompile(const Problem& problem, const Options& options) const {
+Result<Op> Context::tryCompile(const AnyProblem& problem, const Options& options) const {
   return attemptAs(options.label, [&] {
     stateOf(state_, "Context").warnOfUnusedSettings(problem);
     return PendingOp::State(state_, problem, options, Mode::blocking).get();

@@ -24,9 +24,9 @@ struct Context::State : gpu::Compiler {
   using Compiler::Compiler;
 
   void warn(const std::string& message) const;
-  void warnOfUnusedSettings(const Problem& problem) const;
+  void warnOfUnusedSettings(const AnyProblem& problem) const;
   /// Counts a one-call helper's problem, and says whether it is to have shaders of its own.
-  bool deservesOwnShaders(const Problem& problem);
+  bool deservesOwnShaders(const AnyProblem& problem);
 
   // The device's mutex guards these.
   std::function<void(const std::string&)> onWarning;
@@ -57,14 +57,14 @@ struct Op::State {
 };
 
 struct PendingOp::State {
-  State(std::shared_ptr<gpu::Compiler> compiler, Problem problem, Options options,
+  State(std::shared_ptr<gpu::Compiler> compiler, AnyProblem problem, Options options,
         gpu::Compilation::Mode mode);
 
   /// Waits for `first`.
   Op get();
 
   const std::shared_ptr<gpu::Compiler> compiler;
-  const Problem problem;
+  const AnyProblem problem;
   const Options options;
   gpu::Compilation first;  ///< Of all its shaders, unless it is lazy.
 };

@@ -1,16 +1,18 @@
 #include "runtime/workbench.h"
 
+#include "problem/declaration.h"
 #include "runtime/timing.h"
 #include "tune/random.h"
 
 namespace wgemm::gpu {
 namespace {
 
-constexpr std::array kInputs{Slot::a,          Slot::b,    Slot::scales,
-                             Slot::zeroPoints, Slot::bias, Slot::addend};
+static_assert(kTensorSlots.back() == Slot::out);
+constexpr std::span kInputs(kTensorSlots.data(), kTensorSlots.size() - 1);
 
-bool isOfWeights(Slot slot) {
-  return slot == Slot::b || slot == Slot::scales || slot == Slot::zeroPoints;
+bool hasCopies(Slot slot) {
+  constexpr std::array kCopied{Slot::b, Slot::scales, Slot::zeroPoints, Slot::k, Slot::v};
+  return std::ranges::count(kCopied, slot) != 0;
 }
 
 }  // namespace
@@ -25,7 +27,7 @@ Workbench::Workbench(Gpu gpu, Workload workload)
     data_[slot].resize(static_cast<std::size_t>(operand->bytes));
     fillRandomly(data_[slot], operand->dtype, slot);
     for (Operands<Buffer>& copy : copies_) {
-      const bool isOwn = isOfWeights(slot) || &copy == copies_.data();
+      const bool isOwn = hasCopies(slot) || &copy == copies_.data();
       copy[slot] = isOwn ? gpu_.upload(data_[slot]) : copies_.front()[slot];
     }
   }
@@ -33,7 +35,7 @@ Workbench::Workbench(Gpu gpu, Workload workload)
 
 std::vector<BoundOp> Workbench::bindCopies(const Op& op, WGPUBuffer out) {
   Operands<BufferView> views;
-  for (const Slot slot : kOperandSlots) {
+  for (const Slot slot : kHostSlots) {
     const std::optional<RandomOperand>& operand = workload_.operands[slot];
     if (operand) views[slot] = {.shape = operand->shape, .strides = operand->strides};
   }
@@ -64,7 +66,7 @@ std::vector<BoundOp> Workbench::bindCopies(const Op& op, WGPUBuffer out) {
 Verification Workbench::check(WGPUBuffer out, std::int64_t samples) const {
   const std::vector<std::byte> result = gpu_.read(out, workload_.operands.out.value().bytes);
   Operands<HostTensor> tensors;
-  for (const Slot slot : kOperandSlots) {
+  for (const Slot slot : kHostSlots) {
     const std::optional<RandomOperand>& operand = workload_.operands[slot];
     if (!operand) continue;
     tensors[slot] = {operand->dtype, slot == Slot::out ? result : data_[slot], operand->shape};

@@ -17,7 +17,7 @@ bool isTunable(std::string_view setting) { return setting != "bits" && setting !
 /// A tile grows or shrinks together with its number of subgroups, or with each thread's block.
 void addScaled(const KernelName& name, std::vector<std::string>& names) {
   if (name.settings.size() < 2 || name.settings[0].first != "tile") return;
-  for (const std::size_t axis : {0U, 1U}) {
+  for (std::size_t axis = 0; axis < name.settings[1].second.size(); ++axis) {
     for (const bool grows : {true, false}) {
       KernelName scaled = name;
       for (const std::size_t setting : {0U, 1U}) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <limits>
 #include <random>
 
 #include "wgemm/host.h"
@@ -22,6 +23,10 @@ void fillRandomly(std::span<std::byte> bytes, DType dtype, Slot slot) {
     } else if (dtype == DType::f16) {
       const std::uint16_t half = toF16(value);
       std::memcpy(&bytes[offset], &half, sizeof half);
+    } else if (dtype == DType::i32) {
+      // These are lengths, and the whole problem is to run.
+      const std::int32_t longest = std::numeric_limits<std::int32_t>::max();
+      std::memcpy(&bytes[offset], &longest, sizeof longest);
     } else {
       bytes[offset] = static_cast<std::byte>(bits >> 8U);
     }

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "gemm/gemm.h"
+#include "api/operations.h"
 #include "kernels/kernel_name.h"
 #include "plan/omitted_sizes.h"
 #include "plan/operation_planner.h"
@@ -33,9 +33,9 @@ std::string withSplit(std::string_view kernel) {
 
 }  // namespace
 
-Search::Search(const Problem& problem, const DeviceCaps& caps, const TuneOptions& options,
+Search::Search(const AnyProblem& problem, const DeviceCaps& caps, const TuneOptions& options,
                const std::vector<Failure>& failures, const TuningTable& tuning)
-    : Search(std::make_shared<Gemm>(standInFor(problem)), caps, options, failures, tuning) {}
+    : Search(operationOf(standInFor(problem)), caps, options, failures, tuning) {}
 
 Search::Search(std::shared_ptr<const Operation> operation, const DeviceCaps& caps,
                const TuneOptions& options, const std::vector<Failure>& failures,

@@ -24,7 +24,7 @@ class Search {
   Search(std::shared_ptr<const Operation> operation, const DeviceCaps& caps,
          const TuneOptions& options, const std::vector<Failure>& failures = {},
          const TuningTable& tuning = {});
-  Search(const Problem& problem, const DeviceCaps& caps, const TuneOptions& options,
+  Search(const AnyProblem& problem, const DeviceCaps& caps, const TuneOptions& options,
          const std::vector<Failure>& failures = {}, const TuningTable& tuning = {});
 
   /// The next value for `Options::kernel`, or nothing once the search is over. A rematch compiles

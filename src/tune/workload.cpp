@@ -2,8 +2,7 @@
 
 #include <algorithm>
 
-#include "gemm/fields.h"
-#include "gemm/gemm.h"
+#include "api/operations.h"
 #include "plan/omitted_sizes.h"
 #include "support/fail.h"
 
@@ -31,10 +30,10 @@ Operands<Placement> Workload::sizes() const {
   return placements;
 }
 
-Problem standInFor(Problem problem) {
-  checkFields(problem);
-  const Operands<const Tensor*> inputs = inputsOf(problem);
-  for (const Slot slot : kOperandSlots) {
+AnyProblem standInFor(AnyProblem problem) {
+  std::ignore = operationOf(problem);
+  const Operands<const Tensor*> inputs = declarationOf(problem).inputs;
+  for (const Slot slot : kTensorSlots) {
     // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): they point into our own copy.
     if (inputs[slot] != nullptr) const_cast<Tensor*>(inputs[slot])->sharesOutputBuffer = false;
   }
@@ -47,16 +46,15 @@ void checkSeconds(double seconds) {
   failInvalid("seconds is {}; expected 0 to {}", seconds, kDay);
 }
 
-Workload workloadOf(const Problem& problem, const Operands<Placement>& sizes, const Limits& limits,
-                    std::int64_t copies) {
+Workload workloadOf(const AnyProblem& problem, const Operands<Placement>& sizes,
+                    const Limits& limits, std::int64_t copies) {
   if (copies < 0 || copies > kMostCopies) {
     failInvalid("copies is {}; expected 0 to {}", copies, kMostCopies);
   }
-  Workload workload{.problem = standInFor(problem), .operands = {}, .flops = 2};
-  const Lowered lowered = lowerAtLargestValid(Gemm(workload.problem), sizes, limits);
-  for (const Size& extent : lowered.nest.extents) {
-    workload.flops *= static_cast<double>(extent.value);
-  }
+  Workload workload{.problem = standInFor(problem), .operands = {}};
+  const std::shared_ptr<const Operation> operation = operationOf(workload.problem);
+  const Lowered lowered = lowerAtLargestValid(*operation, sizes, limits);
+  workload.flops = operation->flops(lowered.nest);
   for (const Slot slot : kTensorSlots) {
     const StoredTensor& stored = lowered.stored[slot];
     if (!stored.present) continue;

@@ -14,20 +14,20 @@ struct RandomOperand {
 struct Workload {
   [[nodiscard]] Operands<Placement> sizes() const;
 
-  Problem problem;  ///< `standInFor` the one that was asked for.
+  AnyProblem problem;  ///< `standInFor` the one that was asked for.
   Operands<std::optional<RandomOperand>> operands;
-  std::int64_t copies = 1;  ///< Of b, and of its scales and zero points.
+  std::int64_t copies = 1;  ///< Of b with its scales and zero points, or of k and v.
   double flops = 0;
   double bytes = 0;        ///< With each operand counted once.
   bool hasLength = false;  ///< It needs a `length`, of all ones so that the whole problem runs.
 };
 
 /// `copies` is as in `MeasureOptions`.
-Workload workloadOf(const Problem& problem, const Operands<Placement>& sizes, const Limits& limits,
-                    std::int64_t copies = 0);
+Workload workloadOf(const AnyProblem& problem, const Operands<Placement>& sizes,
+                    const Limits& limits, std::int64_t copies = 0);
 
 /// The checked problem, with each operand in a buffer of its own.
-Problem standInFor(Problem problem);
+AnyProblem standInFor(AnyProblem problem);
 /// Throws unless it is a time to spend.
 void checkSeconds(double seconds);
 

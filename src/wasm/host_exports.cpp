@@ -1,8 +1,9 @@
 // The functions on host memory, for js/src/host.ts. Each takes JSON and one tensor for each slot.
 #include <nlohmann/json.hpp>
 
-#include "gemm/one_call.h"
+#include "api/one_call.h"
 #include "json/forms.h"
+#include "problem/declaration.h"
 #include "wasm/mailbox.h"
 
 namespace wgemm::wasm {
@@ -11,7 +12,7 @@ namespace {
 Operands<HostTensor> readTensors() {
   NumberReader in;
   Operands<HostTensor> operands;
-  for (const Slot slot : kOperandSlots) {
+  for (const Slot slot : kHostSlots) {
     if (in.integer(slot, "present") == 0) continue;
     const auto dtype = static_cast<DType>(in.integer(slot, "dtype"));
     const auto address = static_cast<std::uintptr_t>(in.integer(slot, "data"));
@@ -36,7 +37,7 @@ void writeArray(NumberWriter& out, const HostArray& array) {
 /// if there is one.
 WGEMM_EXPORT(hostDescribe)() {
   return statusOf([] {
-    const Problem own =
+    const AnyProblem own =
         withVaryingRows(describeOperands(problemFromJson(readRequest()), readTensors()));
     nlohmann::json reply;
     reply["own"] = problemToJson(own);

@@ -3,9 +3,8 @@
 
 #include "api/internals.h"
 #include "api/matrix_check.h"
+#include "api/operations.h"
 #include "api/trial_shader.h"
-#include "gemm/fields.h"
-#include "gemm/unused_settings.h"
 #include "json/forms.h"
 #include "wasm/mailbox.h"
 
@@ -105,10 +104,9 @@ WGEMM_EXPORT(plannerWarnings)() {
   return statusOf([] {
     const nlohmann::json request = readRequest();
     nlohmann::json warnings = nlohmann::json::array();
-    for (const UnusedSetting& setting : unusedSettings(epilogueOf(problemFromJson(request)))) {
-      const auto epilogue = request.find("epilogue");
-      if (epilogue != request.end() && epilogue->contains(setting.name))
-        warnings.push_back(setting.warning());
+    const nlohmann::json& settings = request.contains("epilogue") ? request["epilogue"] : request;
+    for (const UnusedSetting& setting : unusedSettings(problemFromJson(request))) {
+      if (settings.contains(setting.name)) warnings.push_back(setting.warning());
     }
     mailbox().text = warnings.dump();
   });

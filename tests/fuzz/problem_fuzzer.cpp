@@ -12,7 +12,7 @@ namespace wgemm::fuzz {
 namespace {
 
 void tryJson(std::string_view input) {
-  const Problem problem = problemFromJson(parseJson(input, "the problem"));
+  const AnyProblem problem = problemFromJson(parseJson(input, "the problem"));
   const nlohmann::json written = problemToJson(problem);
   require(problemToJson(problemFromJson(written)) == written);
   checkPlan(Planner(problem, {}), {}, {});

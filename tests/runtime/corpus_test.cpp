@@ -6,6 +6,7 @@
 #include <set>
 #include <sstream>
 
+#include "api/operations.h"
 #include "devices.h"
 #include "json/forms.h"
 #include "scene.h"
@@ -123,7 +124,7 @@ class Corpus : public testing::TestWithParam<Case> {};
 TEST_P(Corpus, Passes) {
   const json& form = GetParam().form;
   const Context& context = sharedContext(GetParam().defaultLimits);
-  const Problem problem = problemFromJson(form.at("problem"));
+  const Problem problem = asProduct(problemFromJson(form.at("problem"))).value();
   const auto samples = form.value<std::int64_t>("samples", 0);
   const auto maxDispatchFlops = form.value<std::int64_t>("maxDispatchFlops", 0);
 

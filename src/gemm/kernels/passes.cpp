@@ -3,6 +3,7 @@
 // That needs no float atomics, so the same inputs always give the same bits.
 #include "gemm/kernels/gemm_kernel.h"
 #include "gemm/product/realign.h"
+#include "kernels/split_k.h"
 #include "problem/length.h"
 
 namespace wgemm {
@@ -16,33 +17,6 @@ void addRealigningCopies(const MappedNests& whole, Passes& passes) {
     passes.push_back({combineKernel().get(), label,
                       realigningCopy(whole[kPlain], realigned, operand), Pass::When::once});
   }
-}
-
-/// Returns a temporary of f32 for the outputs of `product`, with one dense set for each slice.
-View partialSumsOf(const LoopNest& product) {
-  View sums = temporaryView("partial sums", formatOf(DType::f32), Sizes(product.extents.size()));
-  sums.padding = 4;
-  sums.strides[product.nAxis()] = 1;
-  Size stride = sizeLike(product.n(), roundUp(product.n().value, 4), 4);
-  for (std::size_t axis = product.nAxis(); axis-- > 0;) {
-    sums.strides[axis] = stride;
-    stride = stride * product.extents[axis];
-  }
-  sums.strides[product.kAxis()] = stride;
-  return sums;
-}
-
-/// Splits k into up to `slices` multiples of `step`, which write `sums` from the slice `first` on.
-void writePartialSums(LoopNest& product, View sums, std::int64_t first, const Size& slices,
-                      int step) {
-  const std::int64_t k = std::max<std::int64_t>(product.k().value, 1);
-  const std::int64_t sliceK = roundUp(ceilDiv(k, slices.value), step);
-  const Size& source = slices.fixed() ? product.k() : slices;
-  product.slices = sizeLike(source, ceilDiv(k, sliceK));
-  product.sliceK = sizeLike(source, sliceK, step);
-  sums.offset.value += first * sums.strides[product.kAxis()].value;
-  dropEpilogue(product);
-  product.set(kOut, std::move(sums));
 }
 
 /// Returns the nest that adds up `sums` into the output of `product`, with its k still to be set.
@@ -82,13 +56,13 @@ Passes GemmKernel::passes(Piece piece, const Target& target) const {
 
   const std::string_view label =
       first.im2col ? "on image patches into partial sums" : "into partial sums";
-  const View sums = partialSumsOf(first);
+  const View sums = partialSumsOf(first, 0);
   LoopNest reduction = reductionOf(first, sums);
   Size& slices = reduction.extents.back();
   slices = 0;
   for (LoopNest& product : piece.alongK) {
-    writePartialSums(product, sums, slices.value, piece.slices, piece.step);
-    slices = sizeLike(product.slices, slices.value + product.slices.value);
+    writePartialSums(product, sums, piece, slices);
+    dropEpilogue(product);
     passes.push_back({this, label, std::move(product)});
   }
   passes.push_back({combineKernel().get(), "add up partial sums", std::move(reduction)});
@@ -99,13 +73,7 @@ Passes GemmKernel::passes(Piece piece, const Target& target) const {
 
 std::int64_t GemmKernel::pieceScratch(const LoopNest& product, const Shape& extents,
                                       int slices) const {
-  std::int64_t bytes =
-      saturatingProduct(ceilDiv(std::max<std::int64_t>(product.k().value, 1), extents.back()),
-                        std::min<std::int64_t>(slices, extents.back()) * 4);
-  for (std::size_t axis = 0; axis < product.kAxis(); ++axis) {
-    bytes = saturatingProduct(bytes, roundUp(extents[axis], axis == product.nAxis() ? 4 : 1));
-  }
-  return bytes;
+  return partialSumBytes(product, extents, slices, 0);
 }
 
 }  // namespace wgemm

@@ -21,6 +21,7 @@ Loader loaderFor(const LoopNest& product, Operand operand, int tileElements, int
 Staging::Staging(const LoopNest& product, const std::array<int, 3>& tile, int threads, int leastRun)
     : tile_(tile),
       threads_(threads),
+      isRagged_(isRagged(product, tile[2])),
       a_(loaderFor(product, kA, tile[0] * tile[2], tile[2], threads, leastRun)),
       b_(loaderFor(product, kB, tile[1] * tile[2], tile[2], threads, leastRun)) {}
 
@@ -85,7 +86,7 @@ void Staging::writeShader(ShaderBuilder& shader, std::string_view layout,
   shader.constant("A_TILE", tile_[0]);
   shader.constant("B_TILE", tile_[1]);
   shader.constant("TILE_K", tile_[2]);
-  shader.addRaggedFlag(tile_[2]);
+  shader.flag("K_RAGGED", isRagged_);
   for (const Operand operand : {kA, kB}) {
     const Put& put = puts[operand == kA ? 0 : 1];
     shader.constant(operand == kA ? "A_STACK" : "B_STACK", put.stack);

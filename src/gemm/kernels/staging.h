@@ -69,6 +69,7 @@ class Staging {
  private:
   std::array<int, 3> tile_;
   int threads_;
+  bool isRagged_;
   Loader a_, b_;
 };
 

@@ -4,26 +4,11 @@
 #include "gemm/kernels/staging.h"
 #include "gemm/product/realign.h"
 #include "kernels/budget.h"
+#include "kernels/matrices.h"
 #include "support/names.h"
 
 namespace wgemm {
 namespace {
-
-// These are tried, by compiling them, on a device that has matrices and no adapter to list them.
-constexpr std::array<MatrixConfig, 7> kKnownConfigs{{
-    {DType::f16, DType::f32, 16, 16, 16},
-    {DType::f16, DType::f32, 8, 16, 16},
-    {DType::f16, DType::f32, 8, 8, 16},
-    {DType::f16, DType::f32, 8, 8, 8},
-    {DType::f32, DType::f32, 8, 8, 8},
-    {DType::f16, DType::f16, 16, 16, 16},
-    {DType::f16, DType::f16, 8, 8, 8},
-}};
-
-std::span<const MatrixConfig> offered(const DeviceCaps& caps) {
-  if (caps.matrixConfigs) return *caps.matrixConfigs;
-  return kKnownConfigs;
-}
 
 std::string whyPrecisionUnsupported(const MatrixConfig& config, const LoopNest& product,
                                     const DeviceCaps& caps) {
@@ -38,29 +23,6 @@ std::string whyPrecisionUnsupported(const MatrixConfig& config, const LoopNest& 
   return {};
 }
 
-std::string needsOf(const MatrixConfig& config, bool legacy) {
-  return fmt::format("subgroup_matrix:matrix={}x{}x{},bits={}x{},legacy={:d}", config.m, config.n,
-                     config.k, bytesOf(config.input) * 8, bytesOf(config.result) * 8, legacy);
-}
-
-/// Returns the size that subgroups are pinned to, or 0.
-int matrixPin(const Target& target) {
-  if (const int narrow = narrowSubgroupSize(target)) return narrow;
-  const DeviceCaps& caps = target.caps;
-  const bool pins = caps.subgroupSizeControl && caps.subgroupMinSize < caps.subgroupMaxSize &&
-                    caps.subgroupMinSize <= 32 && caps.subgroupMaxSize >= 32;
-  return pins ? 32 : 0;
-}
-
-/// Returns the size that subgroups have, or failing that the largest that they may have.
-int subgroupSize(const Target& target) {
-  const int pinned = matrixPin(target);
-  return pinned != 0 ? pinned : target.caps.subgroupMaxSize;
-}
-
-/// Direct3D 12 wants each matrix in workgroup memory to start on a multiple of 128 bytes.
-bool alignsMatrices(const DeviceCaps& caps) { return caps.backend == "d3d12"; }
-
 /// The fragments that lay the tiles out in workgroup memory, and that load and store matrices.
 struct MatrixAccess {
   std::string_view put, matrices;
@@ -70,12 +32,6 @@ MatrixAccess matrixAccess(const DeviceCaps& caps, bool legacy) {
   if (legacy) return {"stage/put_elements", "matrix/legacy"};
   if (alignsMatrices(caps)) return {"stage/put_strips", "matrix/aligned"};
   return {"stage/put_vectors", "matrix/current"};
-}
-
-/// Nothing tells which syntax an implementation takes, except that it refuses the other.
-bool takesLegacySyntax(const MatrixConfig& config, const Target& target) {
-  const Failure* current = target.failure(needsOf(config, false));
-  return current != nullptr && !current->wrongResult && !alignsMatrices(target.caps);
 }
 
 class SubgroupMatrix final : public GemmKernel {
@@ -110,7 +66,7 @@ class SubgroupMatrix final : public GemmKernel {
 
   [[nodiscard]] std::string whyUnsupported(const LoopNest& product,
                                            const Target& target) const override {
-    const std::span<const MatrixConfig> configs = offered(target.caps);
+    const std::span<const MatrixConfig> configs = offeredMatrices(target.caps);
     if (bits_[0] % 16 != 0 || bits_[1] % 16 != 0 ||
         std::ranges::find(configs, config()) == configs.end()) {
       return "the device has no such matrices";
@@ -175,9 +131,7 @@ class SubgroupMatrix final : public GemmKernel {
   void writeShader(ShaderBuilder& shader, const LoopNest& product,
                    const Target& target) const override {
     const DeviceCaps& caps = target.caps;
-    const bool pinned = matrixPin(target) != 0;
-    shader.enableSubgroupMatrices(caps.standardMatrixNames);
-    if (pinned) shader.pinSubgroupSize(subgroupSize(target));
+    enableMatrices(shader, target);
     if (bits_[0] == 16) shader.enable("f16");
     shader.alias("Input", nameOf(config().input));
     shader.addSumType(bits_[1] == 16);
@@ -188,8 +142,6 @@ class SubgroupMatrix final : public GemmKernel {
     shader.constant("MATRIX_K", matrix_[2]);
     shader.constant("SUBGROUPS_M", subgroups_[0]);
     shader.constant("SUBGROUPS_N", subgroups_[1]);
-    shader.constant("SUBGROUP_SIZE", subgroupSize(target));
-    shader.flag("SUBGROUP_SIZE_KNOWN", pinned || caps.subgroupMinSize == caps.subgroupMaxSize);
     const MatrixAccess access = matrixAccess(caps, legacy_ != 0);
     const Staging::Put put{access.put};
     staging(product, target).writeShader(shader, "stage/as_stored", {put, put}, loop_);
@@ -247,19 +199,10 @@ class SubgroupMatrix final : public GemmKernel {
 
 std::string whyMatrixUnsupported(const LoopNest& lowered, const Target& target) {
   const DeviceCaps& caps = target.caps;
-  if (!caps.subgroupMatrix) {
-    return "the device lacks the feature subgroup-matrix or chromium-experimental-subgroup-matrix";
-  }
-  if (!caps.subgroups) return "the device lacks the feature subgroups";
-  const int onlySize = target.profile.matrixSubgroupSize;
-  if (onlySize != 0 && caps.subgroupMaxSize != onlySize) {
-    return fmt::format(
-        "this driver's matrices work only with subgroups of {}, and its subgroups are of {}",
-        onlySize, caps.subgroupMaxSize);
-  }
+  if (std::string why = whyNoMatrices(target); !why.empty()) return why;
   std::string why = "the device has no matrices of floats";
   bool fromF32Sums = false;
-  for (const MatrixConfig& config : offered(caps)) {
+  for (const MatrixConfig& config : offeredMatrices(caps)) {
     std::string reason = whyPrecisionUnsupported(config, lowered, caps);
     if (reason.empty()) return {};
     if (!fromF32Sums) why = std::move(reason);
@@ -292,17 +235,6 @@ constexpr std::array<MatrixTile, 17> kMatrixTiles{{
     {16, 64, 1, 4},
 }};
 
-/// Whether the device has working matrices of the same types that do more at once.
-bool isOutdone(const MatrixConfig& config, const Target& target) {
-  const auto volume = [](const MatrixConfig& c) { return c.m * c.n * c.k; };
-  return target.caps.matrixConfigs &&
-         std::ranges::any_of(*target.caps.matrixConfigs, [&](const MatrixConfig& other) {
-           return other.input == config.input && other.result == config.result &&
-                  volume(other) > volume(config) && std::max({other.m, other.n, other.k}) <= 16 &&
-                  target.failure(needsOf(other, true)) == nullptr;
-         });
-}
-
 /// Whether it sums in f16 on a device whose matrices sum as fast in f32.
 bool losesPrecisionInVain(const MatrixConfig& config, const Target& target) {
   const auto gains = [](const GpuModel& gpu) { return gpu.unit.f16SumsSpeedup > 1; };
@@ -311,7 +243,7 @@ bool losesPrecisionInVain(const MatrixConfig& config, const Target& target) {
            target.failure(needsOf(other, takesLegacySyntax(other, target))) == nullptr;
   };
   return config.result == DType::f16 && std::ranges::none_of(target.profile.gpus, gains) &&
-         std::ranges::any_of(offered(target.caps), sumsInF32);
+         std::ranges::any_of(offeredMatrices(target.caps), sumsInF32);
 }
 
 /// Returns the mainloop that is faster on average for so many outputs a subgroup and steps of k.
@@ -333,7 +265,7 @@ Kernels matrixCandidates(const LoopNest& lowered, const Target& target) {
   const int moreM = narrow != 0 && narrow <= 16 ? 2 : 1;
   const int moreN = narrow != 0 && narrow <= 8 ? 2 : 1;
   Kernels kernels;
-  for (const MatrixConfig& config : offered(target.caps)) {
+  for (const MatrixConfig& config : offeredMatrices(target.caps)) {
     if (!whyPrecisionUnsupported(config, lowered, target.caps).empty() ||
         isOutdone(config, target) || losesPrecisionInVain(config, target)) {
       continue;

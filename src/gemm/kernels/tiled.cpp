@@ -1,127 +1,110 @@
-// The classic SIMT kernel: it stages tiles in workgroup memory, and each thread keeps a block of
-// accumulators in registers. It needs no optional feature, so it is what a stock browser runs.
+#include "gemm/kernels/tiled.h"
+
 #include <numeric>
 
-#include "gemm/kernels/staging.h"
 #include "kernels/budget.h"
 #include "support/fail.h"
 
 namespace wgemm {
+
+std::vector<Setting> Tiled::settings() {
+  std::vector<Setting> all{{"tile", tile_},
+                           {"block", block_, 1, 16},
+                           {"vector", {&vector_, 1}, 1, 4},
+                           {"pad", {&padding_, 1}, 0, 4}};
+  loop_.addSettings(all);
+  return all;
+}
+
+std::string Tiled::whyUnsupported(const LoopNest& product, const Target& /*target*/) const {
+  if (tile_[0] % block_[0] != 0 || tile_[1] % block_[1] != 0) {
+    return "its block does not divide its tile";
+  }
+  if (loop_.unroll == kUnrollK && tile_[2] > 128) return "its tile is too deep to unroll";
+  return staging(product).whyUnsupported();
+}
+
+Geometry Tiled::geometry(const LoopNest& product, const Target& target) const {
+  const Staging stage = staging(product);
+  int rowElements = 0;
+  for (const Operand operand : {kA, kB}) {
+    rowElements +=
+        stage.outer(operand) + (stage.loader(operand).alongK ? padding_ * group(operand) : 0);
+  }
+  return {.m = tile_[0],
+          .n = tile_[1],
+          .k = tile_[2],
+          .threads = threads(),
+          .accumulators = block_[0] * block_[1],
+          .workgroupBytes = tile_[2] * rowElements * (sumsInF16(product, target) ? 2 : 4)};
+}
+
+OpCounts Tiled::opCounts(const LoopNest& product, const Target& /*target*/) const {
+  const Staging stage = staging(product);
+  OpCounts counts = stage.opCounts(loop_);
+  counts.mainloop = OpCounts::kTiled;
+  const double steps = static_cast<double>(threads()) * tile_[2];
+  const int sums = block_[0] * block_[1];
+  const int reads = block_[0] / group(kA) + block_[1] / group(kB);
+  counts.registers += sums + 2 * (block_[0] + block_[1]) - 8;
+  counts.multiplies = steps * sums;
+  counts.instructions += steps * reads;
+  // Neighbouring threads read the same groups, and are served together.
+  counts.workgroupTraffic = steps * (block_[0] + block_[1]) * 2;
+  for (const Operand operand : {kA, kB}) {
+    const double elements = stage.outer(operand) * tile_[2];
+    const bool transposes = stage.loader(operand).alongK;
+    counts.instructions +=
+        elements * ((transposes ? 1 : 0.25) + (product[operand].bits() == 16 ? 1 : 0));
+    counts.workgroupTraffic +=
+        elements * 4 * (transposes ? (padding_ > 0 ? 2 : tile_[2] / 4.0) : 1);
+  }
+  counts.epilogueInstructions = threads() * (120.0 + 4 * sums);
+  counts.outputRun = group(kB);
+  return counts;
+}
+
+void Tiled::writeMainloop(ShaderBuilder& shader, const LoopNest& product,
+                          const Target& target) const {
+  shader.constant("BLOCK_M", block_[0]);
+  shader.constant("BLOCK_N", block_[1]);
+  shader.constant("A_GROUP", group(kA));
+  shader.constant("B_GROUP", group(kB));
+  shader.constant("PADDING", padding_);
+  shader.constant("STRIP", std::gcd(tile_[1] / block_[1], 8));
+  shader.addSumType(sumsInF16(product, target));
+  const Staging stage = staging(product);
+  Mainloop loop = loop_;
+  loop.rolled = target.profile.rollsTileLoop && loop.prefetch == kWithinStep && loop.leave == 0 &&
+                loop.unroll == kUnrollBlock;
+  stage.writeShader(shader, "stage/k_major", {put(stage, kA), put(stage, kB)}, loop);
+  shader.include("multiply/tiled_block");
+}
+
+void Tiled::writeShader(ShaderBuilder& shader, const LoopNest& product,
+                        const Target& target) const {
+  writeMainloop(shader, product, target);
+  shader.include("multiply/tiled");
+  addEpilogue(shader, product, group(kB));
+}
+
+int Tiled::liveRegisters(const LoopNest& product, const Target& /*target*/) const {
+  return kBaseRegisters + block_[0] * block_[1] + block_[0] + block_[1] +
+         staging(product).liveRegisters(product);
+}
+
+int Tiled::group(Operand operand) const {
+  return std::gcd(block_[operand == kA ? 0 : 1], std::gcd(vector_, 4));
+}
+
+Staging::Put Tiled::put(const Staging& stage, Operand operand) const {
+  const int stack = stage.loader(operand).alongK ? 4 : 1;
+  const int passes = stage.evenPasses(operand);
+  const bool whole = group(operand) == 4 && (stack == 1 || (passes > 0 && passes % stack == 0));
+  return whole ? Staging::Put{"stage/put_groups", stack} : Staging::Put{"stage/put_singly"};
+}
+
 namespace {
-
-class Tiled final : public GemmKernel {
- public:
-  Tiled(std::array<int, 3> tile, std::array<int, 2> block, int padding, Mainloop loop,
-        int vector = 4)
-      : tile_(tile), block_(block), vector_(vector), padding_(padding), loop_(loop) {}
-
-  [[nodiscard]] std::string_view family() const override { return kTiled.name; }
-  std::vector<Setting> settings() override {
-    std::vector<Setting> all{{"tile", tile_},
-                             {"block", block_, 1, 16},
-                             {"vector", {&vector_, 1}, 1, 4},
-                             {"pad", {&padding_, 1}, 0, 4}};
-    loop_.addSettings(all);
-    return all;
-  }
-
-  [[nodiscard]] std::string whyUnsupported(const LoopNest& product,
-                                           const Target& /*target*/) const override {
-    if (tile_[0] % block_[0] != 0 || tile_[1] % block_[1] != 0) {
-      return "its block does not divide its tile";
-    }
-    if (loop_.unroll == kUnrollK && tile_[2] > 128) return "its tile is too deep to unroll";
-    return staging(product).whyUnsupported();
-  }
-
-  [[nodiscard]] Geometry geometry(const LoopNest& product, const Target& target) const override {
-    const Staging stage = staging(product);
-    int rowElements = 0;
-    for (const Operand operand : {kA, kB}) {
-      rowElements +=
-          stage.outer(operand) + (stage.loader(operand).alongK ? padding_ * group(operand) : 0);
-    }
-    return {.m = tile_[0],
-            .n = tile_[1],
-            .k = tile_[2],
-            .threads = threads(),
-            .accumulators = block_[0] * block_[1],
-            .workgroupBytes = tile_[2] * rowElements * (sumsInF16(product, target) ? 2 : 4)};
-  }
-
-  [[nodiscard]] OpCounts opCounts(const LoopNest& product,
-                                  const Target& /*target*/) const override {
-    const Staging stage = staging(product);
-    OpCounts counts = stage.opCounts(loop_);
-    counts.mainloop = OpCounts::kTiled;
-    const double steps = static_cast<double>(threads()) * tile_[2];
-    const int sums = block_[0] * block_[1];
-    const int reads = block_[0] / group(kA) + block_[1] / group(kB);
-    counts.registers += sums + 2 * (block_[0] + block_[1]) - 8;
-    counts.multiplies = steps * sums;
-    counts.instructions += steps * reads;
-    // Neighbouring threads read the same groups, and are served together.
-    counts.workgroupTraffic = steps * (block_[0] + block_[1]) * 2;
-    for (const Operand operand : {kA, kB}) {
-      const double elements = stage.outer(operand) * tile_[2];
-      const bool transposes = stage.loader(operand).alongK;
-      counts.instructions +=
-          elements * ((transposes ? 1 : 0.25) + (product[operand].bits() == 16 ? 1 : 0));
-      counts.workgroupTraffic +=
-          elements * 4 * (transposes ? (padding_ > 0 ? 2 : tile_[2] / 4.0) : 1);
-    }
-    counts.epilogueInstructions = threads() * (120.0 + 4 * sums);
-    counts.outputRun = group(kB);
-    return counts;
-  }
-
-  void writeShader(ShaderBuilder& shader, const LoopNest& product,
-                   const Target& target) const override {
-    shader.constant("BLOCK_M", block_[0]);
-    shader.constant("BLOCK_N", block_[1]);
-    shader.constant("A_GROUP", group(kA));
-    shader.constant("B_GROUP", group(kB));
-    shader.constant("PADDING", padding_);
-    shader.constant("STRIP", std::gcd(tile_[1] / block_[1], 8));
-    shader.addSumType(sumsInF16(product, target));
-    const Staging stage = staging(product);
-    Mainloop loop = loop_;
-    loop.rolled = target.profile.rollsTileLoop && loop.prefetch == kWithinStep && loop.leave == 0 &&
-                  loop.unroll == kUnrollBlock;
-    stage.writeShader(shader, "stage/k_major", {put(stage, kA), put(stage, kB)}, loop);
-    shader.include("multiply/tiled");
-    addEpilogue(shader, product, group(kB));
-  }
-
-  [[nodiscard]] int liveRegisters(const LoopNest& product,
-                                  const Target& /*target*/) const override {
-    return kBaseRegisters + block_[0] * block_[1] + block_[0] + block_[1] +
-           staging(product).liveRegisters(product);
-  }
-
- private:
-  [[nodiscard]] int threads() const { return tile_[0] / block_[0] * (tile_[1] / block_[1]); }
-  /// How many of a thread's rows or columns lie side by side.
-  [[nodiscard]] int group(Operand operand) const {
-    return std::gcd(block_[operand == kA ? 0 : 1], std::gcd(vector_, 4));
-  }
-  /// Whole groups where that costs no more registers: drivers then multiply a few percent faster.
-  [[nodiscard]] Staging::Put put(const Staging& stage, Operand operand) const {
-    const int stack = stage.loader(operand).alongK ? 4 : 1;
-    const int passes = stage.evenPasses(operand);
-    const bool whole = group(operand) == 4 && (stack == 1 || (passes > 0 && passes % stack == 0));
-    return whole ? Staging::Put{"stage/put_groups", stack} : Staging::Put{"stage/put_singly"};
-  }
-  [[nodiscard]] Staging staging(const LoopNest& product) const {
-    return {product, tile_, threads(), 4};
-  }
-
-  std::array<int, 3> tile_;
-  std::array<int, 2> block_;
-  int vector_;
-  int padding_;
-  Mainloop loop_;
-};
 
 struct BlockedTile {
   int tileM, tileN, blockM, blockN;

@@ -8,12 +8,6 @@
 namespace wgemm {
 namespace {
 
-void swapAxes(LoopNest& product, std::size_t first, std::size_t second) {
-  std::swap(product.extents[first], product.extents[second]);
-  product.forEachIndex(
-      [&](Index& index) { std::swap(index.strides[first], index.strides[second]); });
-}
-
 void transpose(LoopNest& product) {
   swapAxes(product, product.mAxis(), product.nAxis());
   std::swap(product[kA], product[kB]);
@@ -81,14 +75,6 @@ void dropUnitBatchAxes(LoopNest& product) {
     product.extents.erase(product.extents.begin() + position);
     product.forEachIndex(
         [&](Index& index) { index.strides.erase(index.strides.begin() + position); });
-  }
-}
-
-/// A stride along a single element means nothing, and must not spoil what is known of alignment.
-void clearUnitStrides(LoopNest& product) {
-  for (std::size_t axis = 0; axis < product.extents.size(); ++axis) {
-    if (!product.extents[axis].is(1)) continue;
-    product.forEachIndex([&](Index& index) { index.strides[axis] = 0; });
   }
 }
 

@@ -1,9 +1,8 @@
-#include "gemm/one_call.h"
+#include "api/one_call.h"
 
 #include <algorithm>
 
-#include "gemm/fields.h"
-#include "gemm/gemm.h"
+#include "api/operations.h"
 #include "support/names.h"
 
 namespace wgemm {
@@ -36,6 +35,8 @@ void letBatchVary(std::vector<Dim>& shape, std::size_t innerRank) {
 }
 
 void letRowsVary(Matmul& matmul) {
+  // A bias along m, against a vector, pins M.
+  if (matmul.b.shape.size() == 1 && matmul.epilogue.bias) return;
   std::vector<Dim>& a = matmul.a.shape;
   const bool fixedWeights = matmul.quantization || matmul.constantB;
   // Packed weights have a fixed batch, which a's must then equal.
@@ -67,48 +68,87 @@ void letRowsVary(Conv2d& conv) {
   if (conv.epilogue.addend) letBatchVary(conv.epilogue.addend->shape, 3);
 }
 
-}  // namespace
+void letRowsVary(Attention& attention) {
+  for (Tensor* tensor : {&attention.q, &attention.k, &attention.v}) {
+    letBatchVary(tensor->shape, 3);
+    letVary(tensor->shape[2], kRowBound);
+  }
+  if (attention.kvLengths) letBatchVary(attention.kvLengths->shape, 0);
+  if (!attention.mask) return;
+  std::vector<Dim>& mask = attention.mask->shape;
+  letBatchVary(mask, 3);
+  for (Dim& dim : std::span(mask).last(std::min<std::size_t>(mask.size(), 2))) {
+    if (dim != Dim(1)) letVary(dim, kRowBound);
+  }
+}
 
-Problem describeOperands(const Problem& settings, const Operands<HostTensor>& operands) {
+void describeProduct(auto& op, const Operands<HostTensor>& operands) {
   if (!operands.a.present || !operands.b.present) {
     failInvalid("{} is missing; expected both a and b", operands.a.present ? "b" : "a");
   }
-  Problem problem = settings;
+  op.a = describe(operands.a);
+  op.b = describe(operands.b);
+  op.epilogue.bias = describeIfPresent(operands.bias);
+  op.epilogue.addend = describeIfPresent(operands.addend);
+}
+
+void describeInputs(Matmul& matmul, const Operands<HostTensor>& operands) {
+  describeProduct(matmul, operands);
+  if (!operands.scales.present && !operands.zeroPoints.present && !matmul.quantization) return;
+  if (!operands.scales.present)
+    failInvalid("scales is missing; expected it with quantized weights");
+  Quantization quantization = matmul.quantization.value_or(Quantization{});
+  quantization.scales = describe(operands.scales);
+  quantization.zeroPoints = describeIfPresent(operands.zeroPoints);
+  matmul.quantization = std::move(quantization);
+}
+
+void describeInputs(Conv2d& conv, const Operands<HostTensor>& operands) {
+  describeProduct(conv, operands);
+  if (operands.scales.present || operands.zeroPoints.present)
+    failInvalid("scales are given to a convolution; expected them for matmul only");
+}
+
+void describeInputs(Attention& attention, const Operands<HostTensor>& operands) {
+  for (const Slot slot : {Slot::q, Slot::k, Slot::v}) {
+    if (!operands[slot].present) failInvalid("{} is missing; expected q, k and v", nameOf(slot));
+  }
+  attention.q = describe(operands.q);
+  attention.k = describe(operands.k);
+  attention.v = describe(operands.v);
+  attention.mask = describeIfPresent(operands.mask);
+  attention.sinks = describeIfPresent(operands.sinks);
+  attention.kvLengths = describeIfPresent(operands.kvLengths);
+}
+
+}  // namespace
+
+AnyProblem describeOperands(const AnyProblem& settings, const Operands<HostTensor>& operands) {
+  AnyProblem problem = settings;
   std::visit(
       [&](auto& op) {
-        op.a = describe(operands.a);
-        op.b = describe(operands.b);
-        op.epilogue.bias = describeIfPresent(operands.bias);
-        op.epilogue.addend = describeIfPresent(operands.addend);
+        describeInputs(op, operands);
         op.out = {.dtype = op.out.dtype};
       },
       problem);
-
-  auto* matmul = std::get_if<Matmul>(&problem);
-  const bool quantized = operands.scales.present || operands.zeroPoints.present ||
-                         (matmul != nullptr && matmul->quantization);
-  if (!quantized) return problem;
-  if (matmul == nullptr)
-    failInvalid("scales are given to a convolution; expected them for matmul only");
-  if (!operands.scales.present)
-    failInvalid("scales is missing; expected it with quantized weights");
-  Quantization quantization = matmul->quantization.value_or(Quantization{});
-  quantization.scales = describe(operands.scales);
-  quantization.zeroPoints = describeIfPresent(operands.zeroPoints);
-  matmul->quantization = std::move(quantization);
+  const Operands<const Tensor*> taken = declarationOf(problem).inputs;
+  for (const Slot slot : kTensorSlots) {
+    if (slot != Slot::out && operands[slot].present && taken[slot] == nullptr)
+      failInvalid("{} is given; expected none, as it belongs to another operation", nameOf(slot));
+  }
   return problem;
 }
 
-std::vector<std::string> droppedSettings(const Problem& settings,
+std::vector<std::string> droppedSettings(const AnyProblem& settings,
                                          const Operands<HostTensor>& operands) {
   std::vector<std::string> warnings;
-  const Operands<const Tensor*> declared = inputsOf(settings);
+  const auto [declared, output] = declarationOf(settings);
   for (const Slot slot : kTensorSlots) {
     const Tensor* tensor = declared[slot];
     if (tensor != nullptr && !operands[slot].present) {
       warnings.push_back(
           fmt::format("the settings' {} has no effect, as the operands have none", nameOf(slot)));
-    } else if (slot == Slot::out ? !outputOf(settings).strides.empty()
+    } else if (slot == Slot::out ? !output->strides.empty()
                                  : tensor != nullptr && !tensor->strides.empty()) {
       warnings.push_back(
           fmt::format("{}.strides has no effect, as host data is dense", nameOf(slot)));
@@ -117,18 +157,14 @@ std::vector<std::string> droppedSettings(const Problem& settings,
   return warnings;
 }
 
-Problem withVaryingRows(Problem problem) {
+AnyProblem withVaryingRows(AnyProblem problem) {
   // First, so that a message shows the shapes as the caller gave them.
-  std::ignore = Gemm(problem).lower();
-
-  // A bias along m, against a vector, pins M.
-  const auto* matmul = std::get_if<Matmul>(&problem);
-  if (matmul != nullptr && matmul->b.shape.size() == 1 && matmul->epilogue.bias) return problem;
+  std::ignore = operationOf(problem)->lower();
   std::visit([](auto& op) { letRowsVary(op); }, problem);
   return problem;
 }
 
-std::optional<Problem> withVaryingShape(Problem problem) {
+std::optional<AnyProblem> withVaryingShape(AnyProblem problem) {
   auto* matmul = std::get_if<Matmul>(&problem);
   if (matmul == nullptr || matmul->quantization || matmul->constantB) return std::nullopt;
   std::vector<Dim>& a = matmul->a.shape;

@@ -11,18 +11,18 @@ namespace wgemm {
 
 /// `settings` with its tensors' types and shapes taken from the operands, all fixed. Scales make it
 /// quantized. The operands' data is not looked at.
-Problem describeOperands(const Problem& settings, const Operands<HostTensor>& operands);
+AnyProblem describeOperands(const AnyProblem& settings, const Operands<HostTensor>& operands);
 
 /// Warnings about what `settings` says of its tensors and `describeOperands` does not keep.
-std::vector<std::string> droppedSettings(const Problem& settings,
+std::vector<std::string> droppedSettings(const AnyProblem& settings,
                                          const Operands<HostTensor>& operands);
 
-/// Checks the problem, and lets M and the batch vary, so that calls which differ only in them give
-/// equal problems.
-Problem withVaryingRows(Problem problem);
+/// Checks the problem, and lets the batch and M, or attention's sequences, vary. Calls which differ
+/// only in them then give equal problems.
+AnyProblem withVaryingRows(AnyProblem problem);
 
 /// Lets K and N of such a problem vary too, where they can.
-std::optional<Problem> withVaryingShape(Problem problem);
+std::optional<AnyProblem> withVaryingShape(AnyProblem problem);
 
 /// That problem serves a call unless its K and N deserve shaders of their own: the first few that a
 /// context meets do, and any that keep coming back. js/src/call_history.ts has the same numbers.

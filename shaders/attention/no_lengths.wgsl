@@ -1,0 +1,3 @@
+fn key_count(place: Place) -> i32 {
+  return i32(all_keys());
+}

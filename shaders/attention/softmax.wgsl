@@ -1,0 +1,43 @@
+// The online softmax. A row keeps its largest logit so far, the `top`, and sums that are weighted
+// relative to it. When the top rises, the sums decay to match.
+
+// WGSL has no infinities. A hidden key has the least finite logit, and no top or visible key is
+// below LEAST, which is far enough above it to leave a hidden key no weight.
+const HIDDEN = -0x1.fffffep127f;
+const LEAST = -0x1.ffffp127f;
+
+// With PLAIN_LOGITS, logits are the bare scores, and the scale waits for this multiplication.
+fn exponent_scale() -> f32 {
+  return select(1.0, bitcast<f32>(scale_bits()), PLAIN_LOGITS) * 1.4426950408889634;
+}
+
+// The top is subtracted first, which is exact near the top however large the logits are.
+fn weights_of(logits: vec4f, top: f32) -> vec4f {
+  return exp2(fma(logits - top, vec4f(exponent_scale()), vec4f(f32(PEAK))));
+}
+
+fn decay_of(top: f32, raised: f32) -> f32 {
+  return exp2((top - raised) * exponent_scale());
+}
+
+fn largest_of(values: vec4f) -> f32 {
+  return max(max(values.x, values.y), max(values.z, values.w));
+}
+
+fn total_of(values: vec4f) -> f32 {
+  return (values.x + values.y) + (values.z + values.w);
+}
+
+// Four neighbouring outputs of a row, over some of its keys.
+struct Part {
+  top: f32,
+  total: f32,
+  sums: vec4f,
+}
+
+fn joined(first: Part, second: Part) -> Part {
+  let top = max(first.top, second.top);
+  let decays = vec2f(decay_of(first.top, top), decay_of(second.top, top));
+  return Part(top, first.total * decays.x + second.total * decays.y,
+              first.sums * decays.x + second.sums * decays.y);
+}

@@ -1,0 +1,184 @@
+// Attention on multiply/tiled_block. For each B_TILE keys, the product's own main loop gives the
+// scores. Their weights then take the place of a in workgroup memory, and V that of b, TILE_K keys
+// at a time. A thread has the same rows in both products, so it can rescale its own sums.
+
+const V_TILE = B_TILE;
+
+// One number for each of a thread's rows.
+alias Column = array<f32, BLOCK_M>;
+
+fn row_of(tile: Tile, share: Share, i: u32) -> u32 {
+  return tile.row + (i / A_GROUP * THREADS_M + share.x) * A_GROUP + i % A_GROUP;
+}
+
+fn quad_of(block: ptr<function, Block>, i: u32, j: u32) -> vec4f {
+  return vec4f((*block)[i][4u * j], (*block)[i][4u * j + 1u], (*block)[i][4u * j + 2u],
+               (*block)[i][4u * j + 3u]);
+}
+
+fn set_quad(block: ptr<function, Block>, i: u32, j: u32, quad: vec4f) {
+  // @unroll
+  for (var c = 0u; c < 4u; c++) {
+    (*block)[i][4u * j + c] = quad[c];
+  }
+}
+
+// Writes one line of a's tile.
+fn put_column(share: Share, line: u32, values: Column) {
+  // @unroll
+  for (var i = 0u; i < GROUPS_M; i++) {
+    var group: A_Group;
+    // @unroll
+    for (var c = 0u; c < A_GROUP; c++) {
+      group[c] = values[i * A_GROUP + c];
+    }
+    a_tile[line % TILE_K * A_PITCH + i * THREADS_M + share.x % THREADS_M] = group;
+  }
+}
+
+// Gives each row's largest value, or else its sum, over the threads that share the row.
+fn across_threads(share: Share, own: Column, takes_largest: bool) -> Column {
+  put_column(share, share.y, own);
+  workgroupBarrier();
+  var all: Column;
+  // @unroll
+  for (var i = 0u; i < BLOCK_M; i++) {
+    all[i] = select(0.0, LEAST, takes_largest);
+  }
+  // @unroll if UNROLL_K
+  for (var line = 0u; line < THREADS_N; line++) {
+    // @unroll
+    for (var i = 0u; i < GROUPS_M; i++) {
+      let group = a_tile[line % TILE_K * A_PITCH + i * THREADS_M + share.x % THREADS_M];
+      // @unroll
+      for (var c = 0u; c < A_GROUP; c++) {
+        let before = all[i * A_GROUP + c];
+        all[i * A_GROUP + c] = select(before + group[c], max(before, group[c]), takes_largest);
+      }
+    }
+  }
+  workgroupBarrier();
+  return all;
+}
+
+fn make_logits(tile: Tile, share: Share, first: u32, block: ptr<function, Block>) {
+  // @unroll
+  for (var i = 0u; i < BLOCK_M * GROUPS_N; i++) {
+    let row = i / GROUPS_N;
+    let j = i % GROUPS_N;
+    let key = first + (j * THREADS_N + share.y) * 4u;
+    set_quad(block, row, j, logits_of(tile.place, row_of(tile, share, row), key, quad_of(block, row, j)));
+  }
+  let seen_by_all = Keys(keys_of_row(tile.place, tile.row + A_TILE - 1u).begin,
+                         keys_of_row(tile.place, tile.row).end);
+  if (crosses(seen_by_all, first, B_TILE)) {
+    // @unroll
+    for (var row = 0u; row < BLOCK_M; row++) {
+      let seen = keys_of_row(tile.place, row_of(tile, share, row));
+      // @unroll
+      for (var j = 0u; j < GROUPS_N; j++) {
+        set_quad(block, row, j, within(seen, first + (j * THREADS_N + share.y) * 4u, quad_of(block, row, j)));
+      }
+    }
+  }
+}
+
+var<private> tops: Column;
+// Of the thread's own keys.
+var<private> totals: Column;
+
+// Turns logits into weights, and lets the sums decay where a top has risen.
+fn make_weights(share: Share, block: ptr<function, Block>, sums: ptr<function, Block>) {
+  var own = tops;
+  // @unroll
+  for (var i = 0u; i < BLOCK_M * GROUPS_N; i++) {
+    own[i / GROUPS_N] = max(own[i / GROUPS_N], largest_of(quad_of(block, i / GROUPS_N, i % GROUPS_N)));
+  }
+  let raised = across_threads(share, own, true);
+  // @unroll
+  for (var row = 0u; row < BLOCK_M; row++) {
+    let decay = decay_of(tops[row], raised[row]);
+    totals[row] *= decay;
+    // @unroll
+    for (var j = 0u; j < GROUPS_N; j++) {
+      let weights = weights_of(quad_of(block, row, j), raised[row]);
+      totals[row] += total_of(weights);
+      set_quad(block, row, j, weights);
+      set_quad(sums, row, j, quad_of(sums, row, j) * decay);
+    }
+  }
+  tops = raised;
+}
+
+// Stages the weights of the tile's keys from `first` on, if this thread has any of them.
+fn put_weights(share: Share, first: u32, block: ptr<function, Block>) {
+  // @unroll
+  for (var j = 0u; j < GROUPS_N; j++) {
+    let key = (j * THREADS_N + share.y) * 4u;
+    if (key / TILE_K * TILE_K == first) {
+      // @unroll
+      for (var c = 0u; c < 4u; c++) {
+        var weights: Column;
+        // @unroll
+        for (var row = 0u; row < BLOCK_M; row++) {
+          weights[row] = (*block)[row][4u * j + c];
+        }
+        put_column(share, key + c, weights);
+      }
+    }
+  }
+}
+
+// stage/operand calls this.
+fn v_put(thread: u32, turn: u32, runs: array<V_Run, 1>, existing: i32) {
+  let line = thread / V_RUNS_PER_LINE % V_LINES_PER_TURN + turn % V_TURNS * V_LINES_PER_TURN;
+  // @unroll
+  for (var i = 0u; i < V_RUN / 4u; i++) {
+    let quad = select(vec4f(), v_quad(runs[0], i), existing > 0);
+    b_tile[line % TILE_K * B_PITCH + thread % V_RUNS_PER_LINE * (V_RUN / 4u) + i] =
+        B_Group(quad.x, quad.y, quad.z, quad.w);
+  }
+}
+
+@compute @workgroup_size(THREADS)
+fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index) thread: u32) {
+  let tile = query_tile_at(workgroup.x, A_TILE, B_TILE);
+  let keys = keys_of_tile(tile, A_TILE, B_TILE);
+  let share = share_of(thread);
+  let along_head = Place(tile.place.batch, 0u, 0u, HEAD_SIZE);
+  var sums: Block;
+  // @unroll
+  for (var row = 0u; row < BLOCK_M; row++) {
+    tops[row] = LEAST;
+  }
+
+  for (var first = keys.begin; first < keys.end; first += B_TILE) {
+    var block = Block();
+    sum_over_k(Tile(along_head, tile.row, first), thread, share, &block);
+    v_begin(tile.place, tile.column, thread);
+    v_prefetch(thread, first);
+    make_logits(tile, share, first, &block);
+    make_weights(share, &block, &sums);
+
+    let count = min(keys.end - first, B_TILE);
+    for (var key = 0u; key < count; key += TILE_K) {
+      put_weights(share, key, &block);
+      v_stage(thread, true, count - key);
+      if (key + TILE_K < count) {
+        v_prefetch(thread, first + key + TILE_K);
+      }
+      workgroupBarrier();
+      multiply_tiles(share, &sums);
+      workgroupBarrier();
+    }
+  }
+
+  let row_totals = across_threads(share, totals, false);
+  // @unroll
+  for (var i = 0u; i < BLOCK_M * GROUPS_N; i++) {
+    let row = i / GROUPS_N;
+    let j = i % GROUPS_N;
+    finish(tile.place, row_of(tile, share, row), tile.column + (j * THREADS_N + share.y) * 4u,
+           Part(tops[row], row_totals[row], quad_of(&sums, row, j)));
+  }
+}

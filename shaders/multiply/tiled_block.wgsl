@@ -1,0 +1,47 @@
+// A workgroup computes A_TILE x B_TILE outputs from tiles in workgroup memory, and each thread
+// keeps BLOCK_M x BLOCK_N accumulators in registers.
+//
+// A thread's rows and columns come in groups that are spread over the tile, so that neighbouring
+// threads read neighbouring groups and meet no bank conflicts.
+
+const THREADS_M = A_TILE / BLOCK_M;
+const THREADS_N = B_TILE / BLOCK_N;
+const GROUPS_M = BLOCK_M / A_GROUP;
+const GROUPS_N = BLOCK_N / B_GROUP;
+
+// The thread's row and column among the workgroup's threads.
+alias Share = vec2u;
+alias Block = array<array<Sum, BLOCK_N>, BLOCK_M>;
+
+// Threads fill strips of STRIP columns, so that a subgroup covers a squarish patch and reads few
+// distinct groups of either operand.
+fn share_of(thread: u32) -> Share {
+  return Share(thread / STRIP % THREADS_M, thread / (STRIP * THREADS_M) * STRIP + thread % STRIP);
+}
+
+fn multiply_step(share: Share, k: u32, sums: ptr<function, Block>) {
+  var a: array<A_Group, GROUPS_M>;
+  var b: array<B_Group, GROUPS_N>;
+  // @unroll
+  for (var i = 0u; i < GROUPS_M; i++) {
+    a[i] = a_tile[k % TILE_K * A_PITCH + i * THREADS_M + share.x % THREADS_M];
+  }
+  // @unroll
+  for (var j = 0u; j < GROUPS_N; j++) {
+    b[j] = b_tile[k % TILE_K * B_PITCH + j * THREADS_N + share.y % THREADS_N];
+  }
+  // @unroll
+  for (var i = 0u; i < BLOCK_M; i++) {
+    // @unroll
+    for (var j = 0u; j < BLOCK_N; j++) {
+      (*sums)[i][j] = fma(a[i / A_GROUP][i % A_GROUP], b[j / B_GROUP][j % B_GROUP], (*sums)[i][j]);
+    }
+  }
+}
+
+fn multiply_tiles(share: Share, sums: ptr<function, Block>) {
+  // @unroll if UNROLL_K
+  for (var k = 0u; k < TILE_K; k++) {
+    multiply_step(share, k, sums);
+  }
+}

@@ -1,0 +1,36 @@
+#include "api/operations.h"
+
+#include "attention/fields.h"
+#include "attention/fused_attention.h"
+#include "gemm/fields.h"
+#include "gemm/gemm.h"
+
+namespace wgemm {
+
+std::optional<Problem> asProduct(const AnyProblem& problem) {
+  if (const auto* matmul = std::get_if<Matmul>(&problem)) return *matmul;
+  if (const auto* conv = std::get_if<Conv2d>(&problem)) return *conv;
+  return std::nullopt;
+}
+
+std::shared_ptr<const Operation> operationOf(const AnyProblem& problem) {
+  if (std::optional<Problem> product = asProduct(problem))
+    return std::make_shared<Gemm>(std::move(*product));
+  return std::make_shared<FusedAttention>(std::get<Attention>(problem));
+}
+
+Declaration declarationOf(const AnyProblem& problem) {
+  return std::visit([](const auto& op) { return declarationOf(op); }, problem);
+}
+
+std::vector<UnusedSetting> unusedSettings(const AnyProblem& problem) {
+  if (const std::optional<Problem> product = asProduct(problem))
+    return unusedSettings(epilogueOf(*product));
+  const auto& attention = std::get<Attention>(problem);
+  std::vector<UnusedSetting> unused;
+  if (!usesPositions(attention) && attention.queryOffset)
+    unused.push_back({"queryOffset", "the attention is not causal and has no window"});
+  return unused;
+}
+
+}  // namespace wgemm

@@ -1,0 +1,126 @@
+// Attention with no optional feature. Both of its products run on the tiled family's multiply core,
+// through the same workgroup memory, so a tile has as many keys as output columns.
+#include "gemm/kernels/tiled.h"
+
+#include "attention/kernels/attention_kernel.h"
+#include "kernels/budget.h"
+
+namespace wgemm {
+namespace {
+
+class TiledAttention final : public AttentionKernel {
+ public:
+  explicit TiledAttention(Tiled product) : AttentionKernel(false), product_(std::move(product)) {}
+
+  [[nodiscard]] std::string_view family() const override { return kTiledAttention.name; }
+  std::vector<Setting> settings() override {
+    std::vector<Setting> all = product_.settings();
+    all.push_back(mappingSetting());
+    return all;
+  }
+
+  [[nodiscard]] std::string whyUnsupported(const LoopNest& nest,
+                                           const Target& target) const override {
+    const LoopNest scores = scoreProduct(nest);
+    if (std::string why = product_.whyUnsupported(scores, target); !why.empty()) return why;
+    const Geometry tile = product_.geometry(scores, target);
+    if (product_.group(kB) != 4) return "a thread's columns do not come in fours";
+    if (tile.k % 4 != 0 || tile.n % tile.k != 0 || tile.n % 8 != 0)
+      return "its depth does not divide its keys into whole runs";
+    if (tile.n / product_.block()[1] > tile.k)
+      return "a row has more threads than the tile is deep";
+    if (tile.n / valueLoader(nest).run > tile.threads) return "its threads are too few to fetch V";
+    return {};
+  }
+
+  [[nodiscard]] Geometry geometry(const LoopNest& nest, const Target& target) const override {
+    Geometry geometry = product_.geometry(scoreProduct(nest), target);
+    geometry.k = geometry.n;
+    geometry.accumulators *= 2;
+    geometry.flopsPerPoint = flopsPerPoint(nest);
+    return geometry;
+  }
+
+  [[nodiscard]] OpCounts opCounts(const LoopNest& nest, const Target& target) const override {
+    const LoopNest scores = scoreProduct(nest);
+    const Geometry tile = product_.geometry(scores, target);
+    // A step of the second product does about the work of one of the first.
+    const auto steps =
+        static_cast<double>(ceilDiv(scores.k().value, tile.k) + ceilDiv(tile.n, tile.k));
+    OpCounts counts = product_.opCounts(scores, target);
+    for (double* count : {&counts.multiplies, &counts.instructions, &counts.workgroupTraffic,
+                          &counts.storageTraffic, &counts.cacheLookups}) {
+      *count *= steps;
+    }
+    counts.registers += extraRegisters(nest, tile);
+    // Each thread reads the largest logit of each other thread of its rows.
+    const double threadsInRow = 1.0 * tile.n / product_.block()[1];
+    counts.instructions +=
+        tile.m * (tile.n * (instructionsPerScore(nest) + 2) + 1.5 * threadsInRow * threadsInRow);
+    counts.laterReads = 2 * steps;
+    counts.burstBytes = {1024, 1024};
+    return counts;
+  }
+
+  [[nodiscard]] int liveRegisters(const LoopNest& nest, const Target& target) const override {
+    const LoopNest scores = scoreProduct(nest);
+    return product_.liveRegisters(scores, target) +
+           extraRegisters(nest, product_.geometry(scores, target));
+  }
+
+  void writeShader(ShaderBuilder& shader, const LoopNest& nest,
+                   const Target& target) const override {
+    // V is the b of the second product, and is addressed as one.
+    shader.addLoader(kValue, valueLoader(nest));
+    shader.constant("V_STACK", 1);
+    shader.include("stage/operand", kValue.name);
+    addLogits(shader, nest);
+    product_.writeMainloop(shader, scoreProduct(nest), target);
+    addSoftmax(shader, nest);
+    shader.include("attention/tiled");
+  }
+
+ private:
+  static Loader valueLoader(const LoopNest& nest) {
+    Loader loader = headLoader(nest, kValue, 4);
+    loader.alongK = false;
+    return loader;
+  }
+  /// Counts what a thread keeps beside the first product: the output's sums and the rows' softmax.
+  [[nodiscard]] int extraRegisters(const LoopNest& nest, const Geometry& tile) const {
+    return tile.accumulators + 2 * product_.block()[0] + 4 + logitRegisters(nest);
+  }
+
+  Tiled product_;
+};
+
+struct AttentionBlock {
+  int rows, blockM, blockN;
+};
+constexpr std::array<AttentionBlock, 7> kAttentionBlocks{
+    {{128, 8, 8}, {64, 8, 8}, {64, 4, 8}, {64, 8, 4}, {64, 4, 4}, {32, 4, 4}, {32, 2, 4}}};
+
+Kernels tiledAttentionCandidates(const LoopNest& lowered, const Target& target) {
+  constexpr int kDepth = 16;
+  const Mainloop loop{.unroll = target.profile.unrollsK ? kUnrollK : kUnrollBlock};
+  const std::int64_t valueSize = lowered.n().value;
+  Kernels kernels;
+  int before = 0;
+  // A tile that is narrower than V's head computes the scores again for each part of it.
+  for (const int widest : {128, 64, 32}) {
+    const auto columns = static_cast<int>(std::max<std::int64_t>(
+        roundUp(ceilDiv(valueSize, ceilDiv(valueSize, widest)), kDepth), 32));
+    if (std::exchange(before, columns) == columns) continue;
+    for (const auto& [rows, blockM, blockN] : kAttentionBlocks) {
+      kernels.push_back(std::make_unique<TiledAttention>(
+          Tiled({rows, columns, kDepth}, {blockM, blockN}, 1, loop)));
+    }
+  }
+  return kernels;
+}
+
+}  // namespace
+
+const Family kTiledAttention{"tiled", alwaysSupported, tiledAttentionCandidates};
+
+}  // namespace wgemm
