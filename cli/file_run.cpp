@@ -2,11 +2,13 @@
 
 #include <map>
 
+#include "api/one_call.h"
+#include "doubtful_inputs.h"
 #include "files/input.h"
 #include "files/output.h"
-#include "gemm/one_call.h"
 #include "host/failure.h"
 #include "options/warning.h"
+#include "problem/declaration.h"
 #include "runtime/gpu.h"
 #include "support/names.h"
 
@@ -15,6 +17,8 @@ namespace {
 
 Role roleOf(Slot slot, bool quantized) {
   if (slot == Slot::b && quantized) return Role::codes;
+  if (slot == Slot::mask) return Role::mask;
+  if (slot == Slot::kvLengths) return Role::lengths;
   return slot == Slot::zeroPoints ? Role::zeroPoints : Role::values;
 }
 
@@ -23,7 +27,7 @@ HostResult runOnce(const gpu::Gpu& gpu, const Op& op, const Operands<HostTensor>
   const Stage stage = op.planner().plan().run;
   Operands<gpu::Buffer> buffers{.out = gpu.createBuffer(stage.outBytes)};
   Operands<BufferView> views;
-  for (const Slot slot : kOperandSlots) {
+  for (const Slot slot : kTensorSlots) {
     if (inputs[slot].present) buffers[slot] = gpu.upload(inputs[slot].data);
     views[slot].buffer = buffers[slot];
   }
@@ -38,7 +42,7 @@ HostResult runOnce(const gpu::Gpu& gpu, const Op& op, const Operands<HostTensor>
   return {{stage.outDType, stage.outShape, gpu.read(buffers.out, bytes)}, stage.kernel};
 }
 
-void check(const Problem& problem, Operands<HostTensor> operands, const HostArray& result) {
+void check(const AnyProblem& problem, Operands<HostTensor> operands, const HostArray& result) {
   operands.out = result;
   const Verification found = verify(problem, operands);
   if (!found.passed()) throw Error(ErrorCode::internal, describeFailure(found));
@@ -49,29 +53,33 @@ void check(const Problem& problem, Operands<HostTensor> operands, const HostArra
 
 void FileRun::addOptions(const Command& command) {
   command.required("-o,--output", "FILE", "The result, as .npy", into(output));
-  command.option("--bias", "FILE", "One value for each output column or channel",
-                 into(inputs.bias));
-  command.option("--add", "FILE", "The addend, which broadcasts to the result",
-                 into(inputs.addend));
   command.flag("--verify", verify, "Check every output against float64 on the CPU");
   addKernelOption(command, options);
   device.addOptions(command);
 }
 
-void FileRun::run(const Problem& settings) const {
+void FileRun::addEpilogueFiles(const Command& command) {
+  command.option("--bias", "FILE", "One value for each output column or channel",
+                 into(inputs.bias));
+  command.option("--add", "FILE", "The addend, which broadcasts to the result",
+                 into(inputs.addend));
+}
+
+void FileRun::run(const AnyProblem& settings) const {
   // All that can be wrong with the call shows in the headers, before any data is read.
   checkArrayDestination(output);
   std::map<Slot, ArrayFile> files;
   Operands<HostTensor> operands;
-  for (const Slot slot : kOperandSlots) {
+  for (const Slot slot : kTensorSlots) {
     const auto& name = inputs[slot];
     if (!name) continue;
     const ArrayFile file(*name, roleOf(slot, inputs.scales.has_value()));
     operands[slot] = file.describe();
     files.emplace(slot, file);
   }
-  const Problem problem = describeOperands(settings, operands);
+  const AnyProblem problem = describeOperands(settings, operands);
   warn(unusedOptions(problem, given));
+  warn(doubtfulShapes(operands));
   const Context context = device.open();
   const Op op = context.compile(problem, options);
 
@@ -80,6 +88,7 @@ void FileRun::run(const Problem& settings) const {
     arrays[slot] = file.load();
     operands[slot] = arrays[slot];
   }
+  warn(doubtfulValues(operands));
   const HostResult result = runOnce(gpu::Gpu(context), op, operands);
   fmt::print(stderr, "kernel: {}\nadapter: {}\n", result.kernel, context.caps().description);
   if (verify) check(problem, operands, result);

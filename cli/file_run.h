@@ -1,4 +1,4 @@
-// What `wgemm matmul` and `wgemm conv2d` have in common: files in, and a file out.
+// What `wgemm matmul`, `conv2d` and `attention` have in common: files in, and a file out.
 #pragma once
 
 #include "device.h"
@@ -7,9 +7,11 @@
 namespace wgemm::cli {
 
 struct FileRun {
-  /// Adds the options for the output, the bias, the addend and the device.
+  /// Adds the options for the output, the kernel and the device.
   void addOptions(const Command& command);
-  void run(const Problem& settings) const;
+  /// Adds those for a product's bias and addend.
+  void addEpilogueFiles(const Command& command);
+  void run(const AnyProblem& settings) const;
 
   Operands<std::optional<std::string>> inputs;
   std::string output;

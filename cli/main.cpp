@@ -8,8 +8,8 @@ namespace wgemm::cli {
 namespace {
 
 void addCommands(const Command& program) {
-  for (const auto add : {addMatmul, addConv2d, addQuantize, addDevices, addExplain, addEmit,
-                         addBench, addSweep, addTune, addCalibrate, addDemo}) {
+  for (const auto add : {addMatmul, addConv2d, addAttention, addQuantize, addDevices, addExplain,
+                         addEmit, addBench, addSweep, addTune, addCalibrate, addDemo}) {
     add(program);
   }
 }

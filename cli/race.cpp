@@ -14,7 +14,7 @@ double billionsPerSecond(double work, const Measurement& measured) {
 
 }  // namespace
 
-std::vector<Entrant> race(const Context& context, const Problem& problem,
+std::vector<Entrant> race(const Context& context, const AnyProblem& problem,
                           const std::vector<std::string>& kernels, MeasureOptions options) {
   // A misspelt setting in the last kernel should not cost the times of those before it.
   for (const std::string& kernel : kernels) {

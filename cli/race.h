@@ -13,7 +13,7 @@ struct Entrant {
 };
 
 /// One for each value of `Options::kernel` in `kernels`, all on the same data.
-std::vector<Entrant> race(const Context& context, const Problem& problem,
+std::vector<Entrant> race(const Context& context, const AnyProblem& problem,
                           const std::vector<std::string>& kernels, MeasureOptions options);
 
 void printTable(const std::vector<Entrant>& entrants);

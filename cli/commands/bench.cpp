@@ -24,8 +24,8 @@ struct BenchCommand {
     command.option("--samples", "N", "Outputs to check, or 0 for all (default 1024)",
                    into(options.samples, parseInteger, 0));
     command.option("--copies", "N",
-                   "Take turns among N copies of B, to defeat the cache (default: as many as "
-                   "constant or quantized weights need)",
+                   "Take turns among N copies of B, or of K and V, to defeat the cache (default: "
+                   "as many as constant or quantized weights need)",
                    into(options.copies, parseInteger, 1));
     device.addOptions(command);
     device.addUntunedFlag(command);

@@ -10,6 +10,7 @@ struct Conv2dCommand {
     command.required("images", "FILE", "As X.npy or model.safetensors:name", into(files.inputs.a));
     command.required("filter", "FILE", "Likewise", into(files.inputs.b));
     files.addOptions(command);
+    files.addEpilogueFiles(command);
     addSettings(command, settings, files.given);
   }
 

@@ -12,6 +12,7 @@ struct MatmulCommand {
                      into(files.inputs.a));
     command.required("b", "FILE", "[..., K, N], or quantized codes", into(files.inputs.b));
     files.addOptions(command);
+    files.addEpilogueFiles(command);
     addSettings(command, settings, files.given);
     command.option("--bits", "4|8", "B holds codes, as for ONNX Runtime's MatMulNBits",
                    into(bits, parseInteger, 0));

@@ -79,8 +79,9 @@ HostArray ArrayFile::load() const {
     return decode(stored_, readRange(path_, stored_.dataOffset, stored_.dataBytes()), role_);
   });
   if (isConverted(stored_.type, role_)) {
+    const bool isBoolean = role_ == Role::mask && array.dtype == DType::u8;
     fmt::print(stderr, "note: {}: converted from {} to {}\n", operand_, stored_.type.name(),
-               nameOf(array.dtype));
+               isBoolean ? "bool" : nameOf(array.dtype));
   }
   return array;
 }

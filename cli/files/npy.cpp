@@ -159,7 +159,7 @@ StoredArray parseNpyHeader(std::span<const std::byte> head, std::int64_t fileByt
 }
 
 std::string npyHeader(const HostArray& array) {
-  constexpr std::array kDescrs{"<f4", "<f2", "|u1"};
+  constexpr std::array kDescrs{"<f4", "<f2", "|u1", "<i4"};
   constexpr std::size_t kAlignment = 64;
   std::string text = fmt::format("{{'descr': '{}', 'fortran_order': False, 'shape': ({}{}), }}",
                                  kDescrs[static_cast<std::size_t>(array.dtype)],

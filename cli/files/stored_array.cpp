@@ -16,12 +16,18 @@ static_assert(std::endian::native == std::endian::little, "as WebGPU's buffers a
 constexpr ElementType kFloat16{Number::ieeeFloat, 2};
 constexpr ElementType kFloat32{Number::ieeeFloat, 4};
 constexpr ElementType kUint8{Number::unsignedInteger, 1};
+constexpr ElementType kInt32{Number::signedInteger, 4};
+constexpr ElementType kBool{Number::boolean, 1};
+
+std::int64_t signExtended(std::uint64_t bits, ElementType type) {
+  const int unused = 64 - 8 * type.bytes;
+  return static_cast<std::int64_t>(bits << unused) >> unused;
+}
 
 float valueOf(std::uint64_t bits, ElementType type) {
-  const int unused = 64 - 8 * type.bytes;
   switch (type.number) {
     case Number::signedInteger:
-      return static_cast<float>(static_cast<std::int64_t>(bits << unused) >> unused);
+      return static_cast<float>(signExtended(bits, type));
     case Number::unsignedInteger:
       return static_cast<float>(bits);
     case Number::boolean:
@@ -39,9 +45,25 @@ float valueOf(std::uint64_t bits, ElementType type) {
   return static_cast<float>(wide);
 }
 
-std::uint64_t convert(std::uint64_t bits, ElementType type, DType target) {
+/// A wrapped length would be a wrong one. A saturated one means the same, as lengths are clamped.
+std::int32_t saturated(std::uint64_t bits, ElementType type) {
+  using Range = std::numeric_limits<std::int32_t>;
+  if (type.number == Number::unsignedInteger)
+    return static_cast<std::int32_t>(std::min<std::uint64_t>(bits, Range::max()));
+  return static_cast<std::int32_t>(
+      std::clamp<std::int64_t>(signExtended(bits, type), Range::min(), Range::max()));
+}
+
+std::uint64_t convert(std::uint64_t bits, ElementType type, DType target, Role role) {
+  if (target == DType::i32) return static_cast<std::uint32_t>(saturated(bits, type));
   const float value = valueOf(bits, type);
   if (target == DType::f32) return std::bit_cast<std::uint32_t>(value);
+  if (role == Role::mask && bits > 1) {
+    failInvalid(
+        "it holds {}; expected only 0 and 1 in a mask of integers, or floats to add to the scores",
+        type.number == Number::signedInteger ? fmt::to_string(signExtended(bits, type))
+                                             : fmt::to_string(bits));
+  }
   if (value < 0 || value > 255) failInvalid("it holds {}; expected codes from 0 to 255", value);
   return static_cast<std::uint64_t>(value);
 }
@@ -90,13 +112,18 @@ DType decodedType(ElementType type, Role role) {
   if (role == Role::codes && isFloat) {
     failInvalid("it holds {}; expected uint8 codes, as `wgemm quantize` writes them", type.name());
   }
-  if (role == Role::codes || (role == Role::zeroPoints && !isFloat)) return DType::u8;
+  if (role == Role::lengths) {
+    if (isFloat || type == kBool)
+      failInvalid("it holds {}; expected lengths as integers, such as int64", type.name());
+    return DType::i32;
+  }
+  if (role != Role::values && !isFloat) return DType::u8;
   return type == kFloat16 ? DType::f16 : DType::f32;
 }
 
 bool isConverted(ElementType type, Role role) {
-  constexpr std::array kByDType{kFloat32, kFloat16, kUint8};
-  return type != kByDType[static_cast<std::size_t>(decodedType(type, role))];
+  const std::array byDType{kFloat32, kFloat16, role == Role::mask ? kBool : kUint8, kInt32};
+  return type != byDType[static_cast<std::size_t>(decodedType(type, role))];
 }
 
 HostArray decode(const StoredArray& stored, std::vector<std::byte> data, Role role) {
@@ -115,7 +142,7 @@ HostArray decode(const StoredArray& stored, std::vector<std::byte> data, Role ro
     const std::size_t source = stored.fortranOrder ? fortranPosition(stored.shape, i) : i;
     std::uint64_t bits =
         readUnsigned(std::span(data).subspan(source * from, from), stored.bigEndian);
-    if (converted) bits = convert(bits, type, target);
+    if (converted) bits = convert(bits, type, target, role);
     std::memcpy(&array.data[i * to], &bits, to);
   }
   return array;

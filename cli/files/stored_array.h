@@ -42,6 +42,8 @@ enum class Role : std::uint8_t {
   values,      ///< f16 stays, and all else becomes f32.
   codes,       ///< Integers from 0 to 255, as u8.
   zeroPoints,  ///< Integers are packed, and taken as codes. Floats are taken as values.
+  mask,        ///< Bool, and integers that are 0 or 1, as u8. Floats are taken as values.
+  lengths,     ///< Integers, as i32. Those beyond its range become its least or its largest.
 };
 
 /// The type that `decode` gives, and whether that is a change.

@@ -83,7 +83,7 @@ void Command::required(const std::string& names, const std::string& value, const
 void Command::onRun(const std::function<void()>& run) const { app_->callback(run); }
 
 int runCommandLine(int argc, char** argv, const std::function<void(const Command&)>& define) {
-  CLI::App app("Matrix products and convolutions on WebGPU.", "wgemm");
+  CLI::App app("Matrix products, convolutions and attention on WebGPU.", "wgemm");
   app.set_version_flag("--version", WGEMM_VERSION);
   app.ignore_case();
   define(Command(app));

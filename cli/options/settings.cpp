@@ -1,7 +1,6 @@
 #include "options/settings.h"
 
-#include "gemm/fields.h"
-#include "gemm/unused_settings.h"
+#include "api/operations.h"
 #include "options/spelling.h"
 
 namespace wgemm::cli {
@@ -26,13 +25,18 @@ void addEpilogue(const Command& command, Epilogue& epilogue, GivenOptions& given
 }
 
 template <class Operation>
-void addCommonSettings(const Command& command, Operation& operation, GivenOptions& given) {
-  addEpilogue(command, operation.epilogue, given);
+void addTypeSettings(const Command& command, Operation& operation) {
   command.option("--out-dtype", "f32|f16", "The result's type (default: the first operand's)",
                  into(operation.out.dtype, parseDType));
-  command.flag("--constant", operation.constantB, "Pack the second operand first, as for weights");
   command.flag("--f16-inputs", operation.precision.f16Inputs,
                "Allow f32 inputs to be rounded to f16");
+}
+
+template <class Operation>
+void addProductSettings(const Command& command, Operation& operation, GivenOptions& given) {
+  addEpilogue(command, operation.epilogue, given);
+  command.flag("--constant", operation.constantB, "Pack the second operand first, as for weights");
+  addTypeSettings(command, operation);
   command.flag("--f16-sums", operation.precision.f16Sums, "Allow sums to be kept in f16");
 }
 
@@ -41,7 +45,7 @@ void addCommonSettings(const Command& command, Operation& operation, GivenOption
 void addSettings(const Command& command, Matmul& matmul, GivenOptions& given) {
   command.flag("--trans-a", matmul.transA, "A's last two axes are [K, M]");
   command.flag("--trans-b", matmul.transB, "B's last two axes are [N, K]");
-  addCommonSettings(command, matmul, given);
+  addProductSettings(command, matmul, given);
 }
 
 void addSettings(const Command& command, Conv2d& conv, GivenOptions& given) {
@@ -64,15 +68,36 @@ void addSettings(const Command& command, Conv2d& conv, GivenOptions& given) {
                  });
   command.option("--groups", "G", "Groups of channels (default 1)",
                  into(conv.groups, parseInteger, 1));
-  addCommonSettings(command, conv, given);
+  addProductSettings(command, conv, given);
 }
 
-std::vector<std::string> unusedOptions(const Problem& problem, const GivenOptions& given) {
+void addSettings(const Command& command, Attention& attention, GivenOptions& given) {
+  command.option("--scale", "X", "Multiplies the scores (default: 1 / sqrt(D))",
+                 into(attention.scale, parseFloat));
+  command.flag("--causal", attention.causal, "A query sees no key after its own position");
+  command.option("--query-offset", "N",
+                 "The first query's position (default: the last query stands on the last key)",
+                 [&attention, &given](std::string_view field, const std::string& text) {
+                   attention.queryOffset = parseInteger(field, text, -kMaxInteger);
+                   given["queryOffset"] = field;
+                 });
+  command.option("--window", "LEFT,RIGHT", "How far a query sees to each side; -1 is no bound",
+                 into(attention.window, parseWindow));
+  command.option("--softcap", "X", "Turns each scaled score s into X * tanh(s / X)",
+                 into(attention.softcap, parseFloat));
+  addTypeSettings(command, attention);
+  command.flag("--f16-sums", attention.precision.f16Sums, "No effect: attention's sums are f32");
+}
+
+std::vector<std::string> unusedOptions(const AnyProblem& problem, const GivenOptions& given) {
   std::vector<std::string> warnings;
-  for (const UnusedSetting& setting : unusedSettings(epilogueOf(problem))) {
+  for (const UnusedSetting& setting : unusedSettings(problem)) {
     const auto option = given.find(setting.name);
     if (option != given.end()) warnings.push_back(setting.warning(option->second));
   }
+  const auto* attention = std::get_if<Attention>(&problem);
+  if (attention != nullptr && attention->precision.f16Sums)
+    warnings.emplace_back("--f16-sums has no effect, as attention's sums are always f32");
   return warnings;
 }
 

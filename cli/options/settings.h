@@ -8,15 +8,16 @@
 
 namespace wgemm::cli {
 
-/// The option by which each of the epilogue's numbers was given, under the name of its field.
+/// The option by which each number that may go unread was given, under the name of its field.
 using GivenOptions = std::map<std::string_view, std::string>;
 
 /// Everything about a problem but its tensors.
 void addSettings(const Command& command, Matmul& matmul, GivenOptions& given);
 void addSettings(const Command& command, Conv2d& conv, GivenOptions& given);
+void addSettings(const Command& command, Attention& attention, GivenOptions& given);
 
 /// A warning for each option that was given and that the problem does not read.
-std::vector<std::string> unusedOptions(const Problem& problem, const GivenOptions& given);
+std::vector<std::string> unusedOptions(const AnyProblem& problem, const GivenOptions& given);
 
 void addKernelOption(const Command& command, Options& options);
 void addJsonFlag(const Command& command, bool& json);

@@ -9,6 +9,7 @@
 #include "host/codes.h"
 #include "options/settings.h"
 #include "options/spelling.h"
+#include "problem/declaration.h"
 
 namespace wgemm::cli {
 namespace {
@@ -34,15 +35,14 @@ Tensor addOperand(Case& result, Slot slot, DType dtype, const Sizes& sizes) {
   return tensor;
 }
 
-/// What both kinds of problem take.
+/// What every kind of problem takes.
 struct CommonSketch {
-  void addOptions(const Command& command, Names axes) {
+  /// `otherType` is the option for the type of the operands after the first.
+  void addOptions(const Command& command, Names axes, const std::string& otherType,
+                  const std::string& otherTypeHelp) {
     command.option("--dtype", "f32|f16", "The operands' type (default f32)",
                    into(dtype, parseDType));
-    command.option("--b-dtype", "f32|f16", "The second operand's, or its scales', if it differs",
-                   into(bDType, parseDType));
-    command.flag("--bias", bias, "Add a bias");
-    command.flag("--add", addend, "Add a tensor as large as the result");
+    command.option(otherType, "f32|f16", otherTypeHelp, into(bDType, parseDType));
     command.option("--vary", "NAME[=MAX],...",
                    fmt::format("Sizes to leave until run time: {}", fmt::join(axes, ", ")),
                    [this, axes](std::string_view field, const std::string& text) {
@@ -77,12 +77,22 @@ struct CommonSketch {
 
   DType dtype = DType::f32;
   std::optional<DType> bDType;
-  bool bias = false, addend = false;
   GivenOptions given;
   std::map<std::string_view, std::int64_t> largest;  ///< Of each axis that varies; 0 if not given.
 };
 
-struct MatmulSketch : CommonSketch {
+struct ProductSketch : CommonSketch {
+  void addOptions(const Command& command, Names axes) {
+    CommonSketch::addOptions(command, axes, "--b-dtype",
+                             "The second operand's, or its scales', if it differs");
+    command.flag("--bias", bias, "Add a bias");
+    command.flag("--add", addend, "Add a tensor as large as the result");
+  }
+
+  bool bias = false, addend = false;
+};
+
+struct MatmulSketch : ProductSketch {
   void addOptions(const Command& command) {
     static constexpr std::array<std::string_view, 4> kAxes{"m", "n", "k", "batch"};
     command.required("size", "MxNxK", "[M, K] times [K, N]; one number makes all three",
@@ -90,7 +100,7 @@ struct MatmulSketch : CommonSketch {
                        mnk = parseSizes(field, text, "MxNxK", {1, 3});
                        if (mnk.size() == 1) mnk = Shape(3, mnk[0]);
                      });
-    CommonSketch::addOptions(command, kAxes);
+    ProductSketch::addOptions(command, kAxes);
     command.option("--batch", "N", "That many products", into(batch, parseInteger, 0));
     command.flag("--shared-b", sharedB,
                  "One B for the whole batch, as constant and quantized ones are");
@@ -162,7 +172,7 @@ Sizes reordered(const Sizes& sizes, std::string_view from, std::string_view to) 
   return result;
 }
 
-struct ConvSketch : CommonSketch {
+struct ConvSketch : ProductSketch {
   void addOptions(const Command& command) {
     static constexpr std::array<std::string_view, 3> kAxes{"batch", "height", "width"};
     command.required("images", "NxCxHxW", "In this order whatever the layout",
@@ -173,7 +183,7 @@ struct ConvSketch : CommonSketch {
                      [this](std::string_view field, const std::string& text) {
                        filter = parseSizes(field, text, "OxHxW or OxIxHxW", {3, 4});
                      });
-    CommonSketch::addOptions(command, kAxes);
+    ProductSketch::addOptions(command, kAxes);
     addSettings(command, settings, given);
   }
 
@@ -215,6 +225,86 @@ struct ConvSketch : CommonSketch {
   Shape images, filter;
 };
 
+struct AttentionSketch : CommonSketch {
+  void addOptions(const Command& command) {
+    static constexpr std::array<std::string_view, 3> kAxes{"batch", "queries", "keys"};
+    command.required("size", "BxHxSQxSKVxD", "The batch, heads, queries, keys and head size",
+                     [this](std::string_view field, const std::string& text) {
+                       sizes = parseSizes(field, text, "BxHxSQxSKVxD", {5});
+                     });
+    CommonSketch::addOptions(command, kAxes, "--kv-dtype", "That of K and V, if it differs");
+    command.option("--kv-heads", "N", "The heads of K and V, which divide H (default H)",
+                   into(kvHeads, parseInteger, 1));
+    command.option("--v-head-size", "N", "V's head size (default D)",
+                   into(valueSize, parseInteger, 1));
+    command.option("--mask", "bool|f32|f16", "Apply a mask of this type",
+                   into(maskDType, parseMaskDType));
+    command.option("--mask-shape", "SIZES", "It broadcasts to BxHxSQxSKV (default Bx1xSQxSKV)",
+                   [this](std::string_view field, const std::string& text) {
+                     maskShape = parseSizes(field, text, "one to four sizes", {1, 2, 3, 4});
+                   });
+    command.flag("--sinks", sinks, "Give each head a sink");
+    command.flag("--kv-lengths", kvLengths, "Read each batch entry's length from a buffer");
+    addSettings(command, settings, given);
+  }
+
+  /// An axis of the mask varies along with that of the scores, unless it broadcasts.
+  [[nodiscard]] Sizes maskSizes(const Sizes& scores) const {
+    if (maskShape.empty()) return {scores[0], 1, scores[2], scores[3]};
+    Sizes mask;
+    std::size_t axis = scores.size() - maskShape.size();
+    for (const std::int64_t extent : maskShape) {
+      const Size& whole = scores[axis++];
+      mask.push_back(extent != 1 && extent == whole.actual ? whole : Size(extent));
+    }
+    return mask;
+  }
+
+  [[nodiscard]] std::string title() const {
+    std::string text = fmt::format("attention {} {}", fmt::join(sizes, "x"), types());
+    if (kvHeads) text += fmt::format(", {} KV head{}", *kvHeads, *kvHeads == 1 ? "" : "s");
+    if (valueSize) text += fmt::format(", V's head size {}", *valueSize);
+    if (settings.causal) text += ", causal";
+    if (std::ranges::max(settings.window) >= 0)
+      text += fmt::format(", window {}", fmt::join(settings.window, ","));
+    if (maskDType)
+      text += fmt::format(", {} mask", maskDType == DType::u8 ? "bool" : nameOf(*maskDType));
+    return text;
+  }
+
+  [[nodiscard]] Case describe(const DeviceCaps& /*caps*/) const {
+    if (!maskDType && !maskShape.empty()) failInvalid("--mask-shape needs --mask");
+    const Size batch = size("batch", sizes[0]);
+    const Size heads = sizes[1];
+    const Size queries = size("queries", sizes[2]);
+    const Size keys = size("keys", sizes[3]);
+    const std::int64_t headSize = sizes[4];
+
+    Case result{title(), settings, {}};
+    auto& attention = std::get<Attention>(result.problem);
+    const auto addCached = [&](Slot slot, std::int64_t columns) {
+      return addOperand(result, slot, bDType.value_or(dtype),
+                        {batch, kvHeads.value_or(heads.actual), keys, columns});
+    };
+    attention.q = addOperand(result, Slot::q, dtype, {batch, heads, queries, headSize});
+    attention.k = addCached(Slot::k, headSize);
+    attention.v = addCached(Slot::v, valueSize.value_or(headSize));
+    if (maskDType) {
+      attention.mask =
+          addOperand(result, Slot::mask, *maskDType, maskSizes({batch, heads, queries, keys}));
+    }
+    if (sinks) attention.sinks = addOperand(result, Slot::sinks, dtype, {heads});
+    if (kvLengths) attention.kvLengths = addOperand(result, Slot::kvLengths, DType::i32, {batch});
+    return result;
+  }
+
+  Attention settings;
+  Shape sizes, maskShape;
+  std::optional<std::int64_t> kvHeads, valueSize;
+  std::optional<DType> maskDType;
+  bool sinks = false, kvLengths = false;
+};
+
 template <class Kind>
 void addSketch(const Command& command, Sketch& sketch) {
   const auto kind = std::make_shared<Kind>();
@@ -232,13 +322,14 @@ void addSketch(const Command& command, Sketch& sketch) {
 
 Operands<Placement> Case::sizes() const {
   Operands<Placement> placements;
-  for (const Slot slot : kOperandSlots) placements[slot].shape = operands[slot].shape;
+  for (const Slot slot : kTensorSlots) placements[slot].shape = operands[slot].shape;
   return placements;
 }
 
 void addSketches(const Command& command, Sketch& sketch) {
   addSketch<MatmulSketch>(command.subcommand("matmul", "A product of this size"), sketch);
   addSketch<ConvSketch>(command.subcommand("conv2d", "A convolution of these sizes"), sketch);
+  addSketch<AttentionSketch>(command.subcommand("attention", "Attention of these sizes"), sketch);
 }
 
 }  // namespace wgemm::cli

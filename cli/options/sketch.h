@@ -13,7 +13,7 @@ struct Case {
   [[nodiscard]] Operands<Placement> sizes() const;
 
   std::string title;
-  Problem problem;
+  AnyProblem problem;
   Operands<HostTensor> operands;  ///< The inputs' types and shapes, with no data.
   std::vector<std::string> warnings{};
 };
@@ -21,7 +21,8 @@ struct Case {
 /// Takes the device, since it may ask a planner for the output's shape.
 using Sketch = std::function<Case(const DeviceCaps&)>;
 
-/// Gives `command` the subcommands matmul and conv2d. The one that is used sets `sketch`.
+/// Gives `command` the subcommands matmul, conv2d and attention. The one that is used sets
+/// `sketch`.
 void addSketches(const Command& command, Sketch& sketch);
 
 }  // namespace wgemm::cli

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstdlib>
 
+#include "attention/kernels/attention_kernel.h"
 #include "gemm/kernels/gemm_kernel.h"
 #include "support/text.h"
 
@@ -22,20 +23,42 @@ std::string bareName(std::string_view text) {
   return name;
 }
 
-std::optional<std::int64_t> readInteger(std::string_view text) {
+std::optional<std::int64_t> readInteger(std::string_view text, std::int64_t least = 0) {
   text = trimmed(text);
   std::int64_t value = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
   if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
-  if (value < 0 || value > kMaxInteger) return std::nullopt;
+  if (value < least || value > kMaxInteger) return std::nullopt;
   return value;
+}
+
+std::optional<DType> readFloatType(std::string_view text) {
+  const std::string name = bareName(text);
+  for (const char* spelling : {"f32", "fp32", "float32", "float", "single"}) {
+    if (name == spelling) return DType::f32;
+  }
+  for (const char* spelling : {"f16", "fp16", "float16", "half"}) {
+    if (name == spelling) return DType::f16;
+  }
+  return std::nullopt;
+}
+
+/// Operations share some names, and each is listed once.
+std::vector<std::string_view> familyNames() {
+  std::vector<std::string_view> names;
+  const auto add = [&](const Family* family) {
+    if (std::ranges::count(names, family->name) == 0) names.push_back(family->name);
+  };
+  std::ranges::for_each(kGemmFamilies, add);
+  std::ranges::for_each(kAttentionFamilies, add);
+  return names;
 }
 
 }  // namespace
 
 std::int64_t parseInteger(std::string_view field, std::string_view text, std::int64_t least) {
-  const auto value = readInteger(text);
-  if (!value || *value < least) {
+  const auto value = readInteger(text, least);
+  if (!value) {
     failInvalid("{} is {:?}; expected a whole number from {} to {}", field, text, least,
                 kMaxInteger);
   }
@@ -78,6 +101,19 @@ std::array<std::int64_t, 2> parsePair(std::string_view field, std::string_view t
   return {sizes.front(), sizes.back()};
 }
 
+std::array<std::int64_t, 2> parseWindow(std::string_view field, std::string_view text) {
+  const std::size_t comma = text.find(',');
+  const auto left = readInteger(text.substr(0, comma), -1);
+  const auto right =
+      comma == std::string_view::npos ? left : readInteger(text.substr(comma + 1), -1);
+  if (!left || !right) {
+    failInvalid(
+        "{} is {:?}; expected LEFT,RIGHT or one number for both, from 0 to {} or -1 for no bound",
+        field, text, kMaxInteger);
+  }
+  return {*left, *right};
+}
+
 std::size_t parseChoice(std::string_view field, std::string_view text, Names names) {
   const auto found = std::ranges::find(names, bareName(text), bareName);
   if (found == names.end()) {
@@ -87,14 +123,15 @@ std::size_t parseChoice(std::string_view field, std::string_view text, Names nam
 }
 
 DType parseDType(std::string_view field, std::string_view text) {
-  const std::string name = bareName(text);
-  for (const char* spelling : {"f32", "fp32", "float32", "float", "single"}) {
-    if (name == spelling) return DType::f32;
-  }
-  for (const char* spelling : {"f16", "fp16", "float16", "half"}) {
-    if (name == spelling) return DType::f16;
-  }
+  if (const auto dtype = readFloatType(text)) return *dtype;
   failInvalid("{} is {:?}; expected one of f32, f16", field, text);
+}
+
+DType parseMaskDType(std::string_view field, std::string_view text) {
+  const std::string name = bareName(text);
+  if (name == "bool" || name == "boolean" || name == "u8") return DType::u8;
+  if (const auto dtype = readFloatType(text)) return *dtype;
+  failInvalid("{} is {:?}; expected one of bool, f32, f16", field, text);
 }
 
 void parsePadding(std::string_view field, std::string_view text, Conv2d& conv) {
@@ -118,8 +155,7 @@ void parsePadding(std::string_view field, std::string_view text, Conv2d& conv) {
 
 std::string parseKernel(std::string_view field, std::string_view text) {
   if (bareName(text) == "auto") return "";
-  std::vector<std::string_view> families(kGemmFamilies.size());
-  std::ranges::transform(kGemmFamilies, families.begin(), &Family::name);
+  const std::vector<std::string_view> families = familyNames();
   const std::size_t colon = std::min(text.find(':'), text.size());
   std::string kernel(families[parseChoice(field, text.substr(0, colon), families)]);
   kernel += lowerCase(trimmed(text.substr(colon)));

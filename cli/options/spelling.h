@@ -24,6 +24,9 @@ Shape parseSizes(std::string_view field, std::string_view text, std::string_view
 /// "H,W", or one number for both.
 std::array<std::int64_t, 2> parsePair(std::string_view field, std::string_view text);
 
+/// "LEFT,RIGHT", or one number for both. -1 is no bound.
+std::array<std::int64_t, 2> parseWindow(std::string_view field, std::string_view text);
+
 /// Either letter case, with "-", "_" or nothing between the words.
 std::size_t parseChoice(std::string_view field, std::string_view text, Names names);
 
@@ -35,13 +38,16 @@ Enum parseEnum(std::string_view field, std::string_view text) {
 /// f32 or f16, also as "float16", "fp16", "half" and the like.
 DType parseDType(std::string_view field, std::string_view text);
 
+/// The same, or "bool" for u8.
+DType parseMaskDType(std::string_view field, std::string_view text);
+
 /// The paddings that `--pad` takes by name: all but `given`, which is written as numbers.
 inline constexpr Names kAutoPaddingNames = Names(kPaddingNames).subspan(1);
 
 /// Four pads, two for the height and the width, one for all sides, or the name of a `Padding`.
 void parsePadding(std::string_view field, std::string_view text, Conv2d& conv);
 
-/// A value for `Options::kernel`. "auto" leaves the choice to the planner.
+/// A value for `Options::kernel`, of any operation. "auto" leaves the choice to the planner.
 std::string parseKernel(std::string_view field, std::string_view text);
 
 }  // namespace wgemm::cli

@@ -58,7 +58,7 @@ TEST(Spelling, TakesAndListsEveryTypeOfNumber) {
   std::vector<std::string_view> names;
   for (std::size_t index = 0; index < kDTypeNames.size(); ++index) {
     const auto dtype = static_cast<DType>(index);
-    if (dtype == DType::u8) continue;  // These are codes, which --bits asks for.
+    if (dtype == DType::u8 || dtype == DType::i32) continue;  // These are codes, masks and lengths.
     EXPECT_EQ(parseDType("--dtype", kDTypeNames[index]), dtype);
     names.push_back(kDTypeNames[index]);
   }

@@ -21,9 +21,16 @@ inline void checkArray(const cli::StoredArray& stored, std::string_view file) {
   require(stored.dataOffset >= 0 && stored.dataOffset + stored.dataBytes() <= std::ssize(file));
   const auto data = asBytes(file).subspan(static_cast<std::size_t>(stored.dataOffset),
                                           static_cast<std::size_t>(stored.dataBytes()));
-  // Codes come last, since they refuse floats.
-  for (const cli::Role role : {cli::Role::values, cli::Role::zeroPoints, cli::Role::codes}) {
-    const HostArray array = cli::decode(stored, {data.begin(), data.end()}, role);
+  using enum cli::Role;
+  for (const cli::Role role : {values, codes, zeroPoints, mask, lengths}) {
+    // Each role refuses other arrays, so one's error does not end the input.
+    const Result<HostArray> decoded =
+        attempt([&] { return cli::decode(stored, {data.begin(), data.end()}, role); });
+    if (!decoded) {
+      require(decoded.error().code() == ErrorCode::invalidArgument, decoded.error().what());
+      continue;
+    }
+    const HostArray& array = decoded.value();
     require(std::ssize(array.data) == std::accumulate(array.shape.begin(), array.shape.end(),
                                                       bytesOf(array.dtype), std::multiplies()));
     checkRoundTrip(array);

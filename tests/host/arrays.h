@@ -31,6 +31,10 @@ inline HostArray u8(const Shape& shape, const std::vector<std::uint8_t>& values)
   return arrayOf(DType::u8, shape, values);
 }
 
+inline HostArray i32(const Shape& shape, const std::vector<std::int32_t>& values) {
+  return arrayOf(DType::i32, shape, values);
+}
+
 /// 1, 2, ..., count
 inline Values counting(std::size_t count) {
   Values values(count);
@@ -38,7 +42,8 @@ inline Values counting(std::size_t count) {
   return values;
 }
 
-inline testing::AssertionResult isExact(const Problem& problem, const Operands<HostTensor>& data) {
+inline testing::AssertionResult isExact(const AnyProblem& problem,
+                                        const Operands<HostTensor>& data) {
   const Verification result = verify(problem, data);
   if (result.passed() && result.inexact == 0) return testing::AssertionSuccess();
   return testing::AssertionFailure() << "output " << result.worstIndex << " is "
