@@ -1,4 +1,4 @@
-"""cuBLAS and cuDNN through PyTorch, as an engine of the suite: see src/engine.ts.
+"""cuBLAS, cuDNN and attention through PyTorch, as an engine of the suite: see src/engine.ts.
 
 Usage: python worker.py DEVICE
 """

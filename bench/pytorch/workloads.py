@@ -6,6 +6,7 @@ from typing import Any
 
 import torch
 from torch.nn import functional
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 Case = dict[str, Any]
 
@@ -20,6 +21,8 @@ class Workload:
     run: Callable[[torch.Tensor], torch.Tensor]
     # For some weights and a list of indices on each output axis, the products that each sums.
     terms: Callable[[torch.Tensor, list[torch.Tensor]], torch.Tensor]
+    # The size of a typical output, unless both factors of each term are uniform.
+    typical: float | None = None
 
     def error(self) -> float:
         """The largest error among sampled outputs, over the size of a typical output."""
@@ -27,7 +30,7 @@ class Workload:
         indices = [torch.randint(size, (SAMPLES,)) for size in out.shape]
         terms = self.terms(self.weights[0], indices).flatten(1)
         largest = (out[tuple(indices)].double() - terms.sum(1)).abs().max()
-        return float(largest / (terms.shape[1] ** 0.5 / 3))
+        return float(largest / (self.typical or terms.shape[1] ** 0.5 / 3))
 
 
 def uniform(case: Case, *shape: int) -> torch.Tensor:
@@ -74,8 +77,45 @@ def conv2d(case: Case, copies: int, layout: str) -> Workload:
     return Workload(layout, weights, run, terms)
 
 
+def attention(case: Case) -> Workload:
+    """Its one `weights` are the keys. The backend is forced, so none stands in unseen."""
+    heads, queries, keys, size = (case[name] for name in ("heads", "queries", "keys", "headSize"))
+    kv_heads, causal = case.get("kvHeads", heads), case.get("causal", False)
+    if causal and queries != keys:
+        # PyTorch puts the first query on the first key, and wgemm the last on the last.
+        raise ValueError(f"a causal case has {queries} queries; expected {keys}, as its keys")
+    q = uniform(case, 1, heads, queries, size)
+    v = uniform(case, 1, kv_heads, keys, size)
+    seen = [query + 1 if causal else keys for query in range(queries)]
+    # On a GPU, FlashAttention has no f32. On the CPU it is the only fused kernel.
+    is_flash = case["dtype"] == "f16" or not q.is_cuda
+    backend = SDPBackend.FLASH_ATTENTION if is_flash else SDPBackend.EFFICIENT_ATTENTION
+
+    def run(k: torch.Tensor) -> torch.Tensor:
+        with sdpa_kernel(backend):
+            return functional.scaled_dot_product_attention(
+                q, k, v, is_causal=causal, enable_gqa=kv_heads != heads
+            )
+
+    def terms(k: torch.Tensor, indices: list[torch.Tensor]) -> torch.Tensor:
+        _, head, query, column = indices
+        kv_head = head // (heads // kv_heads)
+        scores = torch.zeros(SAMPLES, keys, dtype=torch.float64)
+        for shared in range(kv_heads):
+            chosen = kv_head == shared
+            scores[chosen] = q[0, head[chosen], query[chosen]].double() @ k[0, shared].double().T
+        hidden = torch.arange(keys) >= torch.tensor(seen)[query, None]
+        shares = (scores / size**0.5).masked_fill(hidden, -torch.inf).softmax(1)
+        return shares * v[0].mT[kv_head, column].double()
+
+    typical = (sum(1 / (3 * count) for count in seen) / queries) ** 0.5
+    return Workload(backend.name, [uniform(case, 1, kv_heads, keys, size)], run, terms, typical)
+
+
 def workloads(case: Case, copies: int) -> Iterator[Workload]:
     """The case in each layout. cuBLAS has no 4-bit weights, so those are f16 here."""
+    if case["op"] == "attention":
+        return iter([attention(case)])
     if case["op"] == "matmul":
         return (matmul(case, copies, layout) for layout in ("kn", "nk"))
     return (conv2d(case, copies, layout) for layout in ("nhwc", "nchw"))

@@ -8,6 +8,7 @@ import { type Case, flopsOf, titleOf } from "./suite.ts";
 const CLIFF = 1.25;
 
 function axesOf(item: Case): string[] {
+  if (item.op === "attention") return ["headSize"];
   if (item.op === "matmul") return ["m", "n", "k"];
   return item.depthwise ? ["size", "inputs"] : ["size", "inputs", "outputs"];
 }
@@ -17,7 +18,7 @@ export function withNeighbours(item: Case, steps: readonly number[]): Case[] {
   const { targets: _, browserTarget: __, ...plain } = item;
   const neighbours = axesOf(item).flatMap((axis) =>
     steps.flatMap((offset) => {
-      const size = (item[axis as keyof Case] as number) + offset;
+      const size = (Reflect.get(item, axis) as number) + offset;
       if (size < 1) return [];
       const step = `${axis}${offset > 0 ? "+" : ""}${offset}`;
       const sizes =

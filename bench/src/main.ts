@@ -6,16 +6,33 @@ import { Command, InvalidArgumentError, Option } from "commander";
 import { describeCliffs, withNeighbours } from "./cliffs.ts";
 import { configs, formats } from "./decoder/model.ts";
 import { messageOf } from "./engine.ts";
+import { attentionSectionsOf } from "./report/attention.ts";
 import { combine, type Report } from "./report/combine.ts";
 import { failuresOf, sectionsOf } from "./report/tables.ts";
+import { isOfAttention } from "./results.ts";
 import { load } from "./results_file.ts";
-import { browsers, currentName, roster } from "./roster.ts";
+import {
+  attentionEngines,
+  browsers,
+  currentName,
+  type Entry,
+  productEngines,
+  roster,
+} from "./roster.ts";
 import { type RunOptions, runSession } from "./run/session.ts";
-import { type Case, shrunk, suite, titleOf } from "./suite.ts";
+import { attentionCases, type Case, shrunk, suite, titleOf } from "./suite.ts";
 
 /** Keeps the suite to minutes where WebGPU runs on the CPU. */
 const CPU_SCALE = 16;
-const engineNames = roster.map(({ name }) => name);
+
+/** What one command can time. */
+interface Group {
+  cases: Case[];
+  engines: Entry[];
+}
+
+const products: Group = { cases: suite, engines: productEngines };
+const attention: Group = { cases: attentionCases, engines: attentionEngines };
 
 function numberThat(expected: string, holds: (value: number) => boolean) {
   return (text: string) => {
@@ -53,8 +70,9 @@ const outOption = (name: string) =>
     fileURLToPath(new URL(`../runs/${name}`, import.meta.url)),
   );
 
-function addRunOptions(command: Command, engines: string[], out: string): Command {
-  const caseIds = suite.map(({ id }) => id);
+function addRunOptions(command: Command, group: Group, out: string, engines?: string[]): Command {
+  const caseIds = group.cases.map(({ id }) => id);
+  const engineNames = group.engines.map(({ name }) => name);
   return command
     .option(
       "--engine <names>",
@@ -63,7 +81,7 @@ function addRunOptions(command: Command, engines: string[], out: string): Comman
         engineNames,
         (name, word) => name === currentName(word) || name.startsWith(`${word}:`),
       ),
-      engines,
+      engines ?? engineNames,
     )
     .option(
       "--case <words>",
@@ -100,7 +118,9 @@ function addRunOptions(command: Command, engines: string[], out: string): Comman
 
 function print(results: Report): void {
   const isStepped = results.cases.some(({ stepped }) => stepped);
-  const { headline: _, ...sections } = sectionsOf(results);
+  const { headline: _, ...sections } = isOfAttention(results)
+    ? attentionSectionsOf(results)
+    : sectionsOf(results);
   const shown = isStepped
     ? [sections.machine, sections["browser-machine"], describeCliffs(results)]
     : Object.values(sections);
@@ -108,10 +128,14 @@ function print(results: Report): void {
   console.log([...shown.filter(Boolean), ...failures].join("\n\n"));
 }
 
-async function run(options: RunOptions, expand = (item: Case) => [item]): Promise<void> {
+async function run(
+  group: Group,
+  options: RunOptions,
+  expand = (item: Case) => [item],
+): Promise<void> {
   const gpu = await (await import("./engines/dawn.ts")).nameOfGpu();
   const scale = options.scale ?? (gpu === undefined ? CPU_SCALE : 1);
-  const chosen = suite.filter(({ id }) => options.case?.includes(id) ?? true);
+  const chosen = group.cases.filter(({ id }) => options.case?.includes(id) ?? true);
   // Small cases can shrink to the same size.
   const scaled = chosen.map((item) => shrunk(item, scale));
   const titles = scaled.map(titleOf);
@@ -136,11 +160,15 @@ const program = new Command("./run bench").addHelpText(
     "`./run bench selection` holds the planner's choices against measured times; try its --help",
 );
 
-addRunOptions(program.command("suite", { isDefault: true }), engineNames, "suite.json")
+addRunOptions(program.command("suite", { isDefault: true }), products, "suite.json")
   .description("time the suite on every engine (the default)")
-  .action((options) => run(options));
+  .action((options) => run(products, options));
 
-addRunOptions(program.command("cliffs"), ["wgemm"], "cliffs.json")
+addRunOptions(program.command("attention"), attention, "attention.json")
+  .description("time fused attention beside PyTorch, ONNX Runtime, and two products with a softmax")
+  .action((options) => run(attention, options));
+
+addRunOptions(program.command("cliffs"), products, "cliffs.json", ["wgemm"])
   .description("step the sizes off the suite's, and list the shapes that are much slower")
   .option(
     "--steps <list>",
@@ -148,7 +176,7 @@ addRunOptions(program.command("cliffs"), ["wgemm"], "cliffs.json")
     (text) => [...new Set(text.split(",").map(step))],
     [-1, 1, 8, 32],
   )
-  .action((options) => run(options, (item) => withNeighbours(item, options.steps)));
+  .action((options) => run(products, options, (item) => withNeighbours(item, options.steps)));
 
 program
   .command("host [programs...]")
@@ -197,7 +225,10 @@ program
 program
   .command("list")
   .description("list the cases")
-  .action(() => console.log(suite.map((item) => item.id.padEnd(24) + titleOf(item)).join("\n")));
+  .action(() => {
+    const lines = (cases: Case[]) => cases.map((item) => item.id.padEnd(24) + titleOf(item));
+    console.log([...lines(suite), "", "Of `attention`:", ...lines(attentionCases)].join("\n"));
+  });
 
 program
   .command("report <files...>")
@@ -208,9 +239,14 @@ program
     const pages = files.filter((file) => file.endsWith(".md"));
     const runs = files.filter((file) => !pages.includes(file)).map(load);
     if (runs.length === 0) throw new Error("the files are all pages; expected results too");
-    const report = combine(runs);
-    if (pages.length === 0) print(report);
-    for (const page of pages) (await import("./report/page.ts")).updatePage(page, report);
+    const ofProducts = combine(runs.filter((run) => !isOfAttention(run)));
+    const ofAttention = combine(runs.filter(isOfAttention));
+    for (const report of [ofProducts, ofAttention]) {
+      if (pages.length === 0 && report.cases.length > 0) print(report);
+    }
+    for (const page of pages) {
+      (await import("./report/page.ts")).updatePage(page, ofProducts, ofAttention);
+    }
   });
 
 program

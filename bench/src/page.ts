@@ -3,6 +3,7 @@ import { requestDevice } from "wgemm";
 import { answer, type Engine, type Reply } from "./engine.ts";
 import { describeDevice, isSoftware } from "./engines/device.ts";
 import { PeerEngine } from "./engines/peer.ts";
+import { UnfusedEngine } from "./engines/unfused.ts";
 import { WgemmEngine } from "./engines/wgemm.ts";
 import type { About } from "./results.ts";
 import { versionOf } from "./versions.ts";
@@ -41,6 +42,7 @@ async function openTfjs() {
 const engines: Record<string, Engine> = {
   wgemm: new WgemmEngine("wgemm", openWgemm),
   calibrated: new WgemmEngine("calibrated", openWgemm),
+  unfused: new UnfusedEngine(openWgemm),
   onnxruntime: new PeerEngine(openOnnxRuntime, SAMPLE_SECONDS),
   tfjs: new PeerEngine(openTfjs, SAMPLE_SECONDS),
 };

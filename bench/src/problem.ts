@@ -1,6 +1,13 @@
 // A case as a wgemm problem, in any of the layouts that an engine may prefer.
 import type { FilterLayout, Layout, Problem, Shape } from "wgemm";
-import { BLOCK_SIZE, type Case, groupsOf, isConstant, outputSizeOf, padOf } from "./suite.ts";
+import {
+  BLOCK_SIZE,
+  groupsOf,
+  isConstant,
+  outputSizeOf,
+  type ProductCase,
+  padOf,
+} from "./suite.ts";
 
 /** Of a product's b; or of a convolution's images, and then its filter. */
 export type Arrangement = "kn" | "nk" | `${Layout} ${FilterLayout}`;
@@ -13,7 +20,7 @@ export interface Shapes {
 }
 
 /** The layout that the suite states, which is the only one that wgemm is given. */
-export function statedArrangement(item: Case): Arrangement {
+export function statedArrangement(item: ProductCase): Arrangement {
   if (item.op === "conv2d") return "nhwc ohwi";
   return item.transB ? "nk" : "kn";
 }
@@ -27,7 +34,7 @@ function inOrder(axes: string, sizes: Record<string, number>): Shape {
   return [...axes].map((axis) => sizes[axis] as number);
 }
 
-export function shapesOf(item: Case, arrangement: Arrangement): Shapes {
+export function shapesOf(item: ProductCase, arrangement: Arrangement): Shapes {
   if (item.op === "matmul") {
     const { m, n, k, bits } = item;
     const batch = item.batch ? [item.batch] : [];
@@ -46,7 +53,7 @@ export function shapesOf(item: Case, arrangement: Arrangement): Shapes {
   };
 }
 
-export function problemOf(item: Case, arrangement = statedArrangement(item)): Problem {
+export function problemOf(item: ProductCase, arrangement = statedArrangement(item)): Problem {
   const { dtype } = item;
   const shapes = shapesOf(item, arrangement);
   const dense = {

@@ -1,7 +1,7 @@
 // The JSON that a run writes, and that the tables and the chart are made from.
 import type { Calibration } from "wgemm";
 import type { Browser } from "./roster.ts";
-import { type Case, isQuantized, termsOf } from "./suite.ts";
+import { type Case, isQuantized, keysSeenIn, termsOf } from "./suite.ts";
 
 /** What an engine says of itself once it has a device. */
 export interface About {
@@ -18,7 +18,7 @@ export interface About {
 }
 
 export interface Timed {
-  /** The median for one product or convolution. */
+  /** The median for one product, convolution or attention. */
   seconds: number;
   /** The largest error among the sampled outputs, over the size of a typical output. */
   error: number;
@@ -58,10 +58,29 @@ export const SCALE_MAGNITUDE = 1 / 16;
 
 /** `maxError` over the root mean square of an output. */
 export function relativeError(item: Case, maxError: number): number {
+  if (item.op === "attention") {
+    // Such scores are small, so an output is close to the mean of the values that it sees.
+    const meanSquare = keysSeenIn(item).reduce((sum, keys) => sum + 1 / (3 * keys), 0);
+    return maxError / Math.sqrt(meanSquare / item.queries);
+  }
   const FOUR_BIT_CODE = Math.sqrt(21.5);
   const weight = isQuantized(item) ? FOUR_BIT_CODE * SCALE_MAGNITUDE : 1;
   return maxError / ((weight * Math.sqrt(termsOf(item))) / 3);
 }
+
+/** Others are not held to wgemm's bound, as some keep their sums in f16. Past this, it is a bug. */
+const WRONG_ABOVE = { f32: 1e-3, f16: 0.2 };
+/** Less, as attention that weighs some keys wrongly is off by only about 0.1. */
+const ATTENTION_WRONG_ABOVE = { f32: 1e-3, f16: 0.05 };
+
+/** Gives back a relative error that is not gross. */
+export function checkGrossError({ op, dtype }: Case, error: number): number {
+  const limit = (op === "attention" ? ATTENTION_WRONG_ABOVE : WRONG_ABOVE)[dtype];
+  if (!(error <= limit)) throw new Error(`wrong, with an error of ${error}`);
+  return error;
+}
+
+export const isOfAttention = ({ cases }: Figures) => cases.some(({ op }) => op === "attention");
 
 export function timedIn(results: Figures, item: Case, engine: string): Timed | undefined {
   const outcome = results.outcomes[item.id]?.[engine];

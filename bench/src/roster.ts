@@ -12,7 +12,7 @@ export interface Entry {
   /** In a browser it is BROWSER:ENGINE. */
   name: string;
   title: string;
-  role: "wgemm" | "set-up" | "vendor" | "peer";
+  role: "wgemm" | "set-up" | "vendor" | "peer" | "baseline";
   host: "node" | "python" | "program" | Browser;
   /** Its part of the processes that prepare side by side. */
   share: number;
@@ -25,6 +25,7 @@ function inChromium(host: Browser): Entry[] {
     { name: `${host}:wgemm`, title: "wgemm", role: "wgemm", host, share: 3 },
     { name: `${host}:onnxruntime`, title: "ONNX Runtime Web", role: "peer", host, share: 2 },
     { name: `${host}:tfjs`, title: "TensorFlow.js", role: "peer", host, share: 1 },
+    { name: `${host}:unfused`, title: "Unfused", role: "baseline", host, share: 2 },
   ];
 }
 
@@ -34,6 +35,7 @@ export const roster: readonly Entry[] = [
   { name: "onnxruntime", title: "ONNX Runtime", role: "peer", host: "node", share: 2 },
   { name: "tfjs", title: "TensorFlow.js", role: "peer", host: "node", share: 1 },
   { name: "jax", title: "jax-js", role: "peer", host: "node", share: 2 },
+  { name: "unfused", title: "Unfused", role: "baseline", host: "node", share: 2 },
   { name: "cpp-wgpu", title: "C++, wgpu-native", role: "set-up", host: "program", share: 1 },
   { name: "default-limits", title: "Node, default limits", role: "set-up", host: "node", share: 2 },
   { name: "varying", title: "M or batch varies", role: "set-up", host: "node", share: 4 },
@@ -50,6 +52,11 @@ export const roster: readonly Entry[] = [
   },
   ...inChromium("chromium-experimental"),
 ];
+
+export const productEngines = roster.filter(({ role }) => role !== "baseline");
+export const attentionEngines = roster.filter(({ name }) =>
+  /(^|:)(wgemm|pytorch|onnxruntime|unfused)$/.test(name),
+);
 
 /** Release 0.1 said `stock`, in `--engine` and in saved results. */
 export const currentName = (name: string) => (name === "stock" ? "default-limits" : name);

@@ -1,5 +1,6 @@
-// The cases of suite.json, and what follows from their sizes.
+// The cases of suite.json and attention.json, and what follows from their sizes.
 import type { FloatType } from "wgemm";
+import attentionRows from "../attention.json" with { type: "json" };
 import rows from "../suite.json" with { type: "json" };
 
 /** On an H100 or H200. */
@@ -11,7 +12,7 @@ export interface Target {
 interface Common {
   id: string;
   dtype: FloatType;
-  /** By engine: its speed over cuBLAS's or cuDNN's. */
+  /** By engine: its speed over that of cuBLAS, cuDNN or PyTorch's attention. */
   targets?: Record<string, Target>;
   /** TFLOP/s in Chromium with its stock features, with neither tuning nor calibration. */
   browserTarget?: Target;
@@ -44,9 +45,23 @@ export interface ConvCase extends Common {
   depthwise?: boolean;
 }
 
-export type Case = MatmulCase | ConvCase;
+/** With a batch of one. A causal mask puts the last query on the last key. */
+export interface AttentionCase extends Common {
+  op: "attention";
+  heads: number;
+  /** Defaults to `heads`. */
+  kvHeads?: number;
+  queries: number;
+  keys: number;
+  headSize: number;
+  causal?: boolean;
+}
 
-export const suite = rows as Case[];
+export type ProductCase = MatmulCase | ConvCase;
+export type Case = ProductCase | AttentionCase;
+
+export const suite = rows as ProductCase[];
+export const attentionCases = attentionRows as AttentionCase[];
 
 /** Quantized codes to a scale. */
 export const BLOCK_SIZE = 32;
@@ -54,15 +69,24 @@ export const BLOCK_SIZE = 32;
 export const groupsOf = (conv: ConvCase) => (conv.depthwise ? conv.inputs : 1);
 export const padOf = (conv: ConvCase) => conv.filter >> 1;
 export const outputSizeOf = (conv: ConvCase) => Math.ceil(conv.size / (conv.stride ?? 1));
-export const isConstant = (item: Case) => item.op === "conv2d" || item.constant === true;
+export const kvHeadsOf = (item: AttentionCase) => item.kvHeads ?? item.heads;
+export const isConstant = (item: ProductCase) => item.op === "conv2d" || item.constant === true;
 export const isQuantized = (item: Case) => item.op === "matmul" && item.bits !== undefined;
 
 /** How many products are summed into one output. */
-export function termsOf(item: Case): number {
+export function termsOf(item: ProductCase): number {
   return item.op === "matmul" ? item.k : (item.inputs / groupsOf(item)) * item.filter ** 2;
 }
 
+/** How many keys each query sees. */
+export function keysSeenIn({ queries, keys, causal }: AttentionCase): number[] {
+  return Array.from({ length: queries }, (_, query) => (causal ? keys - query : keys));
+}
+
 export function flopsOf(item: Case): number {
+  if (item.op === "attention") {
+    return 4 * item.heads * item.headSize * keysSeenIn(item).reduce((sum, keys) => sum + keys);
+  }
   const outputs = item.op === "matmul" ? item.m * item.n : outputSizeOf(item) ** 2 * item.outputs;
   return 2 * (item.batch ?? 1) * outputs * termsOf(item);
 }
@@ -71,7 +95,7 @@ export function flopsOf(item: Case): number {
 export function copiesOf(item: Case): number {
   const CACHE_BYTES = 64e6;
   const MAX_COPIES = 32;
-  if (!isConstant(item)) return 1;
+  if (item.op === "attention" || !isConstant(item)) return 1;
   const bits = (item.op === "matmul" && item.bits) || (item.dtype === "f16" ? 16 : 32);
   const bytes = ((item.op === "matmul" ? item.n : item.outputs) * termsOf(item) * bits) / 8;
   // Weights this small would stay in the cache even so.
@@ -80,6 +104,15 @@ export function copiesOf(item: Case): number {
 }
 
 export function titleOf(item: Case): string {
+  if (item.op === "attention") {
+    const { dtype, heads, kvHeads, queries, keys, headSize, causal } = item;
+    return [
+      `${dtype} ${heads}×${queries}×${headSize}`,
+      ...(keys === queries ? [] : [`${keys} keys`]),
+      ...(kvHeads ? [`${kvHeads} KV heads`] : []),
+      ...(causal ? ["causal"] : []),
+    ].join(", ");
+  }
   if (item.op === "matmul") {
     const type = item.bits ? `${item.bits}-bit` : item.dtype;
     const batch = item.batch ? `${item.batch} of ` : "";
@@ -97,6 +130,12 @@ export function shrunk(item: Case, factor: number): Case {
     const aligned = 32 * Math.round(size / 32);
     return Math.min(size, 32 * Math.ceil(aligned / 32 / factor) + size - aligned);
   };
+  if (item.op === "attention") {
+    const kvHeads = Math.min(kvHeadsOf(item), Math.max(2, Math.ceil(kvHeadsOf(item) / factor)));
+    const heads = (kvHeads * item.heads) / kvHeadsOf(item);
+    const tokens = { queries: side(item.queries), keys: side(item.keys) };
+    return { ...item, ...(item.kvHeads && { kvHeads }), heads, ...tokens };
+  }
   const batch = Math.ceil((item.batch ?? 1) / factor);
   if (item.op === "matmul") {
     return {

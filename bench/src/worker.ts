@@ -5,6 +5,7 @@ import { recommendedRequest, requestDevice } from "wgemm";
 import { answer, type Engine } from "./engine.ts";
 import { createGpu, describe, installNavigator } from "./engines/dawn.ts";
 import { type Peer, PeerEngine } from "./engines/peer.ts";
+import { UnfusedEngine } from "./engines/unfused.ts";
 import { type SetUp, WgemmEngine } from "./engines/wgemm.ts";
 import { versionOf } from "./versions.ts";
 
@@ -45,10 +46,15 @@ const peers: Record<string, () => Promise<Peer>> = {
   jax: async () => (await import("./engines/jax.ts")).open(),
 };
 
-const name = process.argv[2] ?? "";
-const engine: Engine = peers[name]
-  ? new PeerEngine(peers[name])
-  : new WgemmEngine(name as SetUp, () => openWgemm(name === "default-limits"));
+function engineOf(name: string): Engine {
+  if (peers[name]) return new PeerEngine(peers[name]);
+  const openDevice = () => openWgemm(name === "default-limits");
+  return name === "unfused"
+    ? new UnfusedEngine(openDevice)
+    : new WgemmEngine(name as SetUp, openDevice);
+}
+
+const engine = engineOf(process.argv[2] ?? "");
 
 for await (const line of createInterface({ input: process.stdin })) {
   writeSync(3, `${JSON.stringify(await answer(engine, JSON.parse(line)))}\n`);

@@ -1,8 +1,8 @@
 // Random operands for the peers, made at the speed of a copy.
-import { type DType, type Shape, toF16 } from "wgemm";
+import { type Shape, toF16 } from "wgemm";
 import type { Shapes } from "../problem.ts";
 import { SCALE_MAGNITUDE } from "../results.ts";
-import { type Case, copiesOf } from "../suite.ts";
+import { copiesOf, type ProductCase } from "../suite.ts";
 
 /** f16 is held as its bits. */
 export type Data = Float32Array<ArrayBuffer> | Uint16Array<ArrayBuffer> | Uint8Array<ArrayBuffer>;
@@ -21,18 +21,19 @@ export interface Inputs {
 /** A prime, so that no two rows of any case begin at the same point of the period. */
 const PERIOD = 262_147;
 
-const arrayTypes = { f32: Float32Array, f16: Uint16Array, u8: Uint8Array };
+export const arrayTypes = { f32: Float32Array, f16: Uint16Array, u8: Uint8Array };
+type DataType = keyof typeof arrayTypes;
 const periods = new Map<string, Data>();
 
 const randomInt = (end: number) => Math.floor(Math.random() * end);
 
-function makePeriod(dtype: DType, magnitude: number): Data {
+function makePeriod(dtype: DataType, magnitude: number): Data {
   if (dtype === "u8") return new Uint8Array(PERIOD).map(() => randomInt(256));
   const values = new Float32Array(PERIOD).map(() => (2 * Math.random() - 1) * magnitude);
   return dtype === "f16" ? toF16(values) : values;
 }
 
-function randomTensor(dtype: DType, shape: Shape, magnitude = 1): Tensor {
+export function randomTensor(dtype: DataType, shape: Shape, magnitude = 1): Tensor {
   const key = `${dtype} ${magnitude}`;
   const period = periods.get(key) ?? makePeriod(dtype, magnitude);
   periods.set(key, period);
@@ -45,7 +46,7 @@ function randomTensor(dtype: DType, shape: Shape, magnitude = 1): Tensor {
   return { data, shape };
 }
 
-export function randomInputs(item: Case, { a, b, scales }: Shapes): Inputs {
+export function randomInputs(item: ProductCase, { a, b, scales }: Shapes): Inputs {
   const { dtype } = item;
   const weights = Array.from({ length: copiesOf(item) }, () =>
     scales

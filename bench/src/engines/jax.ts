@@ -1,7 +1,7 @@
 // jax-js, on Dawn.
 import * as jax from "@jax-js/jax";
 import type { Arrangement } from "../problem.ts";
-import { type Case, groupsOf, isQuantized, padOf } from "../suite.ts";
+import { groupsOf, isQuantized, type ProductCase, padOf } from "../suite.ts";
 import { createGpu, describe, installNavigator } from "./dawn.ts";
 import { type Inputs, inTurn, type Tensor } from "./inputs.ts";
 import type { Loaded, Peer } from "./peer.ts";
@@ -11,7 +11,7 @@ const { lax, numpy } = jax;
 /** jax-js is lazy, and waiting for a result is what submits it. This many may be under way. */
 const IN_FLIGHT = 8;
 
-function operation(item: Case, arrangement: Arrangement) {
+function operation(item: ProductCase, arrangement: Arrangement) {
   if (item.op === "matmul") {
     return (a: jax.Array, b: jax.Array) =>
       numpy.matmul(a, arrangement === "nk" ? numpy.matrixTranspose(b) : b);
@@ -27,7 +27,7 @@ function operation(item: Case, arrangement: Arrangement) {
     convolve(a.transpose([0, 3, 1, 2]), b.transpose([0, 3, 1, 2])).transpose([0, 2, 3, 1]);
 }
 
-function load(item: Case, arrangement: Arrangement, inputs: Inputs): Loaded {
+function load(item: ProductCase, arrangement: Arrangement, inputs: Inputs): Loaded {
   const isHalf = item.dtype === "f16";
   const upload = ({ data: { buffer }, shape }: Tensor) =>
     numpy.array(isHalf ? new Float16Array(buffer) : new Float32Array(buffer), {

@@ -1,77 +1,48 @@
 // ONNX Runtime's WebGPU provider.
-import type * as OnnxRuntime from "onnxruntime-node";
-import type { InferenceSession, Tensor as OrtTensor } from "onnxruntime-node";
-import type { FloatType } from "wgemm";
+import type { Tensor as OrtTensor } from "onnxruntime-node";
+import { loadAttention, operatorsFor } from "../attention/onnx.ts";
 import { type Arrangement, shapesOf } from "../problem.ts";
 import type { About } from "../results.ts";
-import { type Case, flopsOf, isConstant, isQuantized } from "../suite.ts";
-import { type Data, type Inputs, inTurn, type Tensor } from "./inputs.ts";
-import { caseModel, copyModel } from "./onnx_model.ts";
+import { flopsOf, isConstant, isQuantized, type ProductCase } from "../suite.ts";
+import { type Inputs, inTurn } from "./inputs.ts";
+import { caseModel } from "./onnx_model.ts";
+import { free, type Package, Sessions } from "./onnx_session.ts";
 import type { Loaded, Peer } from "./peer.ts";
 
-/** What onnxruntime-node and onnxruntime-web have in common. */
-type Package = Pick<typeof OnnxRuntime, "InferenceSession" | "Tensor">;
-
-/** A process or a page has one engine. */
-let ort: Package;
-
-function createSession(model: Uint8Array, outputs: "cpu" | "gpu-buffer", channelsFirst = false) {
-  const preferredLayout = channelsFirst ? "NCHW" : "NHWC";
-  return ort.InferenceSession.create(model, {
-    executionProviders: [{ name: "webgpu", preferredLayout, validationMode: "wgpuOnly" }],
-    preferredOutputLocation: outputs,
-    extra: { session: { disable_cpu_ep_fallback: "1" } },
-    intraOpNumThreads: 1,
-  });
-}
-
-const copiers = new Map<string, InferenceSession>();
-
-async function copy(x: OrtTensor, dtype: FloatType, to: "cpu" | "gpu-buffer") {
-  const session = copiers.get(dtype + to) ?? (await createSession(copyModel(dtype), to));
-  copiers.set(dtype + to, session);
-  return (await session.run({ x })).y as OrtTensor;
-}
-
-function upload({ data, shape }: Tensor, dtype: FloatType) {
-  const type = dtype === "f16" ? "float16" : "float32";
-  return copy(new ort.Tensor(type, data as Float32Array, shape), dtype, "gpu-buffer");
-}
-
 /** A run has a cost of its own, which a real model spreads over many nodes. So do short cases. */
-function nodesPerRun(item: Case, arrangement: Arrangement, inputs: Inputs): number {
+function nodesPerRun(item: ProductCase, arrangement: Arrangement, inputs: Inputs): number {
   const outputs = shapesOf(item, arrangement).out.reduce((product, size) => product * size);
   const isShort = flopsOf(item) < 1e10 && outputs < 1e7;
   const isLight = inTurn(inputs.weights, 0).b.data.byteLength < 3e7;
   return Math.max(inputs.weights.length, isShort && isLight ? 16 : 1);
 }
 
-async function load(item: Case, arrangement: Arrangement, inputs: Inputs, marker: OrtTensor) {
+async function load(
+  sessions: Sessions,
+  item: ProductCase,
+  arrangement: Arrangement,
+  inputs: Inputs,
+) {
   const nodes = nodesPerRun(item, arrangement, inputs);
   const model = caseModel(item, arrangement, inputs, nodes);
-  const session = await createSession(model, "gpu-buffer", arrangement === "nchw oihw");
-  const a = await upload(inputs.a, item.dtype);
-  const b = isConstant(item) ? a : await upload(inTurn(inputs.weights, 0).b, item.dtype);
+  const session = await sessions.create(model, "gpu-buffer", arrangement === "nchw oihw");
+  const a = await sessions.upload(inputs.a, item.dtype);
+  const b = isConstant(item) ? a : await sessions.upload(inTurn(inputs.weights, 0).b, item.dtype);
   const feeds = Object.fromEntries(
     session.inputNames.map((name) => [name, name[0] === "a" ? a : b]),
   );
-  const free = (tensors: OrtTensor[]) => {
-    for (const tensor of new Set(tensors)) tensor.dispose();
-  };
   return {
     async start(count) {
       const runs = Math.ceil(count / nodes);
       for (let run = 0; run < runs; ++run) free(Object.values(await session.run(feeds)));
       return runs * nodes;
     },
-    async finish() {
-      await copy(marker, "f32", "cpu");
-    },
+    finish: () => sessions.finish(),
     async read() {
       const outputs = await session.run(feeds);
-      const { data } = await copy(outputs.out0 as OrtTensor, item.dtype, "cpu");
+      const data = await sessions.download(outputs.out0 as OrtTensor, item.dtype);
       free(Object.values(outputs));
-      return data as Data;
+      return data;
     },
     dispose() {
       free([a, b]);
@@ -81,10 +52,9 @@ async function load(item: Case, arrangement: Arrangement, inputs: Inputs, marker
 }
 
 /** `describe` is called once there is a device. */
-export async function open(given: Package, describe: () => Promise<About>): Promise<Peer> {
-  ort = given;
-  // Reading this back waits for all that was submitted before it.
-  const marker = await upload({ data: new Float32Array(4), shape: [4] }, "f32");
+export async function open(ort: Package, describe: () => Promise<About>): Promise<Peer> {
+  const sessions = new Sessions(ort);
+  await sessions.finish();
   const about = await describe();
   const hasF16 = about.features?.includes("shader-f16") ?? true;
   return {
@@ -95,6 +65,11 @@ export async function open(given: Package, describe: () => Promise<About>): Prom
       if (isQuantized(item)) return ["nk"];
       return item.batch ? ["kn"] : ["kn", "nk"];
     },
-    load: (item, arrangement, inputs) => load(item, arrangement, inputs, marker),
+    load: (item, arrangement, inputs) => load(sessions, item, arrangement, inputs),
+    attention: {
+      operators: (item) =>
+        item.dtype === "f16" && !hasF16 ? { unsupported: "no f16" } : operatorsFor(item),
+      load: (item, operator, inputs) => loadAttention(sessions, item, operator, inputs),
+    },
   };
 }

@@ -1,9 +1,14 @@
 // What is the same for every WebGPU peer: inputs, verification, and the choice of its best layout.
 import { verify } from "wgemm";
+import {
+  type AttentionInputs,
+  attentionError,
+  randomAttentionInputs,
+} from "../attention/problem.ts";
 import { type Engine, messageOf } from "../engine.ts";
 import { type Arrangement, problemOf, shapesOf } from "../problem.ts";
-import { type About, type Outcome, relativeError, SAMPLES } from "../results.ts";
-import type { Case } from "../suite.ts";
+import { type About, checkGrossError, type Outcome, relativeError, SAMPLES } from "../results.ts";
+import type { AttentionCase, Case, ProductCase } from "../suite.ts";
 import { type Data, type Inputs, inTurn, randomInputs } from "./inputs.ts";
 import { WallClock, type Workload } from "./wall_clock.ts";
 
@@ -14,23 +19,53 @@ export interface Loaded extends Workload {
   dispose(): Promise<void> | void;
 }
 
+type Unsupported = { unsupported: string };
+
 export interface Peer {
   about: About;
   /** The layouts in which it can run the case, or why there is none. */
-  arrangements(item: Case): Arrangement[] | { unsupported: string };
-  load(item: Case, arrangement: Arrangement, inputs: Inputs): Promise<Loaded>;
+  arrangements(item: ProductCase): Arrangement[] | Unsupported;
+  load(item: ProductCase, arrangement: Arrangement, inputs: Inputs): Promise<Loaded>;
+  attention?: {
+    /** The operators, with their layouts, by which it can run the case. */
+    operators(item: AttentionCase): string[] | Unsupported;
+    /** Its output is read back in the layout of q. */
+    load(item: AttentionCase, operator: string, inputs: AttentionInputs): Promise<Loaded>;
+  };
 }
 
 interface Candidate {
-  arrangement: Arrangement;
+  variant: string;
   loaded: Loaded;
   error: number;
 }
 
-/** Peers are not held to wgemm's bound, as some keep their sums in f16. Past this, it is a bug. */
-const WRONG_ABOVE = { f32: 1e-3, f16: 0.2 };
+/** One way to run a case. */
+interface Way {
+  variant: string;
+  load(): Promise<Candidate>;
+}
 
-const TINY: Case = { id: "tiny", op: "matmul", dtype: "f32", m: 16, n: 16, k: 16 };
+/** `errorOf` takes the output, and `copies` is that of the weights. */
+async function verified(
+  variant: string,
+  loaded: Loaded,
+  copies: number,
+  errorOf: (data: Data) => Promise<number>,
+): Promise<Candidate> {
+  try {
+    const error = await errorOf(await loaded.read());
+    // Some libraries upload an operand only when it is first used.
+    await loaded.start(copies);
+    await loaded.finish();
+    return { variant, loaded, error };
+  } catch (error) {
+    await loaded.dispose();
+    throw error;
+  }
+}
+
+const TINY: ProductCase = { id: "tiny", op: "matmul", dtype: "f32", m: 16, n: 16, k: 16 };
 
 export class PeerEngine implements Engine {
   #peer!: Peer;
@@ -54,15 +89,15 @@ export class PeerEngine implements Engine {
   }
 
   async prepare(item: Case): Promise<void> {
-    const arrangements = this.#peer.arrangements(item);
-    if (!Array.isArray(arrangements) || this.#prepared.has(item.id)) return;
+    const ways = this.#waysOf(item);
+    if (!Array.isArray(ways) || this.#prepared.has(item.id)) return;
     const candidates: Candidate[] = [];
     const failures: string[] = [];
-    for (const arrangement of arrangements) {
+    for (const { variant, load } of ways) {
       try {
-        candidates.push(await this.#load(item, arrangement));
+        candidates.push(await load());
       } catch (error) {
-        failures.push(`${arrangement}: ${messageOf(error)}`);
+        failures.push(`${variant}: ${messageOf(error)}`);
       }
     }
     if (candidates.length === 0) throw new Error(failures.join("; "));
@@ -71,8 +106,8 @@ export class PeerEngine implements Engine {
   }
 
   async time(item: Case, seconds: number): Promise<Outcome> {
-    const arrangements = this.#peer.arrangements(item);
-    if (!Array.isArray(arrangements)) return arrangements;
+    const ways = this.#waysOf(item);
+    if (!Array.isArray(ways)) return ways;
     await this.prepare(item);
     const candidates = this.#prepared.get(item.id) ?? [];
     this.#prepared.delete(item.id);
@@ -84,24 +119,37 @@ export class PeerEngine implements Engine {
     }
   }
 
-  async #load(item: Case, arrangement: Arrangement): Promise<Candidate> {
+  #waysOf(item: Case): Way[] | Unsupported {
+    if (item.op !== "attention") {
+      const arrangements = this.#peer.arrangements(item);
+      if (!Array.isArray(arrangements)) return arrangements;
+      return arrangements.map((variant) => ({ variant, load: () => this.#load(item, variant) }));
+    }
+    const { attention } = this.#peer;
+    if (!attention) return { unsupported: "no attention" };
+    const operators = attention.operators(item);
+    if (!Array.isArray(operators)) return operators;
+    return operators.map((variant) => ({
+      variant,
+      async load() {
+        const inputs = randomAttentionInputs(item);
+        return verified(variant, await attention.load(item, variant, inputs), 1, async (data) =>
+          checkGrossError(item, await attentionError(item, inputs, data)),
+        );
+      },
+    }));
+  }
+
+  async #load(item: ProductCase, arrangement: Arrangement): Promise<Candidate> {
     const shapes = shapesOf(item, arrangement);
     const inputs = randomInputs(item, shapes);
     const loaded = await this.#peer.load(item, arrangement, inputs);
-    try {
-      const out = { data: await loaded.read(), shape: shapes.out };
+    return verified(arrangement, loaded, inputs.weights.length, async (data) => {
+      const out = { data, shape: shapes.out };
       const operands = { a: inputs.a, ...inTurn(inputs.weights, 0), out };
       const { maxError } = await verify(problemOf(item, arrangement), operands, SAMPLES);
-      const error = relativeError(item, maxError);
-      if (!(error <= WRONG_ABOVE[item.dtype])) throw new Error(`wrong, with an error of ${error}`);
-      // Some libraries upload an operand only when it is first used.
-      await loaded.start(inputs.weights.length);
-      await loaded.finish();
-      return { arrangement, loaded, error };
-    } catch (error) {
-      await loaded.dispose();
-      throw error;
-    }
+      return checkGrossError(item, relativeError(item, maxError));
+    });
   }
 
   async #timeFastest(candidates: Candidate[], seconds: number) {
@@ -111,7 +159,7 @@ export class PeerEngine implements Engine {
       trials.push({ ...candidate, clock, estimate: await clock.warmUp() });
     }
     const best = trials.reduce((left, right) => (right.estimate < left.estimate ? right : left));
-    const { error, arrangement: variant } = best;
+    const { error, variant } = best;
     return { seconds: await best.clock.median(seconds), error, variant, clock: "wall" as const };
   }
 }

@@ -3,12 +3,12 @@ import { WebGPUBackend } from "@tensorflow/tfjs-backend-webgpu";
 import * as tf from "@tensorflow/tfjs-core";
 import type { Arrangement } from "../problem.ts";
 import type { About } from "../results.ts";
-import { type Case, padOf } from "../suite.ts";
+import { type ProductCase, padOf } from "../suite.ts";
 import { type Data, type Inputs, inTurn, type Tensor } from "./inputs.ts";
 import type { Loaded, Peer } from "./peer.ts";
 
 function operation(
-  item: Case,
+  item: ProductCase,
   arrangement: Arrangement,
 ): (a: tf.Tensor, b: tf.Tensor) => tf.Tensor {
   if (item.op === "matmul") return (a, b) => tf.matMul(a, b, false, arrangement === "nk");
@@ -17,7 +17,7 @@ function operation(
   return (a, b) => tf.conv2d(a as tf.Tensor4D, b as tf.Tensor4D, stride, padOf(item), format);
 }
 
-function load(item: Case, arrangement: Arrangement, inputs: Inputs): Loaded {
+function load(item: ProductCase, arrangement: Arrangement, inputs: Inputs): Loaded {
   const backend = tf.backend() as WebGPUBackend;
   const upload = ({ data, shape }: Tensor) => tf.tensor(data as Float32Array, [...shape]);
   const a = upload(inputs.a);

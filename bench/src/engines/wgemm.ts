@@ -1,19 +1,22 @@
 // wgemm's JavaScript package, timed by its own `measure`.
 import { type Context, createContext, upTo } from "wgemm";
+import { attentionOf } from "../attention/problem.ts";
 import { measureDecoder } from "../decoder/measure/measure.ts";
 import type { Findings, Settings } from "../decoder/measure/settings.ts";
 import type { Engine } from "../engine.ts";
 import { problemOf, shapesOf, statedArrangement } from "../problem.ts";
 import { type About, type Outcome, relativeError, SAMPLES } from "../results.ts";
-import { type Case, copiesOf } from "../suite.ts";
+import { type Case, copiesOf, type ProductCase } from "../suite.ts";
 
 export type SetUp = "wgemm" | "varying" | "default-limits" | "untuned" | "calibrated";
+
+export type OpenDevice = () => Promise<{ device: GPUDevice; adapter: GPUAdapter; about: About }>;
 
 /** A layer that decodes one row also serves prompts of this many. */
 const MIN_LARGEST_M = 512;
 
 /** With M left to vary, or the batch if there is one. */
-function varying(item: Case) {
+function varying(item: ProductCase) {
   const problem = problemOf(item);
   const shapes = shapesOf(item, statedArrangement(item));
   const largest = upTo(item.batch ?? Math.max(shapes.a[0] as number, MIN_LARGEST_M));
@@ -32,7 +35,7 @@ export class WgemmEngine implements Engine {
 
   constructor(
     readonly setUp: SetUp,
-    readonly openDevice: () => Promise<{ device: GPUDevice; adapter: GPUAdapter; about: About }>,
+    readonly openDevice: OpenDevice,
   ) {}
 
   async open(): Promise<About> {
@@ -71,6 +74,7 @@ export class WgemmEngine implements Engine {
   }
 
   #pose(item: Case) {
+    if (item.op === "attention") return { problem: attentionOf(item), sizes: {} };
     return this.setUp === "varying" ? varying(item) : { problem: problemOf(item), sizes: {} };
   }
 }

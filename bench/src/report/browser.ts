@@ -20,7 +20,7 @@ import type { Report } from "./combine.ts";
 const browserNames = Object.keys(browsers) as Browser[];
 
 const enginesIn = (results: Figures, browser: Browser) =>
-  [...inBrowser(browser, "wgemm", "set-up"), ...inBrowser(browser, "peer")].filter(
+  [...inBrowser(browser, "wgemm", "set-up"), ...inBrowser(browser, "peer", "baseline")].filter(
     ({ name }) => name in results.engines,
   );
 

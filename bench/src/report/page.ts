@@ -1,6 +1,7 @@
 // Puts the tables and the chart into a Markdown page, between its marker comments.
 import { readFileSync, writeFileSync } from "node:fs";
 import { basename } from "node:path";
+import { attentionSectionsOf } from "./attention.ts";
 import { chartOf } from "./chart.ts";
 import type { Report } from "./combine.ts";
 import { sectionsOf } from "./tables.ts";
@@ -8,11 +9,12 @@ import { sectionsOf } from "./tables.ts";
 const SECTION = /(<!-- bench:([\w-]+) -->)((?:(?!<!-- bench:).)*?)(<!-- \/bench -->)/gs;
 
 /** The chart goes beside the page, under its name. A part that has no figures is left as it is. */
-export function updatePage(path: string, report: Report): void {
+export function updatePage(path: string, report: Report, attention: Report): void {
   const chartPath = `${path.replace(/\.md$/, "")}.svg`;
   const tables = sectionsOf(report);
   const sections: Record<string, string | undefined> = {
     ...tables,
+    ...attentionSectionsOf(attention),
     chart: tables.speed && `![The speed of each library on each case](${basename(chartPath)})`,
   };
   const page = readFileSync(path, "utf8");

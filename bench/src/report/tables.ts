@@ -1,5 +1,5 @@
 // The results as Markdown.
-import type { Figures, Results, Timed } from "../results.ts";
+import { type Figures, isOfAttention, type Results, type Timed } from "../results.ts";
 import { isBrowser, roster, withRole } from "../roster.ts";
 import type { Case } from "../suite.ts";
 import { browserSectionsOf } from "./browser.ts";
@@ -63,16 +63,19 @@ function machine(run: Results): string[] {
   const rows = roster.flatMap(({ name, title, host }) => {
     const about = run.engines[name];
     if (!about || isBrowser(host)) return [];
-    if ("absent" in about) return [[title, "absent", "", ""]];
-    return [[title, about.version, adapterOf(about), about.driver ?? ""]];
+    const shown = name === VENDOR && isOfAttention(run) ? "PyTorch" : title;
+    if ("absent" in about) return [[shown, "absent", "", ""]];
+    return [[shown, about.version, adapterOf(about), about.driver ?? ""]];
   });
   if (rows.length === 0) return [];
   return [describeRun(run), table(["Engine", "Version", "Adapter", "Driver"], rows)];
 }
 
+export const describeMachines = (report: Report) => report.runs.flatMap(machine).join("\n\n");
+
 /** Each by the name that its markers in a page have. Those without figures are empty. */
 export function sectionsOf(report: Report): Record<string, string> {
-  const machines = report.runs.flatMap(machine).join("\n\n");
+  const machines = describeMachines(report);
   const ifRun = (text: string) => machines && text;
   return {
     machine: machines,

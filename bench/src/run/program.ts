@@ -10,6 +10,7 @@ import { versionOf } from "../versions.ts";
 import type { Lane } from "./schedule.ts";
 
 function sketchOf(item: Case): string[] {
+  if (item.op === "attention") throw new Error("the programs are timed only on products");
   const option = (name: string, value?: number | string) => (value ? [name, String(value)] : []);
   if (item.op === "conv2d") {
     const { batch, inputs, size, outputs, filter } = item;

@@ -2,10 +2,10 @@
 import { type Operands, type Problem, type Sizes, upTo } from "wgemm";
 import rows from "../../selection/layers.json" with { type: "json" };
 import { type Arrangement, problemOf, shapesOf, statedArrangement } from "../problem.ts";
-import type { Case } from "../suite.ts";
+import type { ProductCase } from "../suite.ts";
 
 /** A case of the suite's form, with a list in place of its M or its batch. */
-type Row = Partial<Case> & {
+type Row = Partial<ProductCase> & {
   rows?: number[];
   batches?: number[];
   model?: string;
@@ -17,7 +17,7 @@ export interface Layer {
   /** The real model that it is from. Only held-out layers have one. */
   model?: string;
   /** One for each size, the largest last. */
-  cases: Case[];
+  cases: ProductCase[];
   /** With the largest size fixed. */
   fixed: Problem;
   /** With M or the batch left to vary, so that one shader serves all of `sizes`. */
@@ -27,8 +27,8 @@ export interface Layer {
 
 function layerOf({ rows, batches, model, arrangement, f16Sums, ...rest }: Row): Layer {
   const counts = rows?.map((m) => ({ m })) ?? batches?.map((batch) => ({ batch })) ?? [];
-  const cases = counts.map((count) => ({ id: "", ...rest, ...count }) as Case);
-  const largest = cases.at(-1) as Case;
+  const cases = counts.map((count) => ({ id: "", ...rest, ...count }) as ProductCase);
+  const largest = cases.at(-1) as ProductCase;
   const layout = arrangement ?? statedArrangement(largest);
   const fixed = { ...problemOf(largest, layout), ...(f16Sums && { precision: { f16Sums } }) };
   const slots = largest.op === "matmul" && batches ? (["a", "b"] as const) : (["a"] as const);
