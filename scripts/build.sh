@@ -50,19 +50,24 @@ with_js_tools() {
     npm_config_cache=${npm_config_cache:-$root/.cache/npm} npm_config_update_notifier=false "$@"
 }
 
+# npm_in FOLDER ARGS...
+npm_in() {
+  (cd "$root/$1" && with_js_tools npm "${@:2}")
+}
+
 npm_in_js() {
-  (cd "$root/js" && with_js_tools npm "$@")
+  npm_in js "$@"
 }
 
 install_node_modules() {
   local stamp=$root/$1/node_modules/.installed-from
   cmp --silent "$root/$1/package-lock.json" "$stamp" && return
   say "Installing the npm packages into $1/node_modules..."
-  quietly "npm_in_$1" ci --no-audit --no-fund
+  quietly npm_in "$1" ci --no-audit --no-fund
   cp "$root/$1/package-lock.json" "$stamp"
 }
 
-# need_node_modules [js|web]
+# need_node_modules [FOLDER]
 need_node_modules() {
   need_environment wasm
   exclusively npm install_node_modules "${1:-js}"

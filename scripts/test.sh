@@ -63,5 +63,5 @@ run_test() {
     use_vulkan_loader
   fi
   (($# > 0)) || give_head_start
-  run_parts test "cpp js browser" "$@"
+  run_parts test "cpp js browser llama" "$@"
 }

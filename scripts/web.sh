@@ -5,7 +5,7 @@
 source "${root:?}/scripts/browsers.sh"
 
 npm_in_web() {
-  (cd "$root/web" && with_js_tools npm "$@")
+  npm_in web "$@"
 }
 
 build_web() {
