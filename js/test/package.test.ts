@@ -47,6 +47,18 @@ test("the examples for engines run", () => {
   expect(output).toBe("1 of 2\n2 of 2\n512 512 512 0\n");
 });
 
+test("the examples of attention run", () => {
+  const examples = examplesIn(join(packageRoot, "../docs/attention.md"));
+  const program = `${examples.join("\n")}
+    const staging = device.createBuffer({ size: 2 * D, usage: 1 | 8 });
+    const copier = device.createCommandEncoder();
+    copier.copyBufferToBuffer(out, 0, staging, 0, 2 * D);
+    device.queue.submit([copier.finish()]);
+    await staging.mapAsync(1);
+    console.log(new Uint16Array(staging.getMappedRange()).every((x) => x === toF16([0.5])[0]));`;
+  expect(run("node", [write("attention.mjs", program)])).toBe("2 2.5\ntrue\n");
+});
+
 test("the README's example is the manual's first", () => {
   const [first] = examplesIn(join(installed, "README.md"));
   expect(firstExample).toBe(first);

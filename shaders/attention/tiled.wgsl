@@ -3,6 +3,8 @@
 // at a time. A thread has the same rows in both products, so it can rescale its own sums.
 
 const V_TILE = B_TILE;
+// A loop with a constant bound is spared Dawn's guard against endless loops, and its two registers.
+const ENDLESS = 0x7fffffffu;
 
 // One number for each of a thread's rows.
 alias Column = array<f32, BLOCK_M>;
@@ -46,10 +48,10 @@ fn across_threads(share: Share, own: Column, takes_largest: bool) -> Column {
     all[i] = select(0.0, LEAST, takes_largest);
   }
   // @unroll if UNROLL_K
-  for (var line = 0u; line < THREADS_N; line++) {
+  for (var other = 0u; other < THREADS_N; other++) {
     // @unroll
     for (var i = 0u; i < GROUPS_M; i++) {
-      let group = a_tile[line % TILE_K * A_PITCH + i * THREADS_M + share.x % THREADS_M];
+      let group = a_tile[other % TILE_K * A_PITCH + i * THREADS_M + share.x % THREADS_M];
       // @unroll
       for (var c = 0u; c < A_GROUP; c++) {
         let before = all[i * A_GROUP + c];
@@ -140,11 +142,48 @@ fn v_put(thread: u32, turn: u32, runs: array<V_Run, 1>, existing: i32) {
   }
 }
 
+// On GPUs with few registers, this makes the thread's number seem to change with `step`, so that
+// nothing that follows from it is hoisted out of a loop. See prefetch/rolled.
+fn afresh(thread: u32, step: u32) -> u32 {
+  return thread + select(0u, step, SPARES_REGISTERS && first_workgroup() == 0xffffffffu);
+}
+
+fn prefetch_values(tile: Tile, key: u32, thread: u32) {
+  v_begin(tile.place, tile.column, thread);
+  v_prefetch(thread, key);
+}
+
+// `count` keys from `first` on have their weights in `block`.
+fn add_values(tile: Tile, first: u32, count: u32, index: u32, block: ptr<function, Block>,
+              sums: ptr<function, Block>) {
+  for (var step = 0u; step < ENDLESS; step++) {
+    let key = step * TILE_K;
+    if (key >= count) {
+      break;
+    }
+    let thread = afresh(index, first + key);
+    if (SPARES_REGISTERS) {
+      prefetch_values(tile, first + key, thread);
+    }
+    put_weights(share_of(thread), key, block);
+    v_stage(thread, true, count - key);
+    if (!SPARES_REGISTERS && key + TILE_K < count) {
+      v_prefetch(thread, first + key + TILE_K);
+    }
+    workgroupBarrier();
+    if (SPARES_REGISTERS) {
+      multiply_rolled(share_of(thread), thread - index, sums);
+    } else {
+      multiply_tiles(share_of(thread), sums);
+    }
+    workgroupBarrier();
+  }
+}
+
 @compute @workgroup_size(THREADS)
-fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index) thread: u32) {
+fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index) index: u32) {
   let tile = query_tile_at(workgroup.x, A_TILE, B_TILE);
   let keys = keys_of_tile(tile, A_TILE, B_TILE);
-  let share = share_of(thread);
   let along_head = Place(tile.place.batch, 0u, 0u, HEAD_SIZE);
   var sums: Block;
   // @unroll
@@ -152,27 +191,25 @@ fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index
     tops[row] = LEAST;
   }
 
-  for (var first = keys.begin; first < keys.end; first += B_TILE) {
-    var block = Block();
-    sum_over_k(Tile(along_head, tile.row, first), thread, share, &block);
-    v_begin(tile.place, tile.column, thread);
-    v_prefetch(thread, first);
-    make_logits(tile, share, first, &block);
-    make_weights(share, &block, &sums);
-
-    let count = min(keys.end - first, B_TILE);
-    for (var key = 0u; key < count; key += TILE_K) {
-      put_weights(share, key, &block);
-      v_stage(thread, true, count - key);
-      if (key + TILE_K < count) {
-        v_prefetch(thread, first + key + TILE_K);
-      }
-      workgroupBarrier();
-      multiply_tiles(share, &sums);
-      workgroupBarrier();
+  for (var step = 0u; step < ENDLESS; step++) {
+    let first = keys.begin + step * B_TILE;
+    if (first >= keys.end) {
+      break;
     }
+    var block = Block();
+    let scorer = afresh(index, first);
+    sum_over_k(Tile(along_head, tile.row, first), scorer, share_of(scorer), &block);
+
+    let thread = afresh(index, first + 1u);
+    if (!SPARES_REGISTERS) {
+      prefetch_values(tile, first, thread);
+    }
+    make_logits(tile, share_of(thread), first, &block);
+    make_weights(share_of(thread), &block, &sums);
+    add_values(tile, first, min(keys.end - first, B_TILE), index, &block, &sums);
   }
 
+  let share = share_of(index);
   let row_totals = across_threads(share, totals, false);
   // @unroll
   for (var i = 0u; i < BLOCK_M * GROUPS_N; i++) {

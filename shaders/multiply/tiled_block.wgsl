@@ -39,6 +39,17 @@ fn multiply_step(share: Share, k: u32, sums: ptr<function, Block>) {
   }
 }
 
+// The driver must not be able to tell that `zero` is 0, and so cannot unroll this. The bound is a
+// constant, so Dawn omits its guard against infinite loops.
+fn multiply_rolled(share: Share, zero: u32, sums: ptr<function, Block>) {
+  for (var k = 0u; k < 0x7fffffffu; k++) {
+    multiply_step(share, k, sums);
+    if (k == TILE_K - 1u + zero) {
+      break;
+    }
+  }
+}
+
 fn multiply_tiles(share: Share, sums: ptr<function, Block>) {
   // @unroll if UNROLL_K
   for (var k = 0u; k < TILE_K; k++) {

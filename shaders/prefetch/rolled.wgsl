@@ -12,13 +12,7 @@ fn sum_staged_tiles(begin: u32, tiles: u32, thread: u32, share: Share, sums: ptr
       prefetch_tiles(thread + zero, begin + step * TILE_K);
     }
     workgroupBarrier();
-    // The bound is a constant, so Dawn omits its guard against infinite loops.
-    for (var k = 0u; k < 0x7fffffffu; k++) {
-      multiply_step(share, k, sums);
-      if (k == TILE_K - 1u + zero) {
-        break;
-      }
-    }
+    multiply_rolled(share, zero, sums);
     workgroupBarrier();
     if (more) {
       stage_tiles(thread + zero);

@@ -56,7 +56,7 @@ testing::AssertionResult failsWith(const Result<T>& result, ErrorCode code, std:
          << result.error().what();
 }
 
-inline testing::AssertionResult isRefused(const Problem& problem, std::string_view part) {
+inline testing::AssertionResult isRefused(const AnyProblem& problem, std::string_view part) {
   return failsWith(Planner::tryCreate(problem, {}), ErrorCode::invalidArgument, part);
 }
 

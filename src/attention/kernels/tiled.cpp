@@ -52,7 +52,7 @@ class TiledAttention final : public AttentionKernel {
                           &counts.storageTraffic, &counts.cacheLookups}) {
       *count *= steps;
     }
-    counts.registers += extraRegisters(nest, tile);
+    counts.registers += softmaxRegisters(tile) - 8;
     // Each thread reads the largest logit of each other thread of its rows.
     const double threadsInRow = 1.0 * tile.n / product_.block()[1];
     counts.instructions +=
@@ -64,8 +64,18 @@ class TiledAttention final : public AttentionKernel {
 
   [[nodiscard]] int liveRegisters(const LoopNest& nest, const Target& target) const override {
     const LoopNest scores = scoreProduct(nest);
-    return product_.liveRegisters(scores, target) +
-           extraRegisters(nest, product_.geometry(scores, target));
+    const int registers = product_.liveRegisters(scores, target) +
+                          softmaxRegisters(product_.geometry(scores, target));
+    // The logits of up to two rows are worked on at once. Where registers are few, compilers also
+    // run out of them as they widen a run of f16, or compare positions.
+    int ofRow = logitRegisters(nest) / 2;
+    if (target.profile.rollsTileLoop) {
+      const auto& attributes = AttentionAttributes::of(nest);
+      const bool widens =
+          std::min({nest[kQuery].bits(), nest[kKey].bits(), nest[kValue].bits()}) < 32;
+      ofRow += (widens ? 4 : 0) + (attributes.left || attributes.right ? 2 : 0);
+    }
+    return registers + ofRow * std::min(product_.block()[0], 2);
   }
 
   void writeShader(ShaderBuilder& shader, const LoopNest& nest,
@@ -78,6 +88,8 @@ class TiledAttention final : public AttentionKernel {
     product_.writeMainloop(shader, scoreProduct(nest), target);
     addSoftmax(shader, nest);
     shader.include("attention/tiled");
+    shader.flag("SPARES_REGISTERS", target.profile.rollsTileLoop);
+    if (target.profile.rollsTileLoop) shader.keepRolled("other");
   }
 
  private:
@@ -87,8 +99,8 @@ class TiledAttention final : public AttentionKernel {
     return loader;
   }
   /// Counts what a thread keeps beside the first product: the output's sums and the rows' softmax.
-  [[nodiscard]] int extraRegisters(const LoopNest& nest, const Geometry& tile) const {
-    return tile.accumulators + 2 * product_.block()[0] + 4 + logitRegisters(nest);
+  [[nodiscard]] int softmaxRegisters(const Geometry& tile) const {
+    return tile.accumulators + 2 * product_.block()[0] + 4;
   }
 
   Tiled product_;
@@ -97,8 +109,14 @@ class TiledAttention final : public AttentionKernel {
 struct AttentionBlock {
   int rows, blockM, blockN;
 };
-constexpr std::array<AttentionBlock, 7> kAttentionBlocks{
-    {{128, 8, 8}, {64, 8, 8}, {64, 4, 8}, {64, 8, 4}, {64, 4, 4}, {32, 4, 4}, {32, 2, 4}}};
+constexpr std::array<AttentionBlock, 8> kAttentionBlocks{{{128, 8, 8},
+                                                          {64, 8, 8},
+                                                          {64, 4, 8},
+                                                          {64, 8, 4},
+                                                          {64, 4, 4},
+                                                          {32, 4, 4},
+                                                          {32, 2, 4},
+                                                          {16, 1, 4}}};
 
 Kernels tiledAttentionCandidates(const LoopNest& lowered, const Target& target) {
   constexpr int kDepth = 16;
