@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <utility>
 
 #include "support/names.h"
 
@@ -11,14 +12,17 @@ namespace {
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 /// A weight that is rounded to f16 is scaled by 2^6 first, so one this small is still normal.
 constexpr double kLeastF16Weight = 0x1p-20;
-/// Running sums are rescaled at most once for this many keys, and again as parts are merged.
-constexpr double kKeysPerRescale = 4;
-constexpr double kMerges = 8;
-/// The roundings of one `exp2` and of the multiplication by its result.
-constexpr double kRescaleRoundings = 4;
-/// The roundings that grow with a logit's distance below the largest: three in the exponent, and
-/// the two of `exp2`, in units of ln 2.
-constexpr double kExponentRoundings = 6;
+/// Kernels take keys in fours. Running sums are rescaled only when their largest logit rises, which
+/// takes a four that the row sees, so merging parts adds no rescale.
+constexpr std::int64_t kKeysPerRescale = 4;
+/// For the sink, and for pieces of a problem that begin inside a four.
+constexpr double kSpareRescales = 8;
+/// WGSL's `exp2` is off by 3 + 2|x| units, and its division by 2.5.
+constexpr double kExp2Roundings = 3;
+constexpr double kDivisionRoundings = 3;
+/// The roundings that grow with a logit's distance below the largest: five in the exponent, and
+/// the 2|x| of `exp2`, which counts that distance in powers of two.
+constexpr double kExponentRoundings = 8;
 /// A running maximum may lag by 2^9 while weights peak at 2^6, which lengthens that distance.
 constexpr double kExponentSlack = 24;
 /// `exp` of more would overflow, and leave the bound NaN.
@@ -81,11 +85,10 @@ std::optional<Bounded> AttentionReference::logitOf(std::int64_t batch, std::int6
   }
   const bool mayNarrow = attention_.precision.f16Inputs;
   const Factors factors{{q_.dtype, mayNarrow}, {k_.dtype, mayNarrow}};
-  const std::int64_t queryAt = q_.offsetAt({batch, head, query});
   const std::int64_t keyAt = k_.offsetAt({batch, head / group_, key});
   Sum sum;
   for (std::int64_t d = 0; d < q_.shape[3]; ++d)
-    factors.add(sum, q_.at(queryAt + d * q_.strides[3]), k_.at(keyAt + d * k_.strides[3]));
+    factors.add(sum, query_[static_cast<std::size_t>(d)], k_.at(keyAt + d * k_.strides[3]));
 
   const Bounded score = boundSum(sum, factors, q_.shape[3], false);
   Bounded logit{scale_ * score.value, std::abs(scale_) * score.bound};
@@ -123,12 +126,20 @@ void AttentionReference::listTerms(std::int64_t row) {
   const double last = position + (attention_.causal ? 0 : reach(attention_.window[1]));
 
   row_ = row;
+  query_.clear();
+  const std::int64_t queryAt = q_.offsetAt({batch, head, query});
+  for (std::int64_t d = 0; d < q_.shape[3]; ++d)
+    query_.push_back(q_.at(queryAt + d * q_.strides[3]));
+
   terms_.clear();
+  rescales_ = kSpareRescales;
+  std::int64_t lastFour = -1;
   for (std::int64_t key = 0; key < length; ++key) {
     if (static_cast<double>(key) < first || static_cast<double>(key) > last) continue;
     const std::optional<Bounded> logit = logitOf(batch, head, query, key);
-    if (logit && logit->value != -kInfinity)
-      terms_.push_back({v_.offsetAt({batch, head / group_, key}), *logit});
+    if (!logit || logit->value == -kInfinity) continue;
+    terms_.push_back({v_.offsetAt({batch, head / group_, key}), *logit});
+    if (std::exchange(lastFour, key / kKeysPerRescale) != key / kKeysPerRescale) ++rescales_;
   }
   if (sinks_ && !terms_.empty() && sinks_->element(head) != -kInfinity)
     terms_.push_back({std::nullopt, {sinks_->element(head), 0}});
@@ -140,18 +151,62 @@ void AttentionReference::weighTerms() {
   double total = 0;
   for (const Term& term : terms_) total += std::exp(term.logit.value - top);
 
-  const double rescales = static_cast<double>(k_.shape[2]) / kKeysPerRescale + kMerges;
   largestWeight_ = 0;
   for (Term& term : terms_) {
     const double below = top - term.logit.value;
     const double doubt =
-        term.logit.bound + kF32.epsilon * (kRescaleRoundings * rescales +
-                                           kExponentRoundings * (below + kExponentSlack));
+        term.logit.bound +
+        kF32.epsilon * (kExp2Roundings * rescales_ + kExponentRoundings * (below + kExponentSlack));
     term.weight = std::exp(-below) / total;
     term.least = std::exp(-below - doubt) / total;
     term.most = std::exp(std::min(doubt - below, kLargestExponent)) / total;
     largestWeight_ = std::max(largestWeight_, term.most);
   }
+}
+
+double AttentionReference::boundOf(double exact) const {
+  const Factor factor(v_.dtype, attention_.precision.f16Inputs);
+  const double leastNormalShare = mayUseF16_ ? kLeastF16Weight : kF32.minNormal;
+  const double flushedWeight = largestWeight_ * leastNormalShare;
+  double leastTotal = 0;
+  double moved = 0;
+  double farthest = 0;
+  double magnitude = 0;
+  double largest = 0;
+  double flushable = 0;
+  double all = 0;
+  for (const Term& term : terms_) {
+    const double size = std::abs(term.value);
+    const double distance = std::abs(term.value - exact);
+    leastTotal += term.least;
+    moved += (term.most - term.weight) * distance;
+    farthest = std::max(farthest, distance);
+    magnitude += term.most * size;
+    largest = std::max(largest, size);
+    all += size;
+    if (size < factor.minNormal) {
+      flushable += term.most * size;
+    } else if (term.least < flushedWeight) {
+      flushable += std::min(term.most, flushedWeight) * size;
+    }
+  }
+  // However wrong the weights are, they still make an average, so each share has a cap. It alone
+  // holds once `most` has been cut short.
+  const bool isBounded = leastTotal > 0 && largestWeight_ < std::exp(kLargestExponent / 2);
+  const auto share = [&](double sum, double cap) {
+    return isBounded ? std::min(sum / leastTotal, cap) : cap;
+  };
+
+  // The sum of the values and that of the weights each round once for each key and each rescale.
+  const auto keys = static_cast<double>(terms_.size());
+  const double ofSum = (keys + rescales_ + kDivisionRoundings) * kF32.epsilon;
+  double growth = 1 + ofSum;
+  if (mayUseF16_) growth *= 1 + kF16.epsilon;
+  if (factor.narrowed) growth *= 1 + kF16.epsilon;
+  const double flushed = share(flushable, factor.minNormal + leastNormalShare * all) +
+                         std::min(2 * keys * kF32.minNormal, all);
+  const double bound = share(moved, farthest) + (growth - 1) * share(magnitude, largest) + flushed;
+  return bound + ofSum * (std::abs(exact) + bound);
 }
 
 Bounded AttentionReference::at(std::int64_t position) {
@@ -160,50 +215,12 @@ Bounded AttentionReference::at(std::int64_t position) {
     weighTerms();
   }
   const std::int64_t column = position % shape_[3] * v_.strides[3];
-  const auto valueOf = [&](const Term& term) {
-    return term.value ? v_.at(*term.value + column) : 0;
-  };
   double exact = 0;
-  for (const Term& term : terms_) exact += term.weight * valueOf(term);
-  if (terms_.empty() || !std::isfinite(exact)) return {exact, 0};
-
-  // A wrong weight moves the output toward or away from its value, and never past all the values.
-  double leastTotal = 0;
-  double moved = 0;
-  double farthest = 0;
-  double magnitude = 0;
-  double largest = 0;
-  double flushable = 0;
-  double all = 0;
-  const Factor factor(v_.dtype, attention_.precision.f16Inputs);
-  const double flushedWeight = largestWeight_ * (mayUseF16_ ? kLeastF16Weight : kF32.minNormal);
-  for (const Term& term : terms_) {
-    const double value = valueOf(term);
-    const double size = std::abs(value);
-    leastTotal += term.least;
-    moved += (term.most - term.weight) * std::abs(value - exact);
-    farthest = std::max(farthest, std::abs(value - exact));
-    magnitude += term.most * size;
-    largest = std::max(largest, size);
-    all += size;
-    if (size < factor.minNormal || term.least < flushedWeight)
-      flushable +=
-          (size < factor.minNormal ? term.most : std::min(term.most, flushedWeight)) * size;
+  for (Term& term : terms_) {
+    if (term.valuesAt) term.value = v_.at(*term.valuesAt + column);
+    exact += term.weight * term.value;
   }
-  // `most` stands for the weights' upper bound, which is the farther one, unless it was cut short.
-  const bool isBounded = leastTotal > 0 && largestWeight_ < std::exp(kLargestExponent / 2);
-  const auto share = [&](double sum, double cap) {
-    return isBounded ? std::min(sum / leastTotal, cap) : cap;
-  };
-
-  // The sums of the values and of the weights each round once for each key, and then are divided.
-  const auto keys = static_cast<double>(terms_.size());
-  double growth = 1 + 2 * (keys + kMerges + 3) * kF32.epsilon;
-  if (mayUseF16_) growth *= 1 + kF16.epsilon;
-  if (factor.narrowed) growth *= 1 + kF16.epsilon;
-  const double underflow = std::min(2 * keys * kF32.minNormal, all);
-  return {exact, share(moved, farthest) + (growth - 1) * share(magnitude, largest) +
-                     share(flushable, largest) + underflow};
+  return {exact, terms_.empty() || !std::isfinite(exact) ? 0 : boundOf(exact)};
 }
 
 }  // namespace wgemm::host

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "host/attention_reference.h"
 #include "host/bound.h"
 #include "support/fail.h"
@@ -13,33 +15,39 @@ class Sampler {
       : outputs_(out.count()), count_(samples > 0 ? std::min(samples, outputs_) : outputs_) {
     if (count_ == outputs_) return;
     // Each axis longer than 1 doubles the corners. The last output goes first, so it is never cut.
-    corners_ = {0};
+    chosen_ = {0};
     std::int64_t stride = 1;
     for (std::size_t axis = out.shape.size(); axis-- > 0; stride *= out.shape[axis]) {
-      const std::size_t known = corners_.size();
-      if (out.shape[axis] == 1 || std::ssize(corners_) >= count_) continue;
+      const std::size_t known = chosen_.size();
+      if (out.shape[axis] == 1 || std::ssize(chosen_) >= count_) continue;
       for (std::size_t i = 0; i < known; ++i) {
-        corners_.push_back(corners_[i] + (out.shape[axis] - 1) * stride);
+        chosen_.push_back(chosen_[i] + (out.shape[axis] - 1) * stride);
       }
     }
-    corners_.pop_back();
-    corners_.insert(corners_.begin(), outputs_ - 1);
+    chosen_.pop_back();
+    chosen_.insert(chosen_.begin(), outputs_ - 1);
+    while (std::ssize(chosen_) < count_) chosen_.push_back(scattered(chosen_.size()));
+    chosen_.resize(static_cast<std::size_t>(count_));
+    // In order, so that attention's outputs of one row share their softmax.
+    std::ranges::sort(chosen_);
   }
 
   [[nodiscard]] std::int64_t count() const { return count_; }
 
   [[nodiscard]] std::int64_t operator[](std::int64_t i) const {
-    if (count_ == outputs_) return i;
-    if (i < std::ssize(corners_)) return corners_.begin()[i];
-    // Mixed, since an even step could keep to a few rows or columns of a tile.
-    std::uint64_t hash = static_cast<std::uint64_t>(i) * 0x9e3779b97f4a7c15U;
+    return count_ == outputs_ ? i : chosen_.begin()[i];
+  }
+
+ private:
+  /// Mixed, since an even step could keep to a few rows or columns of a tile.
+  [[nodiscard]] std::int64_t scattered(std::uint64_t i) const {
+    std::uint64_t hash = i * 0x9e3779b97f4a7c15U;
     hash = (hash ^ (hash >> 32)) * 0x9e3779b97f4a7c15U;
     return static_cast<std::int64_t>((hash ^ (hash >> 32)) % static_cast<std::uint64_t>(outputs_));
   }
 
- private:
   std::int64_t outputs_, count_;
-  std::vector<std::int64_t> corners_;
+  std::vector<std::int64_t> chosen_;
 };
 
 /// The product with its epilogue.
