@@ -36,6 +36,11 @@ class Manual : public Program {
     writeOnes("x.npy", {2, 32});
     writeOnes("image.npy", {1, 3, 8, 8});
     writeOnes("filter.npy", {4, 3, 3, 3});
+    writeOnes("q.npy", {2, 4, 3, 8});
+    writeOnes("k.npy", {2, 2, 5, 8});
+    writeOnes("v.npy", {2, 2, 5, 8});
+    write("mask.npy", npy("|b1", "2, 1, 1, 5", {1, 1, 1, 1, 1, 0, 0, 1, 1, 1}));
+    write("lengths.npy", npy("<i8", "2,", bytesOf<std::int64_t>({5, 3})));
     write("model.safetensors", safetensors(R"({
         "fc.weight": {"dtype": "F32", "shape": [8, 32], "data_offsets": [0, 1024]},
         "fc.bias": {"dtype": "F32", "shape": [8], "data_offsets": [1024, 1056]}})",

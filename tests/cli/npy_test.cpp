@@ -114,5 +114,34 @@ TEST_F(Npy, RefusesPastTheLimits) {
   EXPECT_TRUE(isRefused(npyWith(std::string(70000, ' '), "", 2), "its header claims 70013 bytes"));
 }
 
+TEST_F(Npy, ReadsAMaskOfAnyIntegersAsBooleans) {
+  for (const std::string& file : {npy("|b1", "3,", {1, 0, 1}), npy("|u1", "3,", {1, 0, 1}),
+                                  npy(">i4", "3,", bytesOf<std::int32_t>({1, 0, 1}, true)),
+                                  npy("<i8", "3,", bytesOf<std::int64_t>({1, 0, 1}))}) {
+    write("m.npy", file);
+    const HostArray mask = load("m.npy", Role::mask);
+    EXPECT_EQ(mask.dtype, DType::u8);
+    EXPECT_EQ(mask.floats(), (Values{1, 0, 1}));
+  }
+  write("m.npy", npy("|u1", "2,", {1, 2}));
+  EXPECT_TRUE(failsWith([&] { return load("m.npy", Role::mask); }, "it holds 2; expected only 0"));
+  write("m.npy", npy("<i8", "1,", bytesOf<std::int64_t>({(std::int64_t{1} << 32) + 1})));
+  EXPECT_TRUE(failsWith([&] { return load("m.npy", Role::mask); }, "it holds 4294967297"));
+}
+
+TEST_F(Npy, SaturatesLengthsAndKeepsTheOthersExact) {
+  using Range = std::numeric_limits<std::int32_t>;
+  const auto lengthsIn = [&](const std::string& file) {
+    write("l.npy", file);
+    return std::string(asText(load("l.npy", Role::lengths).data));
+  };
+  constexpr std::int64_t kWraps = std::int64_t{1} << 32;
+  EXPECT_EQ(lengthsIn(npy("<i8", "4,", bytesOf<std::int64_t>({16777217, -1, kWraps, 1 - kWraps}))),
+            bytesOf<std::int32_t>({16777217, -1, Range::max(), Range::min()}));
+  EXPECT_EQ(lengthsIn(npy(">u8", "2,", bytesOf<std::int64_t>({3, -1}, true))),
+            bytesOf<std::int32_t>({3, Range::max()}));
+  EXPECT_TRUE(failsWith([&] { lengthsIn(npy("|b1", "1,", {1})); }, "it holds bool; expected len"));
+}
+
 }  // namespace
 }  // namespace wgemm::cli

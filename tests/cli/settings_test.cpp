@@ -29,8 +29,9 @@ class Settings : public Program {
   /// The tensors themselves, and how they lie in buffers, follow from the files or the sizes.
   template <class Field>
   void expectOptions(std::string_view name, const Field& field) {
-    if (name == "a" || name == "b" || name == "scales" || name == "strides" || name == "alignment")
-      return;
+    for (const char* implied : {"a", "b", "q", "k", "v", "scales", "strides", "alignment"}) {
+      if (name == implied) return;
+    }
     if constexpr (std::same_as<Field, std::optional<Quantization>>) {
       expectOptions(name, Quantization{});
     } else if constexpr (Record<const Field>) {
@@ -47,6 +48,10 @@ TEST_F(Settings, EachFieldOfAProblemHasAnOption) {
   expectOptions("matmul", Matmul{});
   ASSERT_TRUE(succeeds("explain conv2d --help"));
   expectOptions("conv2d", Conv2d{});
+  for (const std::string command : {"explain attention", "attention"}) {
+    ASSERT_TRUE(succeeds(command + " --help"));
+    expectOptions("attention", Attention{});
+  }
 }
 
 }  // namespace

@@ -23,6 +23,16 @@ TEST(Spelling, TakesOneNumberForBothAxes) {
   EXPECT_EQ(parsePair("--stride", "2x3"), (std::array<std::int64_t, 2>{2, 3}));
 }
 
+TEST(Spelling, TakesAWindowWithAnOpenSide) {
+  using Sides = std::array<std::int64_t, 2>;
+  EXPECT_EQ(parseWindow("--window", "-1,0"), (Sides{-1, 0}));
+  EXPECT_EQ(parseWindow("--window", "128, -1"), (Sides{128, -1}));
+  EXPECT_EQ(parseWindow("--window", "5"), (Sides{5, 5}));
+  for (const char* text : {"", "-2,0", "1,", ",1", "1,2,3", "1.5,0"}) {
+    EXPECT_TRUE(failsWith([&] { parseWindow("--window", text); }, "expected LEFT,RIGHT")) << text;
+  }
+}
+
 TEST(Spelling, TakesEachFormOfPadding) {
   using Pads = std::array<std::int64_t, 4>;
   const std::vector<std::tuple<const char*, Padding, Pads>> forms{
@@ -51,6 +61,9 @@ TEST(Spelling, TakesNamesInEitherCase) {
   EXPECT_EQ(parseKernel("--kernel", "tiled:tile=64,64,16,block=4X4"),
             "tiled:tile=64x64x16,block=4x4");
   EXPECT_EQ(parseKernel("--kernel", "auto"), "");
+  EXPECT_EQ(parseKernel("--kernel", "Decode"), "decode");
+  EXPECT_EQ(parseMaskDType("--mask", "Bool"), DType::u8);
+  EXPECT_EQ(parseMaskDType("--mask", "half"), DType::f16);
 }
 
 // The parser has its own list, for the sake of the other spellings.
@@ -81,6 +94,7 @@ TEST(Spelling, TakesWholeNumbersAndFloatsInFull) {
     EXPECT_TRUE(failsWith([&] { parseFloat("--alpha", text); }, "expected a number"));
   }
   EXPECT_EQ(parseInteger("--groups", "010", 1), 10);
+  EXPECT_EQ(parseInteger("--query-offset", "-2", -kMaxInteger), -2);
   EXPECT_TRUE(failsWith([] { parseInteger("--groups", "0", 1); }, "from 1 to"));
 }
 
