@@ -1,6 +1,7 @@
 #include "draw.h"
 
 #include <algorithm>
+#include <bit>
 #include <set>
 
 #include "support/arithmetic.h"
@@ -12,9 +13,9 @@ namespace {
 std::int64_t tamed(std::int64_t number) { return std::clamp<std::int64_t>(number, 1, kSaturated); }
 
 /// `explain` names every family, also those that do not apply.
-std::vector<std::string> familyNames() {
+std::vector<std::string> familyNames(const AnyProblem& example) {
   std::set<std::string> names;
-  const Planner planner(Matmul{.a = {.shape = {8, 8}}, .b = {.shape = {8, 8}}}, {});
+  const Planner planner(example, {});
   for (const Verdict& verdict : planner.explain()) {
     names.insert(verdict.kernel.substr(0, verdict.kernel.find(':')));
   }
@@ -77,11 +78,14 @@ DeviceCaps Draw::caps() {
   return caps;
 }
 
-Options Draw::options() {
-  static const std::vector<std::string> kKernels = familyNames();
+Options Draw::options(const AnyProblem& problem) {
+  static const Tensor kSmall{.shape = {1, 1, 8, 8}};
+  static const auto kOfProducts = familyNames(Matmul{.a = kSmall, .b = kSmall});
+  static const auto kOfAttention = familyNames(Attention{.q = kSmall, .k = kSmall, .v = kSmall});
+  const auto& kernels = std::holds_alternative<Attention>(problem) ? kOfAttention : kOfProducts;
   Options options{.maxDispatchFlops = oneOf({0, 1 << 28})};
   // The planner's own choice takes the longest, so it gets the smallest share.
-  if (byte() < 224) options.kernel = kKernels[byte() % kKernels.size()];
+  if (byte() < 224) options.kernel = kernels[byte() % kernels.size()];
   if (!options.kernel.empty() && flag()) options.kernel += ":split=" + std::to_string(byte() % 20);
   return options;
 }
@@ -89,6 +93,13 @@ Options Draw::options() {
 Dim Draw::dim() {
   const std::int64_t max = size();
   return byte() % 4 == 3 ? upTo(max, oneOf({1, 2, 4, 8})) : Dim(max);
+}
+
+float Draw::number(std::initializer_list<float> usual) {
+  if (byte() != 255) return usual.begin()[byte() % std::ssize(usual)];
+  std::uint32_t bits = 0;
+  for (int i = 0; i < 4; ++i) bits = bits << 8U | static_cast<std::uint32_t>(byte());
+  return std::bit_cast<float>(bits);
 }
 
 /// Rows with padding, in the order of the axes or its reverse.
@@ -182,6 +193,42 @@ Conv2d Draw::conv2d() {
   return conv;
 }
 
-Problem Draw::problem() { return flag() ? Problem(conv2d()) : Problem(matmul()); }
+Attention Draw::attention() {
+  const auto headSize = [&] { return flag() ? oneOf({64, 128, 80, 256}) : mostly(byte() + 1); };
+  const std::int64_t kvHeads = flag() ? size() : 1;
+  const std::int64_t heads = mostly(saturatingProduct(tamed(kvHeads), flag() ? tamed(size()) : 1));
+  const Dim batch = flag() ? dim() : 1, queries = flag() ? dim() : 1, keys = dim();
+  const std::int64_t columns = headSize(), valueColumns = flag() ? headSize() : columns;
+  // Matrices take only f16 for all three, which separate draws would seldom give.
+  const DType usual = floatType();
+  const auto dtype = [&] { return byte() >= 224 ? floatType() : usual; };
+
+  Attention attention{.q = tensor(dtype(), {batch, heads, queries, columns}),
+                      .k = tensor(dtype(), {batch, kvHeads, keys, columns}),
+                      .v = tensor(dtype(), {batch, kvHeads, keys, valueColumns}),
+                      .causal = flag(),
+                      .window = {oneOf({-1, 0, 100}), oneOf({-1, 0, 100})},
+                      .softcap = number({0, 30})};
+  if (flag()) attention.scale = number({0.125F, 0, -1});
+  if (flag()) attention.queryOffset = oneOf({0, -3, 1000});
+  if (flag()) {
+    std::vector<Dim> shape{batch, heads, queries, keys};
+    for (Dim& axis : shape) axis = flag() ? 1 : axis;
+    shape.erase(shape.begin(), shape.begin() + byte() % 4);
+    attention.mask = tensor(flag() ? floatType() : DType::u8, shape);
+  }
+  if (flag()) attention.sinks = tensor(floatType(), {heads});
+  if (flag()) attention.kvLengths = tensor(DType::i32, {flag() ? 1 : batch});
+  attention.out = {.dtype = floatType(), .alignment = oneOf({256, 16, 4})};
+  if (rarely()) attention.out.strides = strides({batch, heads, queries, valueColumns});
+  attention.precision = {rarely(), rarely()};
+  return attention;
+}
+
+AnyProblem Draw::problem() {
+  const std::int64_t choice = byte() % 3;
+  if (choice == 0) return matmul();
+  return choice == 1 ? AnyProblem(conv2d()) : AnyProblem(attention());
+}
 
 }  // namespace wgemm::fuzz

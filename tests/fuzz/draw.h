@@ -23,11 +23,13 @@ class Draw {
   std::int64_t size();
 
   DeviceCaps caps();
-  Options options();
-  Problem problem();
+  Options options(const AnyProblem& problem);
+  AnyProblem problem();
 
  private:
   Dim dim();
+  /// One of `usual`, or rarely any float at all.
+  float number(std::initializer_list<float> usual);
   DType floatType() { return flag() ? DType::f16 : DType::f32; }
   std::vector<Dim> strides(const std::vector<Dim>& shape);
   Tensor tensor(DType dtype, std::vector<Dim> shape);
@@ -35,6 +37,7 @@ class Draw {
   void finish(Operation& operation, const Dim& columns, const std::vector<Dim>& addendShape);
   Matmul matmul();
   Conv2d conv2d();
+  Attention attention();
 
   std::string_view rest_;
 };

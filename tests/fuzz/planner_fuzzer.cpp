@@ -1,4 +1,5 @@
 // Any problem on any device, planned and then bound at other sizes and places.
+#include "api/operations.h"
 #include "draw.h"
 #include "plans.h"
 #include "support/arithmetic.h"
@@ -21,7 +22,7 @@ void checkRun(Draw& draw, const Planner& planner, Operands<Placement> operands,
               const Limits& limits) {
   const Plan plan = planner.plan(operands);
   Operands<std::int64_t> bufferBytes;
-  for (const Slot slot : kOperandSlots) {
+  for (const Slot slot : kHostSlots) {
     const bool packed = slot == Slot::b && planner.packing() != 0;
     const std::int64_t bytes = packed ? plan.pack.outBytes : plan.bufferBytes[slot];
     if (bytes == 0 && !draw.rarely()) continue;
@@ -33,7 +34,7 @@ void checkRun(Draw& draw, const Planner& planner, Operands<Placement> operands,
         draw.mostly(roundUp(bytes + std::clamp<std::int64_t>(offset, 0, 4096), 4));
     operand.packing = packed ? planner.packing() : 0;
   }
-  for (const Slot slot : kOperandSlots) {
+  for (const Slot slot : kHostSlots) {
     // Operands in one buffer cannot disagree on its size.
     if (operands[slot].buffer == operands.out.buffer)
       operands[slot].bufferBytes = operands.out.bufferBytes;
@@ -48,19 +49,18 @@ void checkRun(Draw& draw, const Planner& planner, Operands<Placement> operands,
 
 void tryInput(std::string_view input) {
   Draw draw(input);
-  const Problem problem = draw.problem();
+  const AnyProblem problem = draw.problem();
   const DeviceCaps caps = draw.caps();
-  const Planner planner(problem, caps, draw.options());
+  const Planner planner(problem, caps, draw.options(problem));
 
   const std::int64_t cap = draw.flag() ? std::max<std::int64_t>(draw.size(), 0) : kSaturated;
   Operands<Placement> sizes;
-  std::visit(
-      [&](const auto& operation) {
-        sizes.a.shape = actual(draw, operation.a.shape, cap);
-        sizes.b.shape = actual(draw, operation.b.shape, cap);
-        sizes.a.strides = actual(draw, operation.a.strides, kSaturated);
-      },
-      problem);
+  const Operands<const Tensor*> inputs = declarationOf(problem).inputs;
+  for (const Slot slot : {Slot::a, Slot::b, Slot::q, Slot::k, Slot::v}) {
+    if (inputs[slot] == nullptr) continue;
+    sizes[slot].shape = actual(draw, inputs[slot]->shape, cap);
+    if (slot != Slot::b) sizes[slot].strides = actual(draw, inputs[slot]->strides, kSaturated);
+  }
   checkPlan(planner, sizes, caps.limits);
   checkRun(draw, planner, sizes, caps.limits);
 }
