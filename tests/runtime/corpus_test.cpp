@@ -6,7 +6,6 @@
 #include <set>
 #include <sstream>
 
-#include "api/operations.h"
 #include "devices.h"
 #include "json/forms.h"
 #include "scene.h"
@@ -52,6 +51,8 @@ std::vector<Case> loadCorpus() {
        std::filesystem::directory_iterator(variable ? variable : "tests/corpus", missing)) {
     if (file.path().extension() != ".json") continue;
     for (const json& form : json::parse(std::ifstream(file.path()))) {
+      // A context takes its limits from the device, so these cases are left to JavaScript.
+      if (form.contains("maxBindingBytes")) continue;
       const json devices = form.value("devices", json::array({"adapter", "default"}));
       for (const std::string device : devices) {
         json own = form;
@@ -75,6 +76,11 @@ std::vector<std::string> partsOf(std::string kernel) {
   std::vector<std::string> parts;
   for (std::string part; std::getline(stream, part, ',');) parts.push_back(part);
   return parts;
+}
+
+/// The name of a kernel without split-K does not say so.
+std::string spelledOut(const std::string& kernel) {
+  return kernel.find("split=") == std::string::npos ? kernel + ",split=0" : kernel;
 }
 
 /// Those of the case's kernels that the device has, with one for each shape of its f16 matrices.
@@ -124,7 +130,7 @@ class Corpus : public testing::TestWithParam<Case> {};
 TEST_P(Corpus, Passes) {
   const json& form = GetParam().form;
   const Context& context = sharedContext(GetParam().defaultLimits);
-  const Problem problem = asProduct(problemFromJson(form.at("problem"))).value();
+  const AnyProblem problem = problemFromJson(form.at("problem"));
   const auto samples = form.value<std::int64_t>("samples", 0);
   const auto maxDispatchFlops = form.value<std::int64_t>("maxDispatchFlops", 0);
 
@@ -139,7 +145,8 @@ TEST_P(Corpus, Passes) {
       const json& out = run.at("out");
       const auto check = [&](const std::string& kernel, const BoundOp& bound) {
         SCOPED_TRACE(fmt::format("{}, margin {}, {}", bound.kernel(), margin, run.dump()));
-        EXPECT_THAT(partsOf(bound.kernel()), testing::IsSupersetOf(partsOf(kernel)));
+        EXPECT_THAT(partsOf(spelledOut(std::string(bound.kernel()))),
+                    testing::IsSupersetOf(partsOf(kernel)));
         EXPECT_EQ(bound.outShape(), out.value("capacity", out.at("shape")).get<Shape>());
         EXPECT_GE(bound.dispatchCount(), form.value<std::size_t>("minDispatches", 0));
         gpu::Gpu(context).submit(bound);
@@ -184,13 +191,14 @@ std::set<std::string> fragmentsToReach(const DeviceCaps& caps) {
   const std::map<std::string, std::string_view> fragments{
 #include "fragments.inc"
   };
-  std::set<std::string> names;
+  std::set<std::string> names{"attention/decode", "attention/tiled", "attention/merge"};
   for (const auto& [name, source] : fragments) {
     for (const char* folder : {"multiply/", "address/", "load/", "epilogue/", "activation/"}) {
       if (name.starts_with(folder)) names.insert(name);
     }
   }
   if (!caps.subgroupMatrix) names.erase("multiply/subgroup_matrix");
+  if (caps.subgroupMatrix) names.insert("attention/subgroup_matrix");
   return names;
 }
 

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "api/operations.h"
 #include "fill.h"
 #include "support/names.h"
 
@@ -18,23 +19,24 @@ using nlohmann::json;
 constexpr std::uint16_t kOutputPoison = 0x7FA5;
 constexpr std::uint16_t kInputPoison = 0xFFFF;
 
-std::map<Slot, Tensor> tensorsOf(const Problem& problem) {
+/// In the order that seeds their fills.
+constexpr std::array kInputs{Slot::a,    Slot::b,      Slot::scales, Slot::zeroPoints,
+                             Slot::bias, Slot::addend, Slot::q,      Slot::k,
+                             Slot::v,    Slot::mask,   Slot::sinks,  Slot::kvLengths};
+
+std::map<Slot, Tensor> tensorsOf(const AnyProblem& problem) {
+  const Declaration declaration = declarationOf(problem);
   std::map<Slot, Tensor> tensors;
-  std::visit(
-      [&](const auto& op) {
-        tensors = {{Slot::a, op.a}, {Slot::b, op.b}};
-        tensors[Slot::out] = {.dtype = op.out.dtype.value_or(op.a.dtype),
-                              .strides = op.out.strides};
-        if (op.epilogue.bias) tensors[Slot::bias] = *op.epilogue.bias;
-        if (op.epilogue.addend) tensors[Slot::addend] = *op.epilogue.addend;
-      },
-      problem);
-  if (const auto* matmul = std::get_if<Matmul>(&problem); matmul && matmul->quantization) {
-    const Quantization& quantization = *matmul->quantization;
-    tensors[Slot::scales] = quantization.scales;
-    if (quantization.zeroPoints) tensors[Slot::zeroPoints] = *quantization.zeroPoints;
+  for (const Slot slot : kInputs) {
+    if (const Tensor* tensor = declaration.inputs[slot]) tensors[slot] = *tensor;
   }
+  tensors[Slot::out] = {.dtype = declaration.outDType(), .strides = declaration.output->strides};
   return tensors;
+}
+
+bool hasConstantB(const AnyProblem& problem) {
+  const std::optional<Problem> product = asProduct(problem);
+  return product && std::visit([](const auto& op) { return op.constantB; }, *product);
 }
 
 Shape largest(const std::vector<Dim>& dims) {
@@ -65,6 +67,9 @@ void store(DType dtype, std::byte* to, double value) {
   } else if (dtype == DType::f16) {
     const std::uint16_t half = toF16(single);
     std::memcpy(to, &half, sizeof half);
+  } else if (dtype == DType::i32) {
+    const auto whole = static_cast<std::int32_t>(value);
+    std::memcpy(to, &whole, sizeof whole);
   } else {
     *to = static_cast<std::byte>(static_cast<int>(value));
   }
@@ -119,7 +124,7 @@ HostTensor Scene::Operand::in(const std::vector<std::byte>& bytes) const {
   return tensor;
 }
 
-Scene::Scene(const Context& context, Problem problem, json run, std::int64_t margin)
+Scene::Scene(const Context& context, AnyProblem problem, json run, std::int64_t margin)
     : gpu_(context), problem_(std::move(problem)), run_(std::move(run)), isTight_(margin == 0) {
   for (const auto& [slot, tensor] : tensorsOf(problem_)) place(slot, tensor, margin);
 
@@ -133,8 +138,10 @@ Scene::Scene(const Context& context, Problem problem, json run, std::int64_t mar
     memory_[name].bytes =
         poisoned(static_cast<std::size_t>(size + 3) / 4 * 4, output ? kOutputPoison : kInputPoison);
   }
+  if (operands_.contains(Slot::kvLengths)) fill(Slot::kvLengths);
   for (const auto& [slot, operand] : operands_) {
-    if (slot != Slot::out) fill(slot);
+    if (slot == Slot::out || slot == Slot::kvLengths) continue;
+    fill(slot, slot == Slot::k || slot == Slot::v ? kvLengths() : Shape{});
   }
   for (auto& [name, memory] : memory_) {
     const bool output = name == operands_.at(Slot::out).buffer;  // `bind` writes that one.
@@ -158,15 +165,33 @@ void Scene::place(Slot slot, const Tensor& tensor, std::int64_t margin) {
                      form.value("buffer", "own " + std::string(nameOf(slot)))};
 }
 
-void Scene::fill(Slot slot) {
+void Scene::fill(Slot slot, const Shape& lengths) {
   const Operand& operand = operands_.at(slot);
   const json range = operand.dtype == DType::u8 ? json{0, 255} : json{-3, 3};
-  const Fill values = parseFill(given(slot).value("fill", json{{"integers", range}}),
-                                static_cast<std::uint32_t>(slot) + 1);
+  const auto seed =
+      static_cast<std::uint32_t>(std::ranges::find(kInputs, slot) - kInputs.begin() + 1);
+  const Fill values = parseFill(given(slot).value("fill", json{{"integers", range}}), seed);
   std::byte* bytes = memory_.at(operand.buffer).bytes.data();
   operand.forEach([&](const Shape& index, std::int64_t at) {
-    store(operand.dtype, bytes + at, values(index));
+    const double value = values(index);
+    if (lengths.empty() || index[2] < lengths[static_cast<std::size_t>(index[0])]) {
+      store(operand.dtype, bytes + at, value);
+    }
   });
+}
+
+Shape Scene::kvLengths() const {
+  const auto found = operands_.find(Slot::kvLengths);
+  if (found == operands_.end()) return {};
+  const std::byte* bytes = memory_.at(found->second.buffer).bytes.data();
+  Shape lengths;
+  found->second.forEach([&](const Shape& /*index*/, std::int64_t at) {
+    std::int32_t length = 0;
+    std::memcpy(&length, bytes + at, sizeof length);
+    lengths.push_back(length);
+  });
+  const auto batch = static_cast<std::size_t>(operands_.at(Slot::k).shape[0]);
+  return lengths.size() == 1 ? Shape(batch, lengths.front()) : lengths;
 }
 
 BoundOp Scene::bind(const Op& op, bool resizable) const {
@@ -180,7 +205,7 @@ BoundOp Scene::bind(const Op& op, bool resizable) const {
                    slot == Slot::out ? Shape{} : operand.capacity, form.value("strides", Shape{})};
   }
   PackedWeights packed;
-  if (std::visit([](const auto& problem) { return problem.constantB; }, problem_)) {
+  if (hasConstantB(problem_)) {
     const gpu::Buffer source = gpu_.upload(memory_.at(operands_.at(Slot::b).buffer).bytes);
     views.b.buffer = source;
     gpu_.submit([&](WGPUComputePassEncoder pass) { packed = op.pack(pass, views.b); });
@@ -216,12 +241,15 @@ void Scene::check(bool exact, std::int64_t samples) const {
 
   const json form = given(Slot::out);
   const Fill expect = form.contains("expect") ? parseFill(form["expect"], 0) : nullptr;
+  const float within = form.value("within", 0.0F);
   std::string firstWrong;
   out.forEach([&](const Shape& index, std::int64_t at) {
     const float value = load(out.dtype, after.data() + at);
     const float expected = expect ? rounded(out.dtype, expect(index)) : value;
     // A NaN differs even from itself, so it passes only where it is expected.
-    const bool isRight = value == expected || (expect && std::isnan(value) && std::isnan(expected));
+    const bool isRight = value == expected ||
+                         std::abs(value - expected) < within * std::abs(expected) ||
+                         (expect && std::isnan(value) && std::isnan(expected));
     if (!isRight && firstWrong.empty()) {
       firstWrong = fmt::format("output {} is {}, not {}", index, value,
                                expect ? fmt::to_string(expected) : "a number");

@@ -14,7 +14,7 @@ class Scene {
  public:
   /// `margin` is the poison, in bytes, at both ends of every buffer. Without any, the scratch is
   /// tight too: it is what `scratchBytes()` reports before any size is known.
-  Scene(const Context& context, Problem problem, nlohmann::json run, std::int64_t margin);
+  Scene(const Context& context, AnyProblem problem, nlohmann::json run, std::int64_t margin);
 
   /// Poisons the output afresh, packs b if it is constant, and binds.
   [[nodiscard]] BoundOp bind(const Op& op, bool resizable = false) const;
@@ -41,11 +41,14 @@ class Scene {
   };
 
   void place(Slot slot, const Tensor& tensor, std::int64_t margin);
-  void fill(Slot slot);
+  /// K and V keep their poison past `lengths`, unless it is empty.
+  void fill(Slot slot, const Shape& lengths = {});
+  /// Returns each batch entry's count of keys, or nothing without `kvLengths`.
+  [[nodiscard]] Shape kvLengths() const;
   [[nodiscard]] nlohmann::json given(Slot slot) const;
 
   gpu::Gpu gpu_;
-  Problem problem_;
+  AnyProblem problem_;
   nlohmann::json run_;
   bool isTight_;
   std::map<Slot, Operand> operands_;

@@ -1,6 +1,6 @@
 // The corpus's format, which tests/corpus/README.md describes. Nothing in this folder or in
 // ../property may need Node or a test framework: pages and bare scripts run them too.
-import type { Problem } from "wgemm";
+import type { AnyProblem } from "wgemm";
 
 export type DeviceKind = "adapter" | "default";
 
@@ -24,9 +24,13 @@ export interface RunOperand {
   buffer?: string;
   fill?: Fill;
   expect?: Fill;
+  within?: number;
 }
 
-export const inputSlots = ["a", "b", "scales", "zeroPoints", "bias", "addend"] as const;
+export const inputSlots = [
+  ...(["a", "b", "scales", "zeroPoints", "bias", "addend"] as const),
+  ...(["q", "k", "v", "mask", "sinks", "kvLengths"] as const),
+] as const;
 export type InputSlot = (typeof inputSlots)[number];
 
 export type Run = { [S in InputSlot]?: RunOperand } & {
@@ -35,9 +39,9 @@ export type Run = { [S in InputSlot]?: RunOperand } & {
   n?: number[] | { from: number; to: number };
 };
 
-export interface Case {
+export interface Case<P extends AnyProblem = AnyProblem> {
   name: string;
-  problem: Problem;
+  problem: P;
   kernels: string[];
   quick?: string[];
   smoke?: boolean;
@@ -46,7 +50,10 @@ export interface Case {
   check?: "exact" | "bound";
   samples?: number;
   maxDispatchFlops?: number;
+  maxBindingBytes?: number;
   minDispatches?: number;
+  /** Of a random case: which of the kernels that `explain` lists is forced, from 0 to below 1. */
+  candidate?: number;
 }
 
 /** One case with one kernel on one device. */
@@ -57,7 +64,9 @@ export interface Job {
   device: DeviceKind;
 }
 
+/** Those of products and convolutions. */
 export const families = ["naive", "direct", "tiled", "subgroup_matrix", "gemv", "depthwise"];
+export const attentionFamilies = ["decode", "tiled", "subgroup_matrix"];
 
 export function familyOf(kernel: string): string {
   return kernel.split(":")[0] as string;

@@ -1,6 +1,6 @@
 // Judges the output's buffer after a run.
 import { fromF16, type Operands, type StridedTensor, toF16, verify } from "wgemm";
-import type { Case, Fill } from "./case.ts";
+import type { Case, RunOperand } from "./case.ts";
 import { sourceOf } from "./fill.ts";
 import { forEachElement, type Region, type Regions, viewOf } from "./layout.ts";
 
@@ -25,7 +25,11 @@ export async function checkAgainstReference(
   }
 }
 
-export function checkValues(out: Region, after: ArrayBuffer, expect: Fill | undefined): void {
+export function checkValues(
+  out: Region,
+  after: ArrayBuffer,
+  { expect, within = 0 }: RunOperand,
+): void {
   const view = viewOf(out, after);
   const source = expect === undefined ? undefined : sourceOf(expect, 0);
   const isF16 = out.dtype === "f16";
@@ -36,6 +40,7 @@ export function checkValues(out: Region, after: ArrayBuffer, expect: Fill | unde
     const single = Math.fround(source(index));
     const expected = isF16 ? fromF16(toF16(single)) : single;
     if (value === expected || Object.is(value, expected)) return;
+    if (Math.abs(value - expected) < within * Math.abs(expected)) return;
     throw new Error(`out[${index}] is ${value}; expected ${expected}`);
   });
 }

@@ -1,13 +1,13 @@
 // Where a run's operands lie, and the bytes of their buffers before it.
-import { type Dim, type DType, type Problem, type Tensor, toF16 } from "wgemm";
+import { type AnyProblem, type Dim, type DType, type Tensor, toF16 } from "wgemm";
 import { type InputSlot, inputSlots, type Run, type RunOperand } from "./case.ts";
 import { sourceOf } from "./fill.ts";
 
 const OUTPUT_POISON = 0x7fa5;
 const INPUT_POISON = 0xffff;
 
-export const elementBytes = { f32: 4, f16: 2, u8: 1 };
-const arrayOf = { f32: Float32Array, f16: Uint16Array, u8: Uint8Array };
+export const elementBytes = { f32: 4, f16: 2, u8: 1, i32: 4 };
+const arrayOf = { f32: Float32Array, f16: Uint16Array, u8: Uint8Array, i32: Int32Array };
 
 export interface Region {
   dtype: DType;
@@ -60,14 +60,15 @@ export function forEachElement(
   }
 }
 
-function inputsOf(problem: Problem): { [S in InputSlot]?: Tensor } {
+function inputsOf(problem: AnyProblem): { [S in InputSlot]?: Tensor } {
+  if (problem.op === "attention") return problem;
   const { scales, zeroPoints } = (problem.op === "matmul" && problem.quantization) || {};
   const { bias, addend } = problem.epilogue ?? {};
   return { a: problem.a, b: problem.b, scales, zeroPoints, bias, addend };
 }
 
 /** `margin` bytes are left free at the start of each buffer. */
-export function regionsOf(problem: Problem, run: Run, margin: number): Regions {
+export function regionsOf(problem: AnyProblem, run: Run, margin: number): Regions {
   const regionOf = (slot: string, tensor: Tensor, given: RunOperand = {}): Region => {
     const shape = given.shape ?? tensor.shape.map(largest);
     const capacity = given.capacity ?? shape;
@@ -81,9 +82,9 @@ export function regionsOf(problem: Problem, run: Run, margin: number): Regions {
       offset: margin + (given.offset ?? 0),
     };
   };
-  const out = { dtype: problem.a.dtype, ...problem.out, shape: run.out.shape };
-  const regions: Regions = { out: regionOf("out", out, run.out) };
   const inputs = inputsOf(problem);
+  const out = { dtype: (inputs.a ?? inputs.q)?.dtype, ...problem.out, shape: run.out.shape };
+  const regions: Regions = { out: regionOf("out", out, run.out) };
   for (const slot of inputSlots) {
     if (inputs[slot]) regions[slot] = regionOf(slot, inputs[slot], run[slot]);
   }
@@ -102,15 +103,26 @@ export function imagesOf(regions: Regions, run: Run, margin: number): Map<string
     const poison = name === regions.out.buffer ? OUTPUT_POISON : INPUT_POISON;
     images.set(name, new Uint16Array((end + margin) / 2).fill(poison).buffer);
   }
-  inputSlots.forEach((slot, place) => {
+  const write = (slot: InputSlot, isInUse = (_: readonly number[]) => true) => {
     const region = regions[slot];
-    if (!region) return;
+    if (!region) return undefined;
     const fill = run[slot]?.fill ?? { integers: region.dtype === "u8" ? [0, 255] : [-3, 3] };
-    const source = sourceOf(fill, place + 1);
+    const source = sourceOf(fill, inputSlots.indexOf(slot) + 1);
     const view = viewOf(region, images.get(region.buffer) as ArrayBuffer);
     forEachElement(region, (at, index) => {
-      view[at] = region.dtype === "f16" ? toF16(Math.fround(source(index))) : source(index);
+      const value = source(index);
+      if (isInUse(index)) view[at] = region.dtype === "f16" ? toF16(Math.fround(value)) : value;
     });
-  });
+    return view;
+  };
+  // Past an entry's length, K and V keep their poison.
+  const lengths = write("kvLengths");
+  const step = regions.kvLengths?.shape[0] === 1 ? 0 : (regions.kvLengths?.strides[0] ?? 0);
+  const isWithinLength = ([batch, , key]: readonly number[]) =>
+    !lengths || key < lengths[batch * step];
+  for (const slot of inputSlots) {
+    if (slot === "k" || slot === "v") write(slot, isWithinLength);
+    else if (slot !== "kvLengths") write(slot);
+  }
   return images;
 }

@@ -1,5 +1,13 @@
 // Runs a case through the package's public API.
-import type { BoundOperands, Context, DeviceCaps, Op, Operand } from "wgemm";
+import {
+  type BoundOperands,
+  type Context,
+  createContext,
+  createPlanner,
+  type DeviceCaps,
+  type Op,
+  type Operand,
+} from "wgemm";
 import { type Case, expand, familyOf, type Run, settingsOf } from "./case.ts";
 import { checkAgainstReference, checkSurroundings, checkValues } from "./check.ts";
 import { allocate, download, submitPass, upload, validated } from "./gpu.ts";
@@ -13,9 +21,16 @@ export function isOffered(kernel: string, caps: DeviceCaps): boolean {
   return Boolean(caps.subgroups) || !settingsOf(kernel).includes("subgroups=1");
 }
 
+/** The name of a kernel without split-K does not say so. */
+function spelledOut(kernel: string): string {
+  if (kernel.includes("split=")) return kernel;
+  return `${kernel}${kernel.includes(":") ? "," : ":"}split=0`;
+}
+
 function checkKernel(forced: string, ran: string): void {
   if (forced === "auto") return;
-  const hasSettings = settingsOf(forced).every((setting) => settingsOf(ran).includes(setting));
+  const settings = settingsOf(spelledOut(ran));
+  const hasSettings = settingsOf(forced).every((setting) => settings.includes(setting));
   if (familyOf(ran) !== familyOf(forced) || !hasSettings) {
     throw new Error(`${ran} ran in place of ${forced}`);
   }
@@ -33,7 +48,7 @@ async function runOnce(device: GPUDevice, op: Op, testCase: Case, run: Run, marg
   try {
     const operands: BoundOperands<Operand> = {};
     for (const slot of Object.keys(regions) as (keyof Regions)[]) operands[slot] = viewOf(slot);
-    if (testCase.problem.constantB) {
+    if (testCase.problem.op !== "attention" && testCase.problem.constantB) {
       const packed = submitPass(device, (pass) => op.pack(pass, viewOf("b")));
       viewOf("b").buffer.destroy();
       buffers.set("packed weights", packed.buffer);
@@ -61,7 +76,7 @@ async function runOnce(device: GPUDevice, op: Op, testCase: Case, run: Run, marg
       throw new Error(`${bound.dispatchCount} dispatches; expected ${testCase.minDispatches}`);
     }
     const after = await download(device, viewOf("out").buffer);
-    checkValues(regions.out, after, run.out.expect);
+    checkValues(regions.out, after, run.out);
     await checkAgainstReference(testCase, regions, images, after);
     checkSurroundings(regions.out, images.get(regions.out.buffer) as ArrayBuffer, after);
     return bound.kernel;
@@ -70,8 +85,27 @@ async function runOnce(device: GPUDevice, op: Op, testCase: Case, run: Run, marg
   }
 }
 
+/** A device cannot be asked for less than the default, but the planner can be told less. */
+async function withBindingLimit({ device, caps }: Context, bytes: number): Promise<Context> {
+  const value = { ...caps.limits, maxStorageBufferBindingSize: bytes };
+  Object.defineProperty(device, "limits", { value, configurable: true });
+  return createContext(device).finally(() => Reflect.deleteProperty(device, "limits"));
+}
+
+/** The whole name of one of the kernels that `kernel` allows. */
+async function candidateOf({ problem, candidate }: Case, kernel: string, caps: DeviceCaps) {
+  if (candidate === undefined || kernel === "auto") return kernel;
+  const verdicts = (await createPlanner(problem, caps, { kernel })).explain();
+  // By name, so that a change to the cost model leaves the choice alone.
+  const names = verdicts.flatMap((verdict) => (verdict.applies ? [verdict.kernel] : [])).sort();
+  return spelledOut(names[Math.floor(candidate * names.length)]);
+}
+
 /** Throws if anything is wrong, and otherwise gives the families that ran. */
-export async function runCase(context: Context, testCase: Case, kernel: string) {
+export async function runCase(given: Context, testCase: Case, allowed: string) {
+  const { maxBindingBytes } = testCase;
+  const context = maxBindingBytes ? await withBindingLimit(given, maxBindingBytes) : given;
+  const kernel = await candidateOf(testCase, allowed, context.caps);
   const { device } = context;
   const op = await context.compile(testCase.problem, {
     kernel: kernel === "auto" ? "" : kernel,
@@ -82,7 +116,7 @@ export async function runCase(context: Context, testCase: Case, kernel: string) 
     for (const margin of testCase.samples ? [MARGIN_BYTES] : [0, MARGIN_BYTES]) {
       const used = await validated(device, () => runOnce(device, op, testCase, run, margin)).catch(
         (cause) => {
-          const where = `with margins of ${margin} in the run ${JSON.stringify(run)}`;
+          const where = `on ${kernel}, with margins of ${margin} in the run ${JSON.stringify(run)}`;
           throw new Error(`${cause.message}\n${where}`, { cause });
         },
       );

@@ -3,14 +3,16 @@
 import { parseArgs } from "node:util";
 import { create } from "webgpu";
 import { WgemmError } from "wgemm";
-import { families, jobsOf } from "../corpus/case.ts";
+import { attentionFamilies, families, jobsOf } from "../corpus/case.ts";
 import { isOffered, runCase } from "../corpus/runner.ts";
+import { attentionCases } from "../property/attention.ts";
 import { propertyCases } from "../property/cases.ts";
 import { readCorpus } from "./corpus_files.ts";
 import { openContexts, pollGently, toggles } from "./dawn.ts";
 
 const usage = `node run.mjs [options]
   --cases N      how many property cases to run (default 170)
+  --attention N  how many of attention's to run as well (default 80)
   --seed N       their seed (default 1)
   --filter TEXT  only names that match this regular expression, such as "^property" or "tiled on"
   --shard I/N    only the Ith of N equal parts, counted from 1
@@ -21,6 +23,7 @@ const usage = `node run.mjs [options]
 const { values: flags } = parseArgs({
   options: {
     cases: { type: "string", default: "170" },
+    attention: { type: "string", default: "80" },
     seed: { type: "string", default: "1" },
     filter: { type: "string" },
     shard: { type: "string" },
@@ -31,8 +34,8 @@ const { values: flags } = parseArgs({
   },
 });
 const [shard, shards] = (flags.shard ?? "1/1").split("/").map(Number);
-const [seed, count] = [Number(flags.seed), Number(flags.cases)];
-if (flags.help || ![shard, shards, seed, count].every(Number.isInteger)) {
+const [seed, count, attentionCount] = [flags.seed, flags.cases, flags.attention].map(Number);
+if (flags.help || ![shard, shards, seed, count, attentionCount].every(Number.isInteger)) {
   console.error(usage);
   process.exit(flags.help ? 0 : 2);
 }
@@ -45,7 +48,11 @@ pollGently();
 const contexts = await openContexts(create([...flags.dawn, allToggles]));
 console.log(JSON.stringify(contexts.adapter.caps));
 
-const cases = [...readCorpus(new URL("corpus/", import.meta.url)), ...propertyCases(seed, count)];
+const cases = [
+  ...readCorpus(new URL("corpus/", import.meta.url)),
+  ...propertyCases(seed, count),
+  ...attentionCases(seed, attentionCount),
+];
 const jobs = jobsOf(
   cases.map((item) => (flags.kernel ? { ...item, kernels: [flags.kernel] } : item)),
 )
@@ -58,7 +65,9 @@ const ran = new Set<string>();
 for (const { name, testCase, kernel, device } of jobs) {
   const start = performance.now();
   try {
-    for (const family of await runCase(contexts[device], testCase, kernel)) ran.add(family);
+    const prefix = testCase.problem.op === "attention" ? "attention " : "";
+    for (const family of await runCase(contexts[device], testCase, kernel))
+      ran.add(prefix + family);
     tally.passed++;
     if (flags.verbose) console.log(`ok ${Math.round(performance.now() - start)} ms ${name}`);
   } catch (error) {
@@ -73,9 +82,11 @@ for (const { name, testCase, kernel, device } of jobs) {
 }
 
 const isWhole = !flags.filter && !flags.shard && !flags.kernel;
-const missing = families.filter(
-  (family) => isWhole && isOffered(family, contexts.adapter.caps) && !ran.has(family),
-);
+const offered = (family: string) => isOffered(family, contexts.adapter.caps);
+const missing = [
+  ...families.filter(offered),
+  ...attentionFamilies.filter(offered).map((family) => `attention ${family}`),
+].filter((family) => isWhole && !ran.has(family));
 if (missing.length > 0) console.log(`FAILED: never ran ${missing.join(", ")}`);
 console.log(`${JSON.stringify(tally)}; families: ${[...ran].sort().join(", ")}`);
 process.exitCode = tally.failed > 0 || tally.passed === 0 || missing.length > 0 ? 1 : 0;

@@ -8,9 +8,11 @@ import { fragmentsMissedBy, isQuickTier, quickJobsOf } from "./tier.ts";
 
 const corpus = readCorpus(new URL("../../../tests/corpus/", import.meta.url));
 
-// The C++ tests run the other quick jobs, with the same shaders. Only Dawn has matrices.
+// The C++ tests run the other quick jobs, with the same shaders. Only Dawn has matrices, and only
+// in JavaScript can a context be given a smaller binding limit.
 const quickJobs = quickJobsOf(corpus).filter(
-  ({ testCase, kernel }) => testCase.smoke || familyOf(kernel) === "subgroup_matrix",
+  ({ testCase, kernel }) =>
+    testCase.smoke || testCase.maxBindingBytes || familyOf(kernel) === "subgroup_matrix",
 );
 
 /** Every other job, so that two processes can share the corpus. */

@@ -1,6 +1,7 @@
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { type Context, createContext, recommendedRequest } from "wgemm";
-import { families, jobsOf } from "../corpus/case.ts";
+import { attentionFamilies, families, jobsOf } from "../corpus/case.ts";
+import { ATTENTION_CASES_A_ROUND, attentionCases } from "../property/attention.ts";
 import { CASES_A_ROUND, propertyCases } from "../property/cases.ts";
 import { lavapipe, onRealGpu, openContext } from "./dawn.ts";
 import { testJobs } from "./suite.ts";
@@ -28,6 +29,15 @@ export async function testProperties(subgroupSize: number): Promise<void> {
       expect([subgroupMinSize, subgroupMaxSize]).toEqual([subgroupSize, subgroupSize]);
     });
   }
+  const works = (family: string) => matricesWork || family !== "subgroup_matrix";
+  describe("attention", () => {
+    // Larger heads take long to compile.
+    const cases = isQuickTier
+      ? attentionCases(subgroupSize, ATTENTION_CASES_A_ROUND, 24)
+      : attentionCases(subgroupSize, 6 * ATTENTION_CASES_A_ROUND);
+    testJobs(jobsOf(cases), contexts, attentionFamilies.filter(works));
+  });
+
   const jobs = jobsOf(propertyCases(subgroupSize, CASES_A_ROUND));
   if (isQuickTier && !matricesWork) {
     // No other kernel can tell one size of subgroup from another.
@@ -35,6 +45,5 @@ export async function testProperties(subgroupSize: number): Promise<void> {
     testJobs(onSubgroups, contexts, ["direct", "gemv"]);
     return;
   }
-  const expected = families.filter((family) => matricesWork || family !== "subgroup_matrix");
-  testJobs(jobs, contexts, expected);
+  testJobs(jobs, contexts, families.filter(works));
 }

@@ -2,6 +2,7 @@
 import { readdirSync } from "node:fs";
 import { createPlanner, type DeviceCaps } from "wgemm";
 import {
+  attentionFamilies,
   type Case,
   type DeviceKind,
   familyOf,
@@ -33,7 +34,10 @@ export async function fragmentsMissedBy(jobs: Job[], caps: Record<DeviceKind, De
       ),
     ),
   );
-  if (!caps.adapter.subgroupMatrix) missed.delete("multiply/subgroup_matrix");
+  for (const name of [...attentionFamilies, "merge"]) missed.add(`attention/${name}`);
+  if (!caps.adapter.subgroupMatrix) {
+    for (const folder of ["multiply", "attention"]) missed.delete(`${folder}/subgroup_matrix`);
+  }
   for (const { testCase, kernel, device } of jobs) {
     const options = { kernel: kernel === "auto" ? "" : kernel };
     for (const { source } of (await createPlanner(testCase.problem, caps[device], options))

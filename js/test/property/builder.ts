@@ -45,7 +45,7 @@ function varying(random: Random, dimOf: typeof upTo, max: number, min: number): 
 interface InputOptions {
   fill?: Fill;
   dense?: boolean;
-  /** Weights to be packed have a buffer of their own, and strides that do not vary. */
+  /** Weights to be packed, and lengths, have their own buffer and strides that do not vary. */
   constant?: boolean;
 }
 
@@ -97,11 +97,15 @@ export class CaseBuilder {
     return { dtype, shape: shape.map(({ dim }) => dim), ...layout, sharesOutputBuffer: shares };
   }
 
+  plainOutput(shape: Size[]) {
+    const dtype = this.floatType();
+    return { dtype, ...this.#place("out", dtype, shape, true) };
+  }
+
   /** The output, and an epilogue whose bias has `columns` values. */
   output(shape: Size[], columns: Size | undefined): { out: Output; epilogue: Epilogue } {
     const random = this.#random;
-    const dtype = this.floatType();
-    const out = { dtype, ...this.#place("out", dtype, shape, true) };
+    const out = this.plainOutput(shape);
     const epilogue = this.#activation();
     if (random.chance(0.3)) epilogue.alpha = random.pick([2, -1, 0.25]);
     if (columns && random.chance(0.4)) {

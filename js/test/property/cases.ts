@@ -41,7 +41,7 @@ function randomKernel(random: Random, family: string, hasSubgroups: boolean): st
   return settings.length > 0 ? `${family}:${settings}` : family;
 }
 
-export function propertyCase(seed: number, index: number): Case {
+export function propertyCase(seed: number, index: number): Case<Problem> {
   const [kind, family] = pairs[index % pairs.length];
   const name = `property ${seed}.${index} ${kind}`;
   const random = new Random(name);
@@ -69,6 +69,6 @@ export function propertyCase(seed: number, index: number): Case {
   };
 }
 
-export function propertyCases(seed: number, count: number): Case[] {
+export function propertyCases(seed: number, count: number): Case<Problem>[] {
   return Array.from({ length: count }, (_, index) => propertyCase(seed, index));
 }
