@@ -44,7 +44,6 @@ function numberThat(expected: string, holds: (value: number) => boolean) {
 
 const duration = numberThat("above 0 and up to 86400", (value) => value > 0 && value <= 86400);
 const count = numberThat("a whole number from 1", (value) => Number.isInteger(value) && value >= 1);
-const evenCount = numberThat("an even number from 2", (value) => value % 2 === 0 && value >= 2);
 const step = numberThat(
   "whole numbers other than 0",
   (value) => Number.isInteger(value) && value !== 0,
@@ -190,7 +189,7 @@ const decoderEngines = ["node", ...Object.keys(browsers)];
 
 program
   .command("decoder")
-  .description("time a Llama-style decoder's start-up, and its loop in four modes")
+  .description("time a Llama-style decoder's start-up, and its loop in five modes")
   .option(
     "--engine <names>",
     `some of ${decoderEngines.join(", ")}`,
@@ -206,10 +205,12 @@ program
     new Option("--weights <format>", "4-bit, or packed f16").choices(formats).default("q4"),
   )
   .option("--prompt <n>", "tokens in the prompt (default: 512, or 40 without a GPU)", count)
+  .option("--long-prompt <n>", "tokens in a second prompt (default: 4000, or 100)", count)
   .option("--tokens <n>", "new tokens (default: 256, or 16)", count)
-  .option("--context <n>", "tokens that the cache holds (default: 2048, or 128)", evenCount)
-  .option("--chunk <n>", "the most tokens of the prompt in one step (default: 512, or 32)", count)
+  .option("--context <n>", "tokens that the cache holds (default: 4096, or 128)", count)
+  .option("--chunk <n>", "the most tokens of the prompt in one step (default: 4096, or 32)", count)
   .option("--max-shaders <n>", "the most shaders for each problem", count, 2)
+  .option("--profile", "also time each kind of dispatch on the GPU")
   .option("--lazy", "start on each problem's first shader")
   .addOption(
     new Option("--plain-start", "compile with no sizes and no cap, as a baseline").conflicts([

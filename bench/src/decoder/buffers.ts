@@ -3,7 +3,7 @@ import { createStorage, upload } from "./gpu.ts";
 import { workgroupsFor } from "./kernels.ts";
 import { type Model, matrixShapes } from "./model.ts";
 
-const F16 = 2;
+export const F16 = 2;
 export const F32 = 4;
 export const U32 = 4;
 
@@ -11,7 +11,7 @@ export const U32 = 4;
 export const LENGTH_OFFSET = U32;
 
 /** As rope.wgsl reads them. WGSL's own `sin` and `cos` are only accurate for small angles. */
-function rotationsOf({ context, headSize, ropeBase }: Model) {
+export function rotationsOf({ context, headSize, ropeBase }: Model) {
   const table = new Float32Array(context * headSize);
   for (let column = 0; column < headSize / 2; ++column) {
     const frequency = ropeBase ** ((-2 * column) / headSize);
@@ -27,7 +27,7 @@ function rotationsOf({ context, headSize, ropeBase }: Model) {
 export type Buffers = ReturnType<typeof createBuffers>;
 
 export function createBuffers(device: GPUDevice, model: Model) {
-  const { width, hidden, heads, kvHeads, headSize, vocabulary, context, chunk } = model;
+  const { width, hidden, kvHeads, headSize, vocabulary, context, chunk } = model;
   const create = (label: string, bytes: number) => createStorage(device, label, bytes);
   const cacheBytes = F16 * kvHeads * context * headSize;
   return {
@@ -44,12 +44,10 @@ export function createBuffers(device: GPUDevice, model: Model) {
     /** The stream after attention. Adding in place would take more shaders. */
     midstream: create("midstream", F32 * chunk * width),
     normed: create("normed", F16 * chunk * width),
-    qkv: create("qkv", F32 * chunk * matrixShapes(model).qkv[0]),
+    qkv: create("qkv", F16 * chunk * matrixShapes(model).qkv[0]),
     queries: create("queries", F16 * chunk * width),
-    scores: create("scores", F32 * chunk * heads * context),
-    shares: create("shares", F16 * chunk * heads * context),
     attended: create("attended", F16 * chunk * width),
-    gateUp: create("gateUp", F32 * chunk * 2 * hidden),
+    gateUp: create("gateUp", F16 * chunk * 2 * hidden),
     gated: create("gated", F16 * chunk * hidden),
     logits: create("logits", F32 * vocabulary),
     shortlist: create("shortlist", (F32 + U32) * workgroupsFor(vocabulary / 4)),

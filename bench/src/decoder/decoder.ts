@@ -3,25 +3,29 @@
 //   const decoder = await Decoder.create(context, model, weights, options);
 //   const first = await decoder.readPrompt(prompt);
 //   const step = decoder.bindStep();
-//   const [second] = await decoder.generate(step, 1);
+//   for await (const token of decoder.stream(step, 100)) console.log(token);
 import type { Context } from "wgemm";
-import { type Attention, atOneLength, byGpuLength } from "./attention.ts";
-import { createBuffers, LENGTH_OFFSET, U32 } from "./buffers.ts";
-import { type Command, createStaging, readStaging } from "./gpu.ts";
-import { bindHead, bindLayers, type Parts } from "./graph.ts";
+import { type Attention, atOneLength } from "./attention.ts";
+import { createBuffers, U32 } from "./buffers.ts";
+import { createStaging, readStaging } from "./gpu.ts";
+import { bindHead, bindLayers, type Commands, type Parts, tokenAttention } from "./graph.ts";
 import { compileKernels } from "./kernels.ts";
 import type { Model } from "./model.ts";
 import { compileProducts, createScratch, type StartOptions } from "./products.ts";
 import { packWeights, type Weights } from "./weights.ts";
 
 export interface Step {
-  commands: Command[];
+  commands: Commands;
   attention?: Attention;
 }
 
+/** Commands in a first submit, so that an idle GPU starts while the rest is encoded. */
+const HEAD_START = 22;
+
 /** One call at a time: await each before the next. */
 export class Decoder {
-  readonly #staging: GPUBuffer;
+  /** The first is written next, while the other may still be read. */
+  readonly #stagings: [GPUBuffer, GPUBuffer];
   /** How many tokens the cache holds, once all that was submitted has run. */
   #cached = 0;
 
@@ -29,7 +33,8 @@ export class Decoder {
     readonly device: GPUDevice,
     readonly parts: Parts,
   ) {
-    this.#staging = createStaging(device, U32 * parts.model.context);
+    const bytes = U32 * parts.model.context;
+    this.#stagings = [createStaging(device, bytes), createStaging(device, bytes)];
   }
 
   static async create(context: Context, model: Model, loaded: Weights, options: StartOptions) {
@@ -52,36 +57,50 @@ export class Decoder {
 
   /** Starts a new text, and gives the token that follows the prompt. */
   async readPrompt(prompt: Uint32Array<ArrayBuffer>): Promise<number> {
-    const { model, products, buffers, scratch } = this.parts;
+    const { model, products, buffers } = this.parts;
     const { queue } = this.device;
-    const ops = { scores: products.promptScores, values: products.promptValues, scratch };
     this.#cached = 0;
     this.#checkRoom(prompt.length);
     queue.writeBuffer(buffers.tokens, 0, prompt);
     while (this.#cached < prompt.length) {
       const count = Math.min(model.chunk, prompt.length - this.#cached);
       const length = this.#cached + count;
-      const commands = bindLayers(this.parts, count, atOneLength(ops, model, count, length));
-      if (length === prompt.length) commands.push(...bindHead(this.parts, count));
+      const attention = atOneLength(products.promptAttention, model, count, length);
+      const commands = bindLayers(this.parts, count, attention);
+      if (length === prompt.length) commands.push(...bindHead(this.parts));
       queue.writeBuffer(buffers.progress, 0, Uint32Array.of(this.#cached, length));
       this.submit({ commands }, 1, count);
-      for (const command of commands) command.destroy?.();
+      for (const [, command] of commands) command.destroy?.();
     }
     const [token] = await this.#readTokens(1);
     return token as number;
   }
 
   /** Binds a step of one token. It serves at every position, of every text. */
-  bindStep(attention = this.#attentionByGpuLength()): Step {
-    const commands = [...bindLayers(this.parts, 1, attention), ...bindHead(this.parts, 1)];
+  bindStep(attention = tokenAttention(this.parts)): Step {
+    const commands = [...bindLayers(this.parts, 1, attention), ...bindHead(this.parts)];
     return { commands, attention };
   }
 
-  /** The next `steps` tokens, by one submit and one read. */
+  /** The next `steps` tokens, by one read. */
   async generate(step: Step, steps: number): Promise<Uint32Array> {
     this.#checkRoom(steps);
-    this.submit(step, steps, 1);
+    this.submit(step, steps, 1, HEAD_START);
     return this.#readTokens(steps);
+  }
+
+  /**
+   * The next `steps` tokens, one by one. Each step is submitted before the token of the one before
+   * it is read, so the GPU never waits for the host. A caller that stops early has cached one more.
+   */
+  async *stream(step: Step, steps: number): AsyncGenerator<number> {
+    this.#checkRoom(steps);
+    this.submit(step, 1, 1);
+    for (let left = steps - 1; left >= 0; --left) {
+      const reading = this.#readTokens(1);
+      if (left > 0) this.submit(step, 1, 1);
+      yield* await reading;
+    }
   }
 
   /** Goes on from this token, and not from the one that was given last. */
@@ -90,31 +109,39 @@ export class Decoder {
     this.device.queue.writeBuffer(tokens, U32 * this.#cached, Uint32Array.of(token));
   }
 
-  /** Runs `steps` steps of `count` tokens each, and stages the tokens that they give. */
-  submit({ commands, attention }: Step, steps: number, count: number): void {
-    const encoder = this.device.createCommandEncoder();
-    const pass = encoder.beginComputePass();
+  /**
+   * Runs `steps` steps of `count` tokens each, and stages the tokens that they give. The first
+   * submit has `piece` commands, and each later one twice as many as the last.
+   */
+  submit({ commands, attention }: Step, steps: number, count: number, piece = Infinity): void {
+    let encoder = this.device.createCommandEncoder();
+    let pass = encoder.beginComputePass();
+    let room = piece;
     for (let i = 0; i < steps; ++i) {
       this.#cached += count;
       attention?.setLength?.(this.#cached);
-      for (const command of commands) command.encode(pass);
+      for (const [, command] of commands) {
+        command.encode(pass);
+        if (--room > 0) continue;
+        pass.end();
+        this.device.queue.submit([encoder.finish()]);
+        encoder = this.device.createCommandEncoder();
+        pass = encoder.beginComputePass();
+        piece *= 2;
+        room = piece;
+      }
     }
     pass.end();
     const first = this.#cached + 1 - steps;
     const { tokens } = this.parts.buffers;
-    encoder.copyBufferToBuffer(tokens, U32 * first, this.#staging, 0, U32 * steps);
+    encoder.copyBufferToBuffer(tokens, U32 * first, this.#stagings[0], 0, U32 * steps);
     this.device.queue.submit([encoder.finish()]);
   }
 
   async #readTokens(count: number): Promise<Uint32Array> {
-    return new Uint32Array(await readStaging(this.#staging, U32 * count));
-  }
-
-  #attentionByGpuLength(): Attention {
-    const { products, buffers, scratch } = this.parts;
-    const { scores, values } = products;
-    const length = { buffer: buffers.progress, offset: LENGTH_OFFSET };
-    return byGpuLength({ scores, values, scratch }, length);
+    const [written] = this.#stagings;
+    this.#stagings.reverse();
+    return new Uint32Array(await readStaging(written, U32 * count));
   }
 
   #checkRoom(count: number): void {

@@ -6,6 +6,9 @@ const MAP_READ = 1;
 
 /** One of wgemm's bound operations, or a dispatch of the decoder's own. */
 export interface Command {
+  /** wgemm's have these. */
+  readonly kernel?: string;
+  readonly dispatchCount?: number;
   encode(pass: GPUComputePassEncoder): void;
   destroy?(): void;
 }

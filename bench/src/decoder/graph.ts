@@ -1,6 +1,7 @@
 // The model, as a list of commands.
-import type { Attention } from "./attention.ts";
-import { type Buffers, F32 } from "./buffers.ts";
+import type { Operand } from "wgemm";
+import { type Attention, byGpuLength } from "./attention.ts";
+import { type Buffers, F16, F32, LENGTH_OFFSET } from "./buffers.ts";
 import type { Command } from "./gpu.ts";
 import { type Kernels, workgroupsFor } from "./kernels.ts";
 import { type Model, matrixShapes, type Projection } from "./model.ts";
@@ -16,53 +17,71 @@ export interface Parts {
   scratch: GPUBuffer;
 }
 
-/** Takes `count` tokens through every layer, which adds them to the cache. */
-export function bindLayers(parts: Parts, count: number, attention: Attention): Command[] {
+/** In order. The names are for profiles. */
+export type Commands = [name: string, command: Command][];
+
+/** For one token, at whatever length the cache then has. */
+export function tokenAttention({ products, buffers }: Parts): Attention {
+  return byGpuLength(products.attention, { buffer: buffers.progress, offset: LENGTH_OFFSET });
+}
+
+function bindLayer(parts: Parts, index: number, count: number, attention: Attention): Commands {
   const { model, products, kernels, weights, buffers, scratch } = parts;
-  const { progress, tokens, rotations, stream, normed, qkv, queries } = buffers;
-  const { scores, shares, attended, midstream, gateUp, gated } = buffers;
+  const { progress, rotations, stream, normed, qkv, queries } = buffers;
+  const { attended, midstream, gateUp, gated } = buffers;
+  const layer = weights.layers[index] as ReadyWeights["layers"][number];
+  const { keys, values } = buffers.caches[index] as Buffers["caches"][number];
   const shapes = matrixShapes(model);
 
-  const embed = weights.embedding.map(({ firstToken, b, scales }) => {
+  // Past the last layer's cache only the last token counts, and it goes on as the first row.
+  const kept = index === model.layers - 1 ? 1 : count;
+  const skipped = (count - kept) * model.width;
+  const q = { buffer: queries, offset: F16 * skipped };
+  const residual = { buffer: stream, offset: F32 * skipped };
+  const operands = { q, k: { buffer: keys }, v: { buffer: values }, out: attended, scratch };
+
+  function project(name: Projection, input: GPUBuffer, out: GPUBuffer, addend?: Operand) {
+    const a = { buffer: input, shape: [name === "qkv" ? count : kept, shapes[name][1]] };
+    return products[name].bind({ a, ...layer[name], addend, out, scratch });
+  }
+  const ropeGroups = workgroupsFor(shapes.qkv[0] / 4);
+  return [
+    ["norm", kernels.norm([stream, layer.attentionGain, normed], count)],
+    ["qkv", project("qkv", normed, qkv)],
+    ["rope", kernels.rope([progress, qkv, rotations, queries, keys, values], ropeGroups, count)],
+    ["attention", (kept < count ? tokenAttention(parts) : attention).bind(operands)],
+    ["mix", project("mix", attended, midstream, residual)],
+    ["norm", kernels.norm([midstream, layer.feedForwardGain, normed], kept)],
+    ["gateUp", project("gateUp", normed, gateUp)],
+    ["swiglu", kernels.swiglu([gateUp, gated], workgroupsFor(model.hidden / 8), kept)],
+    ["down", project("down", gated, stream, midstream)],
+  ];
+}
+
+/** Takes `count` tokens through every layer, which adds them to the cache. */
+export function bindLayers(parts: Parts, count: number, attention: Attention): Commands {
+  const { model, kernels, weights, buffers } = parts;
+  const { progress, tokens, stream } = buffers;
+  const embed: Commands = weights.embedding.map(({ firstToken, b, scales }) => {
     const bindings = [progress, tokens, firstToken, stream, b, ...(scales ? [scales] : [])];
-    return kernels.embed(bindings, workgroupsFor(model.width / 2), count);
+    return ["embed", kernels.embed(bindings, workgroupsFor(model.width / 2), count)];
   });
-  const layers = weights.layers.flatMap((layer, index) => {
-    const { keys, values } = buffers.caches[index] as Buffers["caches"][number];
-    function project(name: Projection, input: GPUBuffer, out: GPUBuffer, addend?: GPUBuffer) {
-      const a = { buffer: input, shape: [count, shapes[name][1]] };
-      return products[name].bind({ a, ...layer[name], addend, out, scratch });
-    }
-    const ropeGroups = workgroupsFor(shapes.qkv[0] / 4);
-    return [
-      kernels.norm([stream, layer.attentionGain, normed], count),
-      project("qkv", normed, qkv),
-      kernels.rope([progress, qkv, rotations, queries, keys, values], ropeGroups, count),
-      attention.bind("scores", { a: queries, b: keys, out: scores }),
-      kernels.softmax([progress, scores, shares], model.heads, count),
-      attention.bind("values", { a: shares, b: values, out: attended }),
-      project("mix", attended, midstream, stream),
-      kernels.norm([midstream, layer.feedForwardGain, normed], count),
-      project("gateUp", normed, gateUp),
-      kernels.swiglu([gateUp, gated], workgroupsFor(model.hidden / 2), count),
-      project("down", gated, stream, midstream),
-    ];
-  });
+  const layers = weights.layers.flatMap((_, index) => bindLayer(parts, index, count, attention));
   return [...embed, ...layers];
 }
 
-/** Picks the token that follows the last of those `count`, and moves on to it. */
-export function bindHead(parts: Parts, count: number): Command[] {
+/** Picks the token that follows the last of those, and moves on to it. */
+export function bindHead(parts: Parts): Commands {
   const { model, products, kernels, weights, buffers, scratch } = parts;
   const { progress, tokens, stream, normed, logits, shortlist } = buffers;
-  const lastRow = { buffer: stream, offset: F32 * (count - 1) * model.width };
+  const head: Commands = weights.embedding.map(({ b, scales }, shard) => {
+    const out = { buffer: logits, offset: (shard * logits.size) / model.shards };
+    return ["head", products.head.bind({ a: normed, b, scales, out, scratch })];
+  });
   return [
-    kernels.norm([lastRow, weights.lastGain, normed], 1),
-    ...weights.embedding.map(({ b, scales }, shard) => {
-      const out = { buffer: logits, offset: (shard * logits.size) / model.shards };
-      return products.head.bind({ a: normed, b, scales, out, scratch });
-    }),
-    kernels.shortlist([logits, shortlist], workgroupsFor(model.vocabulary / 4)),
-    kernels.argmax([shortlist, tokens, progress], 1),
+    ["norm", kernels.norm([stream, weights.lastGain, normed], 1)],
+    ...head,
+    ["argmax", kernels.shortlist([logits, shortlist], workgroupsFor(model.vocabulary / 4))],
+    ["argmax", kernels.argmax([shortlist, tokens, progress], 1)],
   ];
 }

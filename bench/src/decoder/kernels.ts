@@ -1,4 +1,4 @@
-// The decoder's own kernels: all that is not a product.
+// The decoder's own kernels: all that is neither a product nor attention.
 import type { Command } from "./gpu.ts";
 import { BLOCK, EPSILON, type Model } from "./model.ts";
 import argmax from "./shaders/argmax.wgsl";
@@ -8,7 +8,6 @@ import embedQ4 from "./shaders/embed_q4.wgsl";
 import norm from "./shaders/norm.wgsl";
 import rope from "./shaders/rope.wgsl";
 import shortlist from "./shaders/shortlist.wgsl";
-import softmax from "./shaders/softmax.wgsl";
 import swiglu from "./shaders/swiglu.wgsl";
 
 /** As in common.wgsl. */
@@ -36,10 +35,7 @@ function kernelOf(device: GPUDevice, pipeline: GPUComputePipeline): Kernel {
   };
 }
 
-export type Kernels = Record<
-  "embed" | "norm" | "rope" | "softmax" | "swiglu" | "shortlist" | "argmax",
-  Kernel
->;
+export type Kernels = Record<"embed" | "norm" | "rope" | "swiglu" | "shortlist" | "argmax", Kernel>;
 
 export async function compileKernels(device: GPUDevice, model: Model): Promise<Kernels> {
   const sizes = {
@@ -49,18 +45,23 @@ export async function compileKernels(device: GPUDevice, model: Model): Promise<K
     KV_HEADS: model.kvHeads,
     HEAD_SIZE: model.headSize,
     CONTEXT: model.context,
+    BLOCK,
   };
-  async function compile(label: keyof Kernels, source: string, constants = {}) {
-    const module = device.createShaderModule({ label, code: common + source });
-    const compute = { module, constants: { ...sizes, ...constants } };
+  // Not overrides, as those cannot size a thread's array.
+  const constants = [
+    ...Object.entries(sizes).map(([name, size]) => `const ${name} = ${size}u;\n`),
+    `const EPSILON = ${EPSILON};\n`,
+  ].join("");
+  async function compile(label: keyof Kernels, source: string) {
+    const module = device.createShaderModule({ label, code: constants + common + source });
+    const compute = { module };
     const pipeline = await device.createComputePipelineAsync({ label, layout: "auto", compute });
     return [label, kernelOf(device, pipeline)];
   }
   const compiled = await Promise.all([
-    model.format === "q4" ? compile("embed", embedQ4, { BLOCK }) : compile("embed", embedF16),
-    compile("norm", norm, { EPSILON }),
+    compile("embed", model.format === "q4" ? embedQ4 : embedF16),
+    compile("norm", norm),
     compile("rope", rope),
-    compile("softmax", softmax),
     compile("swiglu", swiglu),
     compile("shortlist", shortlist),
     compile("argmax", argmax),

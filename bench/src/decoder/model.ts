@@ -4,7 +4,7 @@ export interface Config {
   layers: number;
   /** Of the residual stream. A multiple of 64, so that its rows can be bound one by one. */
   width: number;
-  /** Of the feed-forward network. */
+  /** Of the feed-forward network. A multiple of 32. */
   hidden: number;
   heads: number;
   /** Each serves `heads / kvHeads` heads of queries. */
@@ -51,7 +51,7 @@ export const EPSILON = 1e-5;
 
 export interface Choices {
   format: (typeof formats)[number];
-  /** The most tokens that the cache holds. It is even. */
+  /** The most tokens that the cache holds. */
   context: number;
   /** The most tokens of a prompt in one step. */
   chunk: number;
@@ -64,16 +64,16 @@ export interface Model extends Config, Choices {
 }
 
 export function fitModel(config: Config, choices: Choices, limits: GPUSupportedLimits): Model {
-  const { width, heads, vocabulary } = config;
+  const { width, hidden, heads, vocabulary } = config;
   const { format, context } = choices;
   const maxBytes = Math.min(limits.maxStorageBufferBindingSize, limits.maxBufferSize);
   const embeddingBytes = vocabulary * width * (format === "q4" ? 0.5 : 2);
-  const scoreBytesPerToken = 4 * heads * context;
+  const widestRowBytes = Math.max(4 * width, 2 * 2 * hidden);
   return {
     ...config,
     format,
     context,
-    chunk: Math.min(choices.chunk, context, Math.floor(maxBytes / scoreBytesPerToken)),
+    chunk: Math.min(choices.chunk, context, Math.floor(maxBytes / widestRowBytes)),
     headSize: width / heads,
     // A power of two gives equal shards, which share one problem.
     shards: 2 ** Math.max(0, Math.ceil(Math.log2(embeddingBytes / maxBytes))),

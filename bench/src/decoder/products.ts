@@ -1,5 +1,5 @@
 // Compiling wgemm's problems.
-import { type Context, type Matmul, type Op, type Operands, type Sizes, upTo } from "wgemm";
+import { type AnyProblem, type Context, type Op, type Operands, type Sizes, upTo } from "wgemm";
 import { createStorage } from "./gpu.ts";
 import { type Model, matrixShapes, type Projection } from "./model.ts";
 import {
@@ -24,7 +24,7 @@ export type Products = Awaited<ReturnType<typeof compileProducts>>;
 export function compileProducts(context: Context, model: Model, options: StartOptions) {
   const { maxShaders, lazy, plainStart } = options;
   const { chunk } = model;
-  const at = (problem: Matmul, typicalSizes: Operands<Sizes>[]) =>
+  const at = (problem: AnyProblem, typicalSizes: Operands<Sizes>[]) =>
     plainStart ? problem : { problem, options: { typicalSizes } };
   function forTokenAndChunk(name: Projection) {
     const [, inputs] = matrixShapes(model)[name];
@@ -32,7 +32,6 @@ export function compileProducts(context: Context, model: Model, options: StartOp
     return at(projection(model, name), sizes);
   }
 
-  const prompt = attentionByHostLength(model, upTo(chunk));
   const firstChunk = attentionSizes(model, chunk, chunk);
   return context.compileAll(
     {
@@ -40,10 +39,9 @@ export function compileProducts(context: Context, model: Model, options: StartOp
       mix: forTokenAndChunk("mix"),
       gateUp: forTokenAndChunk("gateUp"),
       down: forTokenAndChunk("down"),
-      promptScores: at(prompt.scores, [firstChunk.scores]),
-      promptValues: at(prompt.values, [firstChunk.values]),
+      promptAttention: at(attentionByHostLength(model, upTo(chunk)), [firstChunk]),
       head: head(model),
-      ...attentionByGpuLength(model),
+      attention: attentionByGpuLength(model),
     },
     plainStart ? {} : { label: "decoder", maxShaders, lazy },
   );

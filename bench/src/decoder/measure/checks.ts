@@ -11,19 +11,19 @@ type Prompt = Uint32Array<ArrayBuffer>;
 
 const MAX_STEPS = 2 * STEPS_TOGETHER;
 /** Against so few, a key that is left out shows. Against hundreds, it is lost in the rounding. */
-const SHORT_PROMPT = 3;
+export const SHORT_PROMPT = 3;
 
 export const randomTokens = ({ vocabulary }: Model, name: string, count: number) =>
   randomWords(name, count).map((word) => word % vocabulary);
 
 /**
- * A layer rounds to f16 in 8 places, each by at most 2^-11, and such errors add up as a random
+ * A layer rounds to f16 in about 8 places, each by at most 2^-11, and such errors add up as a random
  * walk. The worst of all logits is up to 5 times as far off as a typical one, and the softmax may
  * triple an error. A wrong length gives about 1.
  */
 const toleranceOf = ({ layers }: Model) => 5 * 3 * 2 ** -11 * Math.sqrt(8 * layers);
 
-function errorOf(actual: Float32Array, expected: ArrayLike<number>): number {
+export function errorOf(actual: Float32Array, expected: ArrayLike<number>): number {
   const mean = actual.reduce((sum, value) => sum + value) / actual.length;
   const variance = actual.reduce((sum, value) => sum + (value - mean) ** 2, 0) / actual.length;
   const differences = actual.map((value, i) => Math.abs(value - (expected[i] as number)));
@@ -88,8 +88,27 @@ async function replay(
   return errors;
 }
 
+/** A prompt's last token must give the same logits if a step of decoding takes it. */
+async function errorOfPrompt(
+  decoder: Decoder,
+  { step }: Mode,
+  prompt: Prompt,
+  failures: Set<string>,
+) {
+  const whole = await readLogits(decoder, await decoder.readPrompt(prompt), failures);
+  await decoder.readPrompt(prompt.slice(0, -1));
+  decoder.replaceLast(prompt.at(-1) as number);
+  const [token] = await decoder.generate(step, 1);
+  return errorOf(whole, await readLogits(decoder, token, failures));
+}
+
 /** Holds the other modes to `length`, and for the tiny model holds that to float64. */
-export async function runChecks(decoder: Decoder, modes: Modes, prompt: Prompt, asked: Settings) {
+export async function runChecks(
+  decoder: Decoder,
+  modes: Modes,
+  [prompt, longPrompt]: [Prompt, Prompt],
+  asked: Settings,
+) {
   const { model } = decoder.parts;
   const steps = Math.min(MAX_STEPS, asked.tokens);
   const failures = new Set<string>();
@@ -99,13 +118,17 @@ export async function runChecks(decoder: Decoder, modes: Modes, prompt: Prompt, 
 
   for (const start of [prompt.slice(0, SHORT_PROMPT), prompt]) {
     const trace = await record(decoder, modes.length, start, steps, failures);
-    for (const name of modeNames.filter((name) => name !== "length")) {
+    for (const name of modeNames.filter((name) => name !== "length" && !modes[name].runsAhead)) {
       note(`${name} against length`, await replay(decoder, modes[name], start, trace, failures));
     }
     if (asked.config !== "tiny") continue;
     const exact = referenceLogits(model, [...start, ...trace.inputs], trace.logits.length);
     const errors = trace.logits.map((logits, i) => errorOf(logits, exact[i] as number[]));
     note("length against float64", errors);
+  }
+  if (longPrompt.length > 1) {
+    const error = await errorOfPrompt(decoder, modes.length, longPrompt, failures);
+    note("the long prompt against length", [error]);
   }
 
   const tolerance = toleranceOf(model);

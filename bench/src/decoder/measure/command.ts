@@ -22,21 +22,53 @@ export interface DecoderOptions extends Partial<Omit<Settings, "format">> {
 }
 
 const defaults = {
-  gpu: { config: "llama1b", prompt: 512, tokens: 256, context: 2048, chunk: 512 },
-  cpu: { config: "tiny", prompt: 40, tokens: 16, context: 128, chunk: 32 },
+  gpu: {
+    config: "llama1b",
+    prompt: 512,
+    longPrompt: 4000,
+    tokens: 256,
+    context: 4096,
+    chunk: 4096,
+  },
+  cpu: { config: "tiny", prompt: 40, longPrompt: 100, tokens: 16, context: 128, chunk: 32 },
 } as const;
 
 /** NVIDIA's and Mesa's caches on disk. A browser's own lies in its profile, which is new. */
 const COLD_CACHES = { __GL_SHADER_DISK_CACHE: "0", MESA_SHADER_CACHE_DISABLE: "true" };
 
 function settingsOf(options: DecoderOptions, onCpu: boolean): Settings {
-  const all = { ...defaults[onCpu ? "cpu" : "gpu"], lazy: false, plainStart: false, ...options };
-  const { config, prompt, tokens, context, chunk, maxShaders, lazy, plainStart } = all;
+  const all = {
+    ...defaults[onCpu ? "cpu" : "gpu"],
+    lazy: false,
+    plainStart: false,
+    profile: false,
+    ...options,
+  };
+  const { config, prompt, tokens, context, chunk, maxShaders, lazy, plainStart, profile } = all;
   if (prompt + tokens > context) {
     throw new Error(`--context is ${context}; expected room for ${prompt} + ${tokens} tokens`);
   }
+  // The default gives way to a small cache.
+  const longPrompt = options.longPrompt ?? Math.min(all.longPrompt, context);
+  if (longPrompt > context) {
+    throw new Error(
+      `--long-prompt is ${longPrompt}; expected at most the cache's ${context} tokens`,
+    );
+  }
   const format = options.weights;
-  return { config, format, prompt, tokens, context, chunk, maxShaders, lazy, plainStart };
+  return {
+    config,
+    format,
+    prompt,
+    longPrompt,
+    tokens,
+    context,
+    chunk,
+    maxShaders,
+    lazy,
+    plainStart,
+    profile,
+  };
 }
 
 async function connect(engine: string, options: DecoderOptions, onCpu: boolean) {

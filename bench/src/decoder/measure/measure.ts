@@ -7,25 +7,9 @@ import { loadWeights } from "../weights.ts";
 import { randomTokens, runChecks } from "./checks.ts";
 import { hostCostsOf } from "./host_costs.ts";
 import { bindModes, decode } from "./modes.ts";
+import { chunkProfileOf, profileOf } from "./profile.ts";
 import { type Findings, type ModeName, modeNames, type Settings } from "./settings.ts";
-
-/** An idle GPU lowers its clock, and takes this long to raise it. */
-const WARM_SECONDS = 2;
-const RUNS = 3;
-
-const now = () => performance.now() / 1000;
-
-/** Of `RUNS` runs, each after an untimed `prepare`. */
-async function medianSeconds(run: () => Promise<unknown>, prepare?: () => Promise<unknown>) {
-  const times: number[] = [];
-  while (times.length < RUNS) {
-    await prepare?.();
-    const began = now();
-    await run();
-    times.push(now() - began);
-  }
-  return times.sort((a, b) => a - b)[RUNS >> 1] as number;
-}
+import { medianSeconds, now, WARM_SECONDS } from "./timing.ts";
 
 export async function measureDecoder(
   { device, adapter, about }: { device: GPUDevice; adapter: GPUAdapter; about: About },
@@ -37,6 +21,7 @@ export async function measureDecoder(
   };
   const model = fitModel(configs[settings.config], settings, device.limits);
   const prompt = randomTokens(model, "prompt", settings.prompt);
+  const longPrompt = randomTokens(model, "longPrompt", settings.longPrompt);
   const weights = await loadWeights(device, model);
 
   const began = now();
@@ -50,7 +35,7 @@ export async function measureDecoder(
   const pipelines = context.pipelineCount;
 
   const modes = await bindModes(context, decoder);
-  const { checks, failures } = await runChecks(decoder, modes, prompt, settings);
+  const { checks, failures } = await runChecks(decoder, modes, [prompt, longPrompt], settings);
 
   const readPrompt = () => decoder.readPrompt(prompt);
   async function warm() {
@@ -64,6 +49,7 @@ export async function measureDecoder(
   }
   await warm();
   const promptSeconds = await medianSeconds(readPrompt);
+  const longPromptSeconds = await medianSeconds(() => decoder.readPrompt(longPrompt));
 
   const timed = {} as Findings["modes"];
   const texts = {} as Record<ModeName, number[]>;
@@ -76,9 +62,19 @@ export async function measureDecoder(
     const costs = await hostCostsOf(decoder, modes[name], settings.tokens);
     timed[name] = { tokensPerSecond: settings.tokens / seconds, ...costs };
   }
-  // These two run the same dispatches, so not even a tie can part them.
-  if (texts.length.join() !== texts["length-batched"].join()) {
-    failures.push("length-batched gave other tokens than length");
+  // These run the same dispatches, so not even a tie can part them.
+  for (const name of ["length-ahead", "length-batched"] as const) {
+    if (texts[name].join() !== texts.length.join())
+      failures.push(`${name} gave other tokens than length`);
+  }
+
+  const { commands } = modes.length.step;
+  let profiles: Findings["profiles"];
+  if (settings.profile && device.features.has("timestamp-query")) {
+    await readPrompt();
+    const token = await profileOf(device, commands);
+    const chunk = await chunkProfileOf(decoder, Math.min(model.chunk, longPrompt.length));
+    profiles = { token, chunk };
   }
 
   return {
@@ -86,6 +82,9 @@ export async function measureDecoder(
     chunk: model.chunk,
     start: { pipelines, createdSeconds, firstTokenSeconds, readySeconds },
     promptTokensPerSecond: prompt.length / promptSeconds,
+    longPromptTokensPerSecond: longPrompt.length / longPromptSeconds,
+    dispatches: commands.reduce((sum, [, { dispatchCount = 1 }]) => sum + dispatchCount, 0),
+    profiles,
     modes: timed,
     checks,
     failures: gpuError ? [gpuError, ...failures] : failures,

@@ -1,6 +1,6 @@
 // The decoding loops that are compared.
 import type { Context, Op } from "wgemm";
-import { byRebinding, byResizing } from "../attention.ts";
+import { type Attention, byRebinding, byResizing } from "../attention.ts";
 import type { Decoder, Step } from "../decoder.ts";
 import { attentionByHostLength } from "../problems.ts";
 import { createScratch } from "../products.ts";
@@ -9,6 +9,8 @@ import { type ModeName, STEPS_TOGETHER } from "./settings.ts";
 export interface Mode {
   step: Step;
   stepsPerSubmit: number;
+  /** Each step is submitted before the last one's token is read. */
+  runsAhead?: boolean;
   /** All that it could bind. */
   ops: Op[];
 }
@@ -17,21 +19,29 @@ export type Modes = Record<ModeName, Mode>;
 
 export async function bindModes(context: Context, decoder: Decoder): Promise<Modes> {
   const { model, products } = decoder.parts;
-  const extra = await context.compileAll(attentionByHostLength(model, 1));
-  const byHost = { ...extra, scratch: createScratch(context.device, extra) };
-  const ops = [...Object.values(products), ...Object.values(extra)];
+  const byHost = await context.compile(attentionByHostLength(model, 1));
+  const scratch = createScratch(context.device, { byHost });
+  // The decoder's own scratch was not sized for this problem.
+  const stepOf = ({ bind, setLength }: Attention) =>
+    decoder.bindStep({ bind: (operands) => bind({ ...operands, scratch }), setLength });
+  const ops = [...Object.values(products), byHost];
   const step = decoder.bindStep();
   return {
-    rebind: { step: decoder.bindStep(byRebinding(byHost, model)), stepsPerSubmit: 1, ops },
-    resize: { step: decoder.bindStep(byResizing(byHost, model)), stepsPerSubmit: 1, ops },
+    rebind: { step: stepOf(byRebinding(byHost, model)), stepsPerSubmit: 1, ops },
+    resize: { step: stepOf(byResizing(byHost, model)), stepsPerSubmit: 1, ops },
     length: { step, stepsPerSubmit: 1, ops },
+    "length-ahead": { step, stepsPerSubmit: 1, runsAhead: true, ops },
     "length-batched": { step, stepsPerSubmit: STEPS_TOGETHER, ops },
   };
 }
 
-/** As a chat does: the tokens of one submit are read before the next is encoded. */
+/** As a chat does. Unless it runs ahead, the tokens of one call are read before the next is encoded. */
 export async function decode(decoder: Decoder, mode: Mode, count: number): Promise<number[]> {
   const tokens: number[] = [];
+  if (mode.runsAhead) {
+    for await (const token of decoder.stream(mode.step, count)) tokens.push(token);
+    return tokens;
+  }
   while (tokens.length < count) {
     const steps = Math.min(mode.stepsPerSubmit, count - tokens.length);
     tokens.push(...(await decoder.generate(mode.step, steps)));

@@ -2,7 +2,14 @@
 import { markdownTable } from "markdown-table";
 import { adapterOf, figure } from "../../report/cells.ts";
 import type { Results } from "../../results.ts";
-import { type Findings, type ModeName, modeNames, type Settings } from "./settings.ts";
+import type { Target } from "../../suite.ts";
+import {
+  type Findings,
+  type ModeName,
+  modeNames,
+  type Profile,
+  type Settings,
+} from "./settings.ts";
 
 export interface DecoderResults
   extends Pick<Results, "command" | "date" | "host" | "gpu" | "browsers"> {
@@ -11,14 +18,19 @@ export interface DecoderResults
 }
 
 /** The speeds are for llama1b in 4 bits on an H100, and the tokens' for Node. */
-const FLOORS = { pipelines: 16, firstTokenSeconds: 1.5, tokensPerSecond: 400 };
+const FLOORS = { pipelines: 16, firstTokenSeconds: 1.5 };
+const DECODING: Target = { floor: 550, aim: 850 };
+const LONG_PROMPT: Target = { floor: 60_000, aim: 90_000 };
+const LONG_PROMPT_TOKENS = 4000;
+
+const inNode = ({ floor, aim }: Target) => `${floor} in Node, aim ${aim}`;
 
 type Row = [title: string, cell: (findings: Findings) => string, floor?: string];
 
 /** One call in a thousand tokens must not show as none. */
 const calls = (value: number) => (Number.isInteger(value) ? `${value}` : figure(value));
 
-function startRows({ lazy }: Settings, hasSpeedFloors: boolean): Row[] {
+function startRows({ lazy, prompt, longPrompt }: Settings, hasSpeedFloors: boolean): Row[] {
   const ready: Row = ["Until every shader is ready, s", ({ start }) => figure(start.readySeconds)];
   return [
     ["wgemm's pipelines", ({ start }) => `${start.pipelines}`, `at most ${FLOORS.pipelines}`],
@@ -29,7 +41,13 @@ function startRows({ lazy }: Settings, hasSpeedFloors: boolean): Row[] {
       hasSpeedFloors ? `at most ${FLOORS.firstTokenSeconds}` : "",
     ],
     ...(lazy ? [ready] : []),
-    ["Prompt, tokens/s", ({ promptTokensPerSecond }) => figure(promptTokensPerSecond)],
+    [`Prompt of ${prompt}, tokens/s`, (findings) => figure(findings.promptTokensPerSecond)],
+    [
+      `**Prompt of ${longPrompt}**, tokens/s`,
+      (findings) => `**${figure(findings.longPromptTokensPerSecond)}**`,
+      hasSpeedFloors && longPrompt === LONG_PROMPT_TOKENS ? inNode(LONG_PROMPT) : "",
+    ],
+    ["Dispatches for a token", ({ dispatches }) => `${dispatches}`],
   ];
 }
 
@@ -39,7 +57,7 @@ function modeRows(name: ModeName, hasSpeedFloors: boolean): Row[] {
     [
       `**\`${name}\`**, tokens/s`,
       ({ modes }) => `**${figure(modes[name].tokensPerSecond)}**`,
-      hasSpeedFloors && !isBaseline ? `over ${FLOORS.tokensPerSecond} in Node` : "",
+      hasSpeedFloors && !isBaseline ? inNode(DECODING) : "",
     ],
     [
       "Binds, buffers, bind groups",
@@ -59,6 +77,26 @@ function checkRows(findings: Findings | undefined): Row[] {
     ({ checks }) => checks[index]?.error?.toExponential(1) ?? "not finite",
     `at most ${tolerance.toExponential(1)}`,
   ]);
+}
+
+function describeProfiles(engine: string, { token, chunk }: NonNullable<Findings["profiles"]>) {
+  const cells = (part?: Profile[string]) => [
+    part ? figure(1e6 * part.seconds) : "",
+    part?.kernel ?? "",
+  ];
+  return markdownTable(
+    [
+      [
+        `On the GPU in ${engine}`,
+        "A token, µs",
+        "Kernel",
+        "A chunk of the long prompt, µs",
+        "Kernel",
+      ],
+      ...Object.keys(token).map((name) => [name, ...cells(token[name]), ...cells(chunk[name])]),
+    ],
+    { alignDelimiters: false },
+  );
 }
 
 function describeSettings(settings: Settings): string {
@@ -96,6 +134,11 @@ export function describeDecoder(results: DecoderResults): string {
     `\`${command}\` on ${date}. Host: ${host}${gpu ? `, ${gpu}` : ""}.`,
     describeSettings(settings),
     table,
+    ...Object.entries(results.engines).flatMap(([engine, findings]) =>
+      "profiles" in findings && findings.profiles
+        ? [describeProfiles(engine, findings.profiles)]
+        : [],
+    ),
     ...Object.entries(results.engines).flatMap(([engine, { failures }]) =>
       failures.map((failure) => `Failed: ${engine}: ${failure}`),
     ),

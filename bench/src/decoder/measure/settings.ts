@@ -7,12 +7,15 @@ export interface Settings extends Choices, StartOptions {
   config: keyof typeof configs;
   /** Tokens in the prompt. */
   prompt: number;
+  /** Tokens in a prompt that is only timed and checked. */
+  longPrompt: number;
   /** Tokens that each mode decodes after the prompt's own. */
   tokens: number;
+  profile: boolean;
 }
 
 export const STEPS_TOGETHER = 8;
-export const modeNames = ["rebind", "resize", "length", "length-batched"] as const;
+export const modeNames = ["rebind", "resize", "length", "length-ahead", "length-batched"] as const;
 export type ModeName = (typeof modeNames)[number];
 
 /** For each token. */
@@ -33,6 +36,9 @@ export interface Check {
   tolerance: number;
 }
 
+/** By the name of a kind of command. */
+export type Profile = Record<string, { seconds: number; kernel?: string }>;
+
 export interface Findings {
   about: About;
   /** Less than was asked for, if the device's limits need that. */
@@ -46,6 +52,10 @@ export interface Findings {
     readySeconds: number;
   };
   promptTokensPerSecond: number;
+  longPromptTokensPerSecond: number;
+  /** Of a token in the mode `length`. */
+  dispatches: number;
+  profiles?: Record<"token" | "chunk", Profile>;
   modes: Record<ModeName, HostCosts & { tokensPerSecond: number }>;
   checks: Check[];
   failures: string[];

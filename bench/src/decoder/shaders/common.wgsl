@@ -1,12 +1,5 @@
 // Goes before every kernel. Halves are packed in pairs into u32, so none needs shader-f16.
-
-// The fields of `Model`.
-override WIDTH: u32;
-override HIDDEN: u32;
-override HEADS: u32;
-override KV_HEADS: u32;
-override HEAD_SIZE: u32;
-override CONTEXT: u32;
+// WIDTH and the model's other sizes are constants, which kernels.ts writes.
 
 // A step takes the tokens from `position` up to `length`, which the cache then holds.
 struct Progress {

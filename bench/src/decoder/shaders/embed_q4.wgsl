@@ -6,8 +6,6 @@
 @group(0) @binding(4) var<storage> codes: array<u32>;
 @group(0) @binding(5) var<storage> scales: array<u32>;
 
-override BLOCK: u32;
-
 @compute @workgroup_size(LANES)
 fn main(@builtin(global_invocation_id) id: vec3u) {
   let pairs = WIDTH / 2u;
