@@ -1,5 +1,13 @@
 import { expect, test } from "vitest";
-import { createPlanner, type Plan, type Problem, type Stage, upTo, verify } from "wgemm";
+import {
+  type Attention,
+  createPlanner,
+  type Plan,
+  type Problem,
+  type Stage,
+  upTo,
+  verify,
+} from "wgemm";
 import { allocate, download, submitPass, Usage, upload, validated } from "./corpus/gpu.ts";
 import { lavapipe, openContext } from "./node/dawn.ts";
 import { integers, wgemmError } from "./node/suite.ts";
@@ -57,6 +65,35 @@ test("a plan in JSON is all that another host needs", async () => {
   });
   const out = { data: new Float32Array(bytes), shape: plan.run.outShape };
   expect(await verify(problem, { a, b, bias, out })).toMatchObject({ checked: 399, inexact: 0 });
+});
+
+test("a plan of attention is all that another host needs", async () => {
+  const [q, k, v] = [integers(2, 4, 3, 8), integers(2, 2, 37, 8), integers(2, 2, 37, 5)];
+  const sinks = integers(4);
+  const mask = { data: Uint8Array.from({ length: 148 }, (_, i) => i % 3), shape: [4, 1, 37] };
+  const kvLengths = { data: Int32Array.of(37, 20), shape: [2] };
+  const problem: Attention = {
+    op: "attention",
+    q: { shape: q.shape },
+    k: { shape: [2, 2, upTo(64), 8] },
+    v: { shape: [2, 2, upTo(64), 5] },
+    mask: { dtype: "u8", shape: [4, 1, upTo(64)] },
+    sinks: { shape: [4] },
+    kvLengths: { dtype: "i32", shape: [2] },
+    causal: true,
+  };
+  const planner = await createPlanner(problem, {}, { kernel: "decode:split=2" });
+  const plan: Plan = JSON.parse(JSON.stringify(planner.plan({ k, v, mask })));
+  expect(plan.bufferBytes).toMatchObject({ k: k.data.byteLength, mask: 148, kvLengths: 8 });
+  expect(plan.run.scratchBytes).toBeGreaterThan(0);
+
+  const tensors = { q, k, v, mask, sinks, kvLengths };
+  const bytes = await validated(device, () => {
+    const inputs = Object.entries(tensors).map(([slot, { data }]) => [slot, upload(device, data)]);
+    return download(device, runStage(plan, plan.run, Object.fromEntries(inputs)));
+  });
+  const out = { data: new Float32Array(bytes), shape: plan.run.outShape };
+  expect(await verify(problem, { ...tensors, out })).toMatchObject({ passed: true, checked: 120 });
 });
 
 const small: Problem = { op: "matmul", a: { shape: [4, 8] }, b: { shape: [8, 2] } };
