@@ -19,11 +19,13 @@ void tryJson(std::string_view input) {
 }
 
 void tryArguments(std::string_view input) {
-  std::istringstream stream{std::string(input)};
+  // Only a command below the program's own takes its options after a subcommand's.
+  std::istringstream stream("explain " + std::string(input));
   cli::Sketch sketch;
   Options options;
   cli::readWords({std::istream_iterator<std::string>(stream), {}},
-                 [&](const cli::Command& command) {
+                 [&](const cli::Command& program) {
+                   const cli::Command command = program.subcommand("explain", "");
                    cli::addKernelOption(command, options);
                    cli::addSketches(command, sketch);
                  });
