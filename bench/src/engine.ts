@@ -1,4 +1,4 @@
-import type { Findings, Settings } from "./decoder/measure/settings.ts";
+import type { Findings, PeerFindings, Settings } from "./decoder/measure/settings.ts";
 import type { About, Outcome } from "./results.ts";
 import type { Case } from "./suite.ts";
 
@@ -10,7 +10,7 @@ export interface Engine {
   /** Has the GPU to itself. It prepares the case if that was not done, and frees it afterwards. */
   time(item: Case, seconds: number): Promise<Outcome>;
   /** The decoder's benchmark. It measures start-up, so it comes in place of `open`. */
-  decode?(settings: Settings): Promise<Findings>;
+  decode?(settings: Settings): Promise<Findings | PeerFindings>;
 }
 
 /** To a worker or a page, as JSON. */

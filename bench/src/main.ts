@@ -185,7 +185,7 @@ program
     await (await import("./host/report.ts")).printHostCosts(cases, programs);
   });
 
-const decoderEngines = ["node", ...Object.keys(browsers)];
+const decoderEngines = ["node", "onnxruntime", ...Object.keys(browsers)];
 
 program
   .command("decoder")

@@ -2,6 +2,7 @@
 import { writeSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { recommendedRequest, requestDevice } from "wgemm";
+import type { Settings } from "./decoder/measure/settings.ts";
 import { answer, type Engine } from "./engine.ts";
 import { createGpu, describe, installNavigator } from "./engines/dawn.ts";
 import { type Peer, PeerEngine } from "./engines/peer.ts";
@@ -21,13 +22,20 @@ async function openWgemm(plain: boolean) {
 }
 
 /** On the Dawn that is built into it. */
-async function openOnnxRuntime() {
+async function importOnnxRuntime() {
   const { default: ort } = await import("onnxruntime-node");
-  const { open } = await import("./engines/onnxruntime.ts");
-  return open(ort, async () => ({
-    version: versionOf("onnxruntime-node"),
-    adapter: "its own choice, which it does not name",
-  }));
+  const adapter = "its own choice, which it does not name";
+  return { ort, about: { version: versionOf("onnxruntime-node"), adapter } };
+}
+
+async function openOnnxRuntime() {
+  const { ort, about } = await importOnnxRuntime();
+  return (await import("./engines/onnxruntime.ts")).open(ort, async () => about);
+}
+
+async function decodeOnOnnxRuntime(settings: Settings) {
+  const { ort, about } = await importOnnxRuntime();
+  return (await import("./decoder/measure/onnx.ts")).measureOnnxDecoder(ort, about, settings);
 }
 
 async function openTfjs() {
@@ -41,12 +49,14 @@ async function openTfjs() {
 
 /** Imported late, so that one that is not installed is only absent. */
 const peers: Record<string, () => Promise<Peer>> = {
-  onnxruntime: openOnnxRuntime,
   tfjs: openTfjs,
   jax: async () => (await import("./engines/jax.ts")).open(),
 };
 
 function engineOf(name: string): Engine {
+  if (name === "onnxruntime") {
+    return Object.assign(new PeerEngine(openOnnxRuntime), { decode: decodeOnOnnxRuntime });
+  }
   if (peers[name]) return new PeerEngine(peers[name]);
   const openDevice = () => openWgemm(name === "default-limits");
   return name === "unfused"

@@ -63,7 +63,11 @@ export interface Model extends Config, Choices {
   shards: number;
 }
 
-export function fitModel(config: Config, choices: Choices, limits: GPUSupportedLimits): Model {
+export function fitModel(
+  config: Config,
+  choices: Choices,
+  limits: Pick<GPUSupportedLimits, "maxStorageBufferBindingSize" | "maxBufferSize">,
+): Model {
   const { width, hidden, heads, vocabulary } = config;
   const { format, context } = choices;
   const maxBytes = Math.min(limits.maxStorageBufferBindingSize, limits.maxBufferSize);

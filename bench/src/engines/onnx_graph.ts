@@ -5,7 +5,7 @@ import type { DType, Shape } from "wgemm";
 const { AttributeProto, ModelProto, TensorProto } = onnxProto.onnx;
 const { FLOAT, FLOAT16, INT32, INT64, UINT8 } = TensorProto.DataType;
 const { INT, INTS } = AttributeProto.AttributeType;
-export const elementTypes = { f32: FLOAT, f16: FLOAT16, u8: UINT8, i32: INT32, i64: INT64 };
+const elementTypes = { f32: FLOAT, f16: FLOAT16, u8: UINT8, i32: INT32, i64: INT64 };
 
 type ElementType = DType | "i64";
 /** A number alone is an integer. */

@@ -25,7 +25,10 @@ async function load(
 ) {
   const nodes = nodesPerRun(item, arrangement, inputs);
   const model = caseModel(item, arrangement, inputs, nodes);
-  const session = await sessions.create(model, "gpu-buffer", arrangement === "nchw oihw");
+  const session = await sessions.create(model, {
+    outputs: "gpu-buffer",
+    channelsFirst: arrangement === "nchw oihw",
+  });
   const a = await sessions.upload(inputs.a, item.dtype);
   const b = isConstant(item) ? a : await sessions.upload(inTurn(inputs.weights, 0).b, item.dtype);
   const feeds = Object.fromEntries(

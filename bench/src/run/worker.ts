@@ -1,5 +1,5 @@
 // An engine in a process of its own, so that a crash or a hang there costs one case.
-import type { Findings, Settings } from "../decoder/measure/settings.ts";
+import type { Settings } from "../decoder/measure/settings.ts";
 import type { Reply, Request } from "../engine.ts";
 import type { About, Outcome } from "../results.ts";
 import { type Case, copiesOf } from "../suite.ts";
@@ -57,7 +57,7 @@ export class Worker implements Lane {
   }
 
   /** In a process of its own, which does nothing before or after. */
-  async decode(settings: Settings): Promise<Findings> {
+  async decode<Findings>(settings: Settings): Promise<Findings> {
     this.#connection = await this.start();
     try {
       return (await this.#ask({ verb: "decode", settings })) as Findings;

@@ -23,6 +23,9 @@ export const randomTokens = ({ vocabulary }: Model, name: string, count: number)
  */
 const toleranceOf = ({ layers }: Model) => 5 * 3 * 2 ** -11 * Math.sqrt(8 * layers);
 
+/** A peer may keep its stream and its sums in f16. Another model, or a lost key, gives about 1. */
+export const PEER_TOLERANCE = 0.25;
+
 export function errorOf(actual: Float32Array, expected: ArrayLike<number>): number {
   const mean = actual.reduce((sum, value) => sum + value) / actual.length;
   const variance = actual.reduce((sum, value) => sum + (value - mean) ** 2, 0) / actual.length;
@@ -30,15 +33,29 @@ export function errorOf(actual: Float32Array, expected: ArrayLike<number>): numb
   return differences.reduce((a, b) => Math.max(a, b)) / Math.sqrt(variance);
 }
 
-/** The logits that `token` was picked from. */
-async function readLogits(decoder: Decoder, token: number | undefined, failures: Set<string>) {
-  const logits = new Float32Array(await download(decoder.device, decoder.parts.buffers.logits));
+/** `token` was picked from them. */
+export function checkLogits(
+  logits: Float32Array,
+  token: number | undefined,
+  failures: Set<string>,
+) {
   const top = logits.reduce((a, b) => Math.max(a, b));
   if (!logits.every(Number.isFinite)) failures.add("the logits are not finite");
   else if (logits.every((logit) => logit === top)) failures.add("the logits are all the same");
-  else if (token !== logits.indexOf(top)) failures.add("a token has not the largest logit");
+  else if (logits[token ?? -1] !== top) failures.add("a token has not the largest logit");
+}
+
+async function readLogits(decoder: Decoder, token: number | undefined, failures: Set<string>) {
+  const logits = new Float32Array(await download(decoder.device, decoder.parts.buffers.logits));
+  checkLogits(logits, token, failures);
+  // Of equal logits, argmax.wgsl takes the first.
+  const first = logits.indexOf(logits[token ?? -1] as number);
+  if (first >= 0 && first !== token) failures.add("a token is not the first with its logit");
   return logits;
 }
+
+/** Enough of the logits to tell whether two engines compute the same model. */
+export const sampleOf = (logits: Float32Array) => [...logits.subarray(0, 256)];
 
 /** The token that went into each step, and the logits after the prompt and after each step. */
 interface Trace {
@@ -113,11 +130,13 @@ export async function runChecks(
   const steps = Math.min(MAX_STEPS, asked.tokens);
   const failures = new Set<string>();
   const worst = new Map<string, number>();
+  const samples: number[][] = [];
   const note = (name: string, errors: number[]) =>
     worst.set(name, Math.max(worst.get(name) ?? 0, ...errors));
 
   for (const start of [prompt.slice(0, SHORT_PROMPT), prompt]) {
     const trace = await record(decoder, modes.length, start, steps, failures);
+    samples.push(sampleOf(trace.logits[0] as Float32Array));
     for (const name of modeNames.filter((name) => name !== "length" && !modes[name].runsAhead)) {
       note(`${name} against length`, await replay(decoder, modes[name], start, trace, failures));
     }
@@ -136,5 +155,5 @@ export async function runChecks(
   for (const { name, error } of checks) {
     if (!(error <= tolerance)) failures.add(`${name}: logits differ by ${error.toPrecision(3)}`);
   }
-  return { checks, failures: [...failures] };
+  return { checks, samples, failures: [...failures] };
 }

@@ -9,11 +9,12 @@ import { flagsOf, startChromium, versionOfChromium } from "../../run/chromium.ts
 import { startWorker } from "../../run/process.ts";
 import { describeInvocation } from "../../run/session.ts";
 import { Worker } from "../../run/worker.ts";
+import { errorOf, PEER_TOLERANCE } from "./checks.ts";
 import { type DecoderResults, describeDecoder } from "./report.ts";
-import type { Settings } from "./settings.ts";
+import type { Findings, PeerFindings, Settings } from "./settings.ts";
 
 export interface DecoderOptions extends Partial<Omit<Settings, "format">> {
-  engine: ("node" | Browser)[];
+  engine: ("node" | "onnxruntime" | Browser)[];
   weights: Settings["format"];
   maxShaders: number;
   timeout: number;
@@ -75,7 +76,7 @@ async function connect(engine: string, options: DecoderOptions, onCpu: boolean) 
   const log = (line: string) => appendFileSync(`${options.out}.log`, `${engine}: ${line}\n`);
   if (!isBrowser(engine)) {
     const script = fileURLToPath(new URL("worker.js", import.meta.url));
-    return startWorker([process.execPath, script, "wgemm"], log);
+    return startWorker([process.execPath, script, engine === "node" ? "wgemm" : engine], log);
   }
   const query = { engine: "wgemm", adapter: onCpu ? "software" : "gpu" };
   return startChromium(options.chromium as string, flagsOf(engine, onCpu), query, log);
@@ -87,6 +88,25 @@ function describeBrowsers({ engine, chromium }: DecoderOptions, onCpu: boolean) 
   if (!chromium) throw new Error(`--chromium names no program; expected one for ${used[0]}`);
   const version = versionOfChromium(chromium);
   return Object.fromEntries(used.map((name) => [name, { version, flags: flagsOf(name, onCpu) }]));
+}
+
+/** Holds the peer to its own checks, and to the logits of wgemm in Node if that has run. */
+function judgePeer({ engines: { node }, onnxruntime: peer }: DecoderResults): void {
+  if (!peer || !("about" in peer)) return;
+  if (node && "about" in node) {
+    const errors = node.samples.map((ours, i) =>
+      errorOf(Float32Array.from(ours), peer.samples[i] ?? []),
+    );
+    peer.checks.push({
+      name: "against wgemm",
+      error: Math.max(...errors),
+      tolerance: PEER_TOLERANCE,
+    });
+  }
+  for (const { name, error, tolerance } of peer.checks) {
+    // JSON turns NaN into null.
+    if (!((error ?? NaN) <= tolerance)) peer.failures.push(`${name}: logits differ by ${error}`);
+  }
 }
 
 export async function runDecoder(options: DecoderOptions): Promise<void> {
@@ -105,12 +125,16 @@ export async function runDecoder(options: DecoderOptions): Promise<void> {
       () => connect(engine, options, onCpu),
       () => options.timeout,
     );
-    results.engines[engine] = await worker
-      .decode(settings)
-      .catch((error) => ({ failures: [messageOf(error)] }));
+    const decode = <Found>() =>
+      worker.decode<Found>(settings).catch((error) => ({ failures: [messageOf(error)] }));
+    if (engine === "onnxruntime") results.onnxruntime = await decode<PeerFindings>();
+    else results.engines[engine] = await decode<Findings>();
     save(options.out, results);
   }
+  judgePeer(results);
+  save(options.out, results);
   console.log(describeDecoder(results));
+  // What becomes of a peer is a finding, and no failure of this command.
   if (Object.values(results.engines).some(({ failures }) => failures.length > 0)) {
     process.exitCode = 1;
   }

@@ -35,7 +35,12 @@ export async function measureDecoder(
   const pipelines = context.pipelineCount;
 
   const modes = await bindModes(context, decoder);
-  const { checks, failures } = await runChecks(decoder, modes, [prompt, longPrompt], settings);
+  const { checks, samples, failures } = await runChecks(
+    decoder,
+    modes,
+    [prompt, longPrompt],
+    settings,
+  );
 
   const readPrompt = () => decoder.readPrompt(prompt);
   async function warm() {
@@ -87,6 +92,7 @@ export async function measureDecoder(
     profiles,
     modes: timed,
     checks,
+    samples,
     failures: gpuError ? [gpuError, ...failures] : failures,
   };
 }

@@ -7,6 +7,7 @@ import {
   type Findings,
   type ModeName,
   modeNames,
+  type PeerFindings,
   type Profile,
   type Settings,
 } from "./settings.ts";
@@ -15,10 +16,11 @@ export interface DecoderResults
   extends Pick<Results, "command" | "date" | "host" | "gpu" | "browsers"> {
   settings: Settings;
   engines: Record<string, Findings | { failures: string[] }>;
+  onnxruntime?: PeerFindings | { failures: string[] };
 }
 
 /** The speeds are for llama1b in 4 bits on an H100, and the tokens' for Node. */
-const FLOORS = { pipelines: 16, firstTokenSeconds: 1.5 };
+const FLOORS = { pipelines: 16, firstTokenSeconds: 1.5, overOnnxRuntime: 1.5 };
 const DECODING: Target = { floor: 550, aim: 850 };
 const LONG_PROMPT: Target = { floor: 60_000, aim: 90_000 };
 const LONG_PROMPT_TOKENS = 4000;
@@ -99,6 +101,34 @@ function describeProfiles(engine: string, { token, chunk }: NonNullable<Findings
   );
 }
 
+/** Like is held against like: both read each token before they start on the next. */
+function describePeer(
+  { engines: { node }, onnxruntime: peer }: DecoderResults,
+  hasSpeedFloors: boolean,
+): string[] {
+  if (!peer) return [];
+  const failures = peer.failures.map((failure) => `Failed: onnxruntime: ${failure}`);
+  if (!("about" in peer)) return failures;
+  const rows = [
+    [
+      "Decoding, tokens/s",
+      failures.length > 0 ? "failed" : `**${figure(peer.tokensPerSecond)}**`,
+      "",
+    ],
+    ...peer.checks.map(({ name, error, tolerance }) => [
+      `Error ${name}`,
+      error?.toExponential(1) ?? "not finite",
+      `at most ${tolerance.toExponential(1)}`,
+    ]),
+  ];
+  if (node && "about" in node && failures.length === 0) {
+    const ratio = node.modes.length.tokensPerSecond / peer.tokensPerSecond;
+    const floor = hasSpeedFloors ? `${FLOORS.overOnnxRuntime}` : "";
+    rows.push(["wgemm's `length` in Node, over that", `**${ratio.toFixed(2)}**`, floor]);
+  }
+  return [markdownTable([["", peer.about.version, "Floor"], ...rows]), ...failures];
+}
+
 function describeSettings(settings: Settings): string {
   const { config, format, prompt, tokens, context, maxShaders, lazy, plainStart } = settings;
   const start = plainStart
@@ -133,7 +163,8 @@ export function describeDecoder(results: DecoderResults): string {
   return [
     `\`${command}\` on ${date}. Host: ${host}${gpu ? `, ${gpu}` : ""}.`,
     describeSettings(settings),
-    table,
+    ...(all.length > 0 ? [table] : []),
+    ...describePeer(results, hasSpeedFloors),
     ...Object.entries(results.engines).flatMap(([engine, findings]) =>
       "profiles" in findings && findings.profiles
         ? [describeProfiles(engine, findings.profiles)]

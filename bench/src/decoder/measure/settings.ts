@@ -39,8 +39,20 @@ export interface Check {
 /** By the name of a kind of command. */
 export type Profile = Record<string, { seconds: number; kernel?: string }>;
 
-export interface Findings {
+interface Common {
   about: About;
+  /** Some logits after the prompt's first few tokens, and after all of them. */
+  samples: number[][];
+  checks: Check[];
+  failures: string[];
+}
+
+/** Of another library's decoder, in the mode `length`. */
+export interface PeerFindings extends Common {
+  tokensPerSecond: number;
+}
+
+export interface Findings extends Common {
   /** Less than was asked for, if the device's limits need that. */
   chunk: number;
   start: {
@@ -57,6 +69,4 @@ export interface Findings {
   dispatches: number;
   profiles?: Record<"token" | "chunk", Profile>;
   modes: Record<ModeName, HostCosts & { tokensPerSecond: number }>;
-  checks: Check[];
-  failures: string[];
 }
