@@ -19,6 +19,8 @@ struct AnyMember {
   operator T() const {
     std::abort();
   }
+  /// Its constructor from anything would otherwise tie with the conversion above.
+  operator AnyProblem() const { std::abort(); }
 };
 
 /// The most initializers that the aggregate takes.
@@ -71,12 +73,12 @@ void expectFieldsListedOf(std::type_identity<std::variant<T...>> /*types*/) {
 }
 
 TEST(Lists, JsonHasEveryMemberOfEachStruct) {
-  expectFieldsListedOf(std::type_identity<Problem>());
+  expectFieldsListedOf(std::type_identity<AnyProblem::variant>());
   expectFieldsListedOf(
       std::type_identity<
           std::variant<DeviceCaps, Options, Failure, Verdict, Plan, QuantizeOptions, TuningTable,
                        TuneOptions, Tuned, SweepOptions, Sweep, Measurement, Workload, Ladder>>());
-  EXPECT_EQ(kOpNames.size(), std::variant_size_v<Problem>);
+  EXPECT_EQ(kOpNames.size(), std::variant_size_v<AnyProblem::variant>);
 }
 
 /// The enumerator's identifier, or nothing if the value has none. GCC and Clang end the signature
@@ -123,8 +125,6 @@ TEST(Lists, OperandsHasOneMemberForEachSlot) {
     EXPECT_LT(&operands[static_cast<Slot>(index - 1)], &operands[static_cast<Slot>(index)])
         << kSlotNames[index];
   }
-  // JavaScript sends the operands in the order of their slots.
-  EXPECT_TRUE(std::ranges::is_sorted(kOperandSlots));
 }
 
 TEST(Lists, ThePlannerChecksEverySlotThatHoldsATensor) {

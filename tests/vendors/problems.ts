@@ -54,15 +54,34 @@ function randomConvolution(random: Random): string[] {
 
 const precisions = ["--dtype f16", "--dtype f16", "--dtype f16 --f16-sums", "--f16-inputs"];
 
+function randomProduct(random: Random): string[] {
+  return [
+    ...(random.chance(0.6) ? randomMatmul(random) : randomConvolution(random)),
+    ...maybe(random, 0.6, random.pick(precisions)),
+    ...maybe(random, 0.4, "--bias"),
+    ...maybe(random, 0.2, "--add"),
+    ...maybe(random, 0.3, `--activation ${random.pick(["relu", "gelu", "silu"])}`),
+  ];
+}
+
+function randomAttention(random: Random): string[] {
+  const kvHeads = random.pick([1, 2, 8]);
+  const heads = kvHeads * random.pick([1, 1, 3, 4, 8]);
+  const queries = random.chance(0.4) ? 1 : randomSize(random, 12);
+  const headSize = random.pick([32, 40, 64, 64, 80, 96, 128, 128, 256]);
+  return [
+    `attention 1x${heads}x${queries}x${randomSize(random, 13)}x${headSize} --kv-heads ${kvHeads}`,
+    ...maybe(random, 0.7, "--dtype f16"),
+    ...maybe(random, 0.5, "--causal"),
+    ...maybe(random, 0.4, "--kv-lengths"),
+    ...maybe(random, 0.25, `--mask ${random.pick(["bool", "f16", "f32"])}`),
+    ...maybe(random, 0.3, random.pick(["--softcap 30", "--sinks", "--window 127,0"])),
+  ];
+}
+
 export function randomProblems(count: number, seed: string): string[] {
   const random = new Random(seed);
   return Array.from({ length: count }, () =>
-    [
-      ...(random.chance(0.6) ? randomMatmul(random) : randomConvolution(random)),
-      ...maybe(random, 0.6, random.pick(precisions)),
-      ...maybe(random, 0.4, "--bias"),
-      ...maybe(random, 0.2, "--add"),
-      ...maybe(random, 0.3, `--activation ${random.pick(["relu", "gelu", "silu"])}`),
-    ].join(" "),
+    (random.chance(0.25) ? randomAttention(random) : randomProduct(random)).join(" "),
   );
 }
