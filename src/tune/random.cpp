@@ -11,7 +11,8 @@ namespace wgemm {
 
 void fillRandomly(std::span<std::byte> bytes, DType dtype, Slot slot) {
   // Small scales keep sums over 8-bit codes far from f16's largest value.
-  const float magnitude = slot == Slot::scales ? 1.0F / 16 : 1;
+  // Large queries let a few keys stand out. An even mean of many values is near 0, right or wrong.
+  const float magnitude = slot == Slot::scales ? 1.0F / 16 : slot == Slot::q ? 8 : 1;
   const auto width = static_cast<std::size_t>(bytesOf(dtype));
   const std::size_t period = std::min(kRandomPeriod * width, bytes.size());
   std::minstd_rand random(12345 + 678 * static_cast<unsigned>(slot));
