@@ -3,10 +3,18 @@
 
 : "${root:?}" "${envs:?}"
 
+# Left as it is unless a source has changed, since another call may be running or serving it.
+bundle_llama() {
+  local stamp=$root/examples/llama/dist/node/main.js
+  local sources=(js/dist/wgemm.js examples/llama/{src,index.html,package{,-lock}.json,vite.config.ts})
+  [[ -e $stamp && -z $(cd "$root" && find "${sources[@]}" -newer "$stamp" -print -quit) ]] ||
+    quietly npm_in examples/llama run build
+}
+
 build_llama() {
   build_js
   need_node_modules examples/llama
-  exclusively llama quietly npm_in examples/llama run build
+  exclusively llama bundle_llama
 }
 
 run_llama() {

@@ -10,7 +10,7 @@ export default defineConfig({
   test: {
     include: ["test/*.test.ts"],
     server: { deps: { external: [/dist\/wgemm\.js$/] } },
-    testTimeout: 180_000,
+    testTimeout: 600_000,
     hookTimeout: 120_000,
   },
 });

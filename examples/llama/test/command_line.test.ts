@@ -40,6 +40,7 @@ test.each([
   ['--max-tokens is "0"; expected a whole number above 0', ["--max-tokens", "0", "Hi"]],
   ['--model is "./absent"; expected a folder', ["--model", "./absent", "Hi"]],
   ['the hub is "nonsense"; expected an address', ["--hub", "nonsense", "Hi"]],
+  ["--web must come first", ["--web"]],
   ["Unknown option '--fast'", ["--fast", "Hi"]],
 ])("before any weight is downloaded: %s", async (message, args) => {
   const hub = await mockHub(tiny.files);

@@ -35,6 +35,7 @@ const options = {
   hub: { type: "string", default: DEFAULT_HUB },
   cache: { type: "string", default: join(homedir(), ".cache", "wgemm-llama") },
   "default-limits": { type: "boolean" },
+  web: { type: "boolean" },
   help: { type: "boolean", short: "h" },
 } as const;
 
@@ -66,6 +67,7 @@ function filesOf({ model, hub, cache }: Record<"model" | "hub" | "cache", string
 async function main(): Promise<void> {
   const { values, positionals } = parseArgs({ options, allowPositionals: true });
   if (values.help) return void stdout.write(usage);
+  if (values.web) throw new Error("--web must come first; the page asks for the model and prompt");
   if (positionals.length === 0) throw new Error(`there is no prompt\n\n${usage.trimEnd()}`);
   const maxTokens = count("max-tokens", values["max-tokens"]);
   const model = await openModel(filesOf(values), count("context", values.context));
