@@ -40,6 +40,7 @@ const irregular: Record<string, string> = {
   Placement: "keyof Sizes",
   Matmul: `Exclude<keyof Matmul, "op">`,
   Conv2d: `Exclude<keyof Conv2d, "op">`,
+  Attention: `Exclude<keyof Attention, "op">`,
   Plan: `Exclude<keyof Plan, "version">`,
   TuningTable: `Exclude<keyof TuningTable, "version">`,
   Verification: `Exclude<keyof Verification, "passed">`,
@@ -54,7 +55,7 @@ test("each type has the core's names or fields, and no others", () => {
   const [ops] = capturesIn(sourceOf("src/json"), /kOpNames\{([^}]*)\}/g);
   const exports = capturesIn(sourceOf("src/wasm"), /^WGEMM_EXPORT\((\w+)\)/gm);
   const unions: [union: string, names: string[]][] = [
-    [`Problem["op"]`, capturesIn(ops, /"(.+?)"/g)],
+    [`AnyProblem["op"]`, capturesIn(ops, /"(.+?)"/g)],
     ["keyof Exports", [...exports, "memory", "_initialize", "malloc", "free"]],
   ];
   for (const [type, names] of Object.entries(enums)) unions.push([irregular[type] ?? type, names]);

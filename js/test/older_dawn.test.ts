@@ -5,6 +5,7 @@ import { createContext } from "wgemm";
 import { familyOf, jobsOf } from "./corpus/case.ts";
 import { lavapipe, openContexts, requestNamelessDevice } from "./node/dawn.ts";
 import { testJobs } from "./node/suite.ts";
+import { ATTENTION_CASES_A_ROUND, attentionCases, SMALL_HEADS } from "./property/attention.ts";
 import { CASES_A_ROUND, propertyCases } from "./property/cases.ts";
 
 const gpu = lavapipe(8, create);
@@ -18,6 +19,11 @@ test("the planner still chooses matrices, in the older syntax", async () => {
   expect(shaders[run.dispatches[0].shader].source).not.toMatch(/subgroupMatrixLoad<[^(]*_major>/);
 });
 
-const jobs = jobsOf(propertyCases(0, CASES_A_ROUND));
+// A kernel's whole name holds its syntax, so the choice is left to the planner.
+const attention = attentionCases(0, ATTENTION_CASES_A_ROUND, SMALL_HEADS).map((item) => ({
+  ...item,
+  candidate: undefined,
+}));
+const jobs = jobsOf([...propertyCases(0, CASES_A_ROUND), ...attention]);
 const onMatrices = jobs.filter(({ kernel }) => familyOf(kernel) === "subgroup_matrix");
 testJobs(onMatrices, await openContexts(gpu), ["subgroup_matrix"]);

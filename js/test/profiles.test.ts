@@ -2,6 +2,7 @@
 import { describe, expect, test } from "vitest";
 import { create } from "webgpu";
 import {
+  type AnyProblem,
   createPlanner,
   type DeviceCaps,
   type Limits,
@@ -14,6 +15,7 @@ import {
 } from "wgemm";
 import { validated } from "./corpus/gpu.ts";
 import { toggles } from "./node/dawn.ts";
+import { ATTENTION_CASES_A_ROUND, attentionCases } from "./property/attention.ts";
 import { CASES_A_ROUND, propertyCases } from "./property/cases.ts";
 
 const defaults: Limits = {
@@ -62,7 +64,8 @@ const profiles: Record<string, DeviceCaps> = {
 
 const f16 = (...shape: Problem["a"]["shape"]) => ({ dtype: "f16", shape }) as const;
 const square: Problem = { op: "matmul", a: f16(4096, 4096), b: f16(4096, 4096) };
-const problems: Problem[] = [
+const cache = f16(1, 8, upTo(32768), 128);
+const problems: AnyProblem[] = [
   square,
   { op: "matmul", a: { shape: [6, 1370, 64] }, b: { shape: [6, 64, 1370] } },
   { op: "matmul", a: { shape: [5800, 1] }, b: { shape: [1, 5800] } },
@@ -77,6 +80,8 @@ const problems: Problem[] = [
   { op: "conv2d", a: f16(32, 56, 56, 64), b: f16(64, 3, 3, 64), layout: "nhwc" },
   { op: "conv2d", a: { shape: [1, 96, 112, 112] }, b: { shape: [96, 1, 3, 3] }, groups: 96 },
   ...propertyCases(0, CASES_A_ROUND).map(({ problem }) => problem),
+  { op: "attention", q: f16(1, 32, upTo(4096), 128), k: cache, v: cache, causal: true },
+  ...attentionCases(0, 2 * ATTENTION_CASES_A_ROUND).map(({ problem }) => problem),
 ];
 
 const { device } = await requestDevice({ gpu: create([toggles, "backend=null"]) });

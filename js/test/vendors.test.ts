@@ -4,6 +4,7 @@ import { type Context, createContext, createPlanner, requestDevice } from "wgemm
 import type { Case } from "./corpus/case.ts";
 import { runCase } from "./corpus/runner.ts";
 import { lavapipe, onRealGpu } from "./node/dawn.ts";
+import { ATTENTION_CASES_A_ROUND, attentionCases, SMALL_HEADS } from "./property/attention.ts";
 import { CASES_A_ROUND, propertyCases } from "./property/cases.ts";
 
 const gpu = lavapipe();
@@ -22,6 +23,7 @@ const cases = propertyCases(7, CASES_A_ROUND);
 const ofKind = (kind: string, count: number) =>
   cases.filter(({ name }) => name.endsWith(kind)).slice(0, count);
 const products = ["matmul", "quantized", "conv2d"].flatMap((kind) => ofKind(kind, 1));
+const [, tiledAttention, matrixAttention] = attentionCases(7, ATTENTION_CASES_A_ROUND, SMALL_HEADS);
 
 async function runWith(context: Context, testCase: Case, kernel: string, form: RegExp) {
   const { shaders } = await createPlanner(testCase.problem, context.caps, { kernel });
@@ -43,6 +45,10 @@ describe("as Mali", async () => {
     },
   );
 
+  test("attention on plain tiles", async () => {
+    await runWith(context, tiledAttention, "tiled:split=0", /attention\/tiled/);
+  });
+
   test.each(ofKind("quantized", 1))("$name with short runs of codes", async (testCase) => {
     await runWith(context, testCase, "gemv:codes=8,transposed=0", /const B_RUN = 8u;/);
   });
@@ -61,6 +67,10 @@ describe("as Intel", async () => {
     "%s exchanges values within pinned subgroups",
     (kernel) => runWith(context, products[0], kernel, pinned),
   );
+
+  test("attention works on matrices in pinned subgroups", async () => {
+    await runWith(context, matrixAttention, "subgroup_matrix:split=0", pinned);
+  });
 
   test("matrices work in pinned subgroups", async () => {
     const [testCase] = products;

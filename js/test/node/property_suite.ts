@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { type Context, createContext, recommendedRequest } from "wgemm";
 import { attentionFamilies, families, jobsOf } from "../corpus/case.ts";
-import { ATTENTION_CASES_A_ROUND, attentionCases } from "../property/attention.ts";
+import { ATTENTION_CASES_A_ROUND, attentionCases, SMALL_HEADS } from "../property/attention.ts";
 import { CASES_A_ROUND, propertyCases } from "../property/cases.ts";
 import { lavapipe, onRealGpu, openContext } from "./dawn.ts";
 import { testJobs } from "./suite.ts";
@@ -31,9 +31,8 @@ export async function testProperties(subgroupSize: number): Promise<void> {
   }
   const works = (family: string) => matricesWork || family !== "subgroup_matrix";
   describe("attention", () => {
-    // Larger heads take long to compile.
     const cases = isQuickTier
-      ? attentionCases(subgroupSize, ATTENTION_CASES_A_ROUND, 24)
+      ? attentionCases(subgroupSize, ATTENTION_CASES_A_ROUND, SMALL_HEADS)
       : attentionCases(subgroupSize, 6 * ATTENTION_CASES_A_ROUND);
     testJobs(jobsOf(cases), contexts, attentionFamilies.filter(works));
   });

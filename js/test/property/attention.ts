@@ -6,6 +6,8 @@ import { Random } from "./random.ts";
 
 const kernels = [...attentionFamilies, "auto"];
 export const ATTENTION_CASES_A_ROUND = kernels.length;
+/** A limit on the head size for quick tests, as larger heads take long to compile. */
+export const SMALL_HEADS = 24;
 
 const LEAST_FLOAT = { f32: -3.4028234663852886e38, f16: -65504 };
 

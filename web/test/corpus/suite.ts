@@ -9,6 +9,7 @@ import { expand, type Job, jobsOf } from "../../../js/test/corpus/case.ts";
 import { isOffered } from "../../../js/test/corpus/runner.ts";
 import { readCorpus } from "../../../js/test/node/corpus_files.ts";
 import { fragmentsMissedBy, isQuickTier, quickJobsOf } from "../../../js/test/node/tier.ts";
+import { ATTENTION_CASES_A_ROUND, attentionCases } from "../../../js/test/property/attention.ts";
 import { CASES_A_ROUND, propertyCases } from "../../../js/test/property/cases.ts";
 import { launchers } from "../support/browsers.ts";
 import { serve } from "../support/server.ts";
@@ -17,6 +18,7 @@ const runsAll = process.env.WGEMM_TEST_CORPUS === "all";
 const corpus = [
   ...readCorpus(new URL("../../../tests/corpus/", import.meta.url)),
   ...propertyCases(1, runsAll ? CASES_A_ROUND : 0),
+  ...attentionCases(1, runsAll ? ATTENTION_CASES_A_ROUND : 0),
 ];
 
 /** As strings, which a problem may hold in their place. */
