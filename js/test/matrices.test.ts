@@ -48,7 +48,8 @@ async function multiply(context: Context): Promise<string> {
 /** A driver that misreads a stride, as Mali's do. WGSL refuses one as short as theirs would be. */
 const shortStrides: Rewrite = (code) => code.replace(/&vectors, offset, [AB]_PITCH/g, "$& - 1u");
 /** A driver that takes every offset for a multiple of 128 bytes, as Direct3D 12 may. */
-const alignedOffsets: Rewrite = (code) => code.replaceAll("&vectors, offset", "$& / 8u * 8u");
+const alignedOffsets: Rewrite = (code) =>
+  code.replace(/&(vectors|\w+_tile), offset/g, "$& / 8u * 8u");
 
 describe("the known-answer check", () => {
   test("runs once, and lets sound matrices through", async () => {
@@ -119,6 +120,15 @@ describe("on Direct3D 12", async () => {
   );
   test.each(jobs)("$name", async ({ testCase, kernel: forced }) => {
     expect([...(await runCase(context, testCase, forced))]).toEqual([kernel]);
+  });
+
+  test("attention's tiles are aligned too", async () => {
+    const heads = (tokens: number) => ({ dtype: "f16", shape: [1, 2, tokens, 16] }) as const;
+    const { kernel: ran, verification } = await context.measure(
+      { op: "attention", q: heads(20), k: heads(50), v: heads(50) },
+      { kernel: `${kernel}:tile=16x16x16,subgroups=2,split=0`, seconds: 0, samples: 0 },
+    );
+    expect([familyOf(ran), verification.checked, verification.failures]).toEqual([kernel, 640, 0]);
   });
 });
 
