@@ -90,14 +90,18 @@ void addSettings(const Command& command, Attention& attention, GivenOptions& giv
 }
 
 std::vector<std::string> unusedOptions(const AnyProblem& problem, const GivenOptions& given) {
+  // These are listed only when they have been set.
+  static const std::map<std::string_view, std::string_view> kFlagsOfParts{
+      {"precision.f16Sums", "--f16-sums"}, {"window[1]", "the right side of --window"}};
   std::vector<std::string> warnings;
   for (const UnusedSetting& setting : unusedSettings(problem)) {
     const auto option = given.find(setting.name);
-    if (option != given.end()) warnings.push_back(setting.warning(option->second));
+    if (option != given.end()) {
+      warnings.push_back(setting.warning(option->second));
+    } else if (const auto flag = kFlagsOfParts.find(setting.name); flag != kFlagsOfParts.end()) {
+      warnings.push_back(setting.warning(flag->second));
+    }
   }
-  const auto* attention = std::get_if<Attention>(&problem);
-  if (attention != nullptr && attention->precision.f16Sums)
-    warnings.emplace_back("--f16-sums has no effect, as attention's sums are always f32");
   return warnings;
 }
 

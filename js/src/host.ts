@@ -9,6 +9,7 @@ import {
   type FloatType,
   type Operands,
   operandSlots,
+  type Problem,
   type Quantization,
   type Shape,
 } from "./problem.js";
@@ -24,13 +25,14 @@ import {
 } from "./tensor.js";
 
 /** Only `verify` takes strides, which are in elements. */
-export type StridedTensor = AnyTensor & { strides?: Shape | undefined };
+export type StridedTensor = HostTensor & { strides?: Shape | undefined };
+export type AnyStridedTensor = AnyTensor & Pick<StridedTensor, "strides">;
 
 /** A WebAssembly memory never shrinks, so more than this goes to an instance that is dropped. */
 const MAX_SHARED_BYTES = 8 << 20;
 
 /** Where in the core's memory each tensor's data is; left out where only its shape matters. */
-function sendTensors(core: Core, tensors: Operands<StridedTensor>, at: Operands<number> = {}) {
+function sendTensors(core: Core, tensors: Operands<AnyStridedTensor>, at: Operands<number> = {}) {
   const numbers: number[] = [];
   for (const slot of operandSlots) {
     const tensor = tensors[slot];
@@ -45,7 +47,7 @@ function sendTensors(core: Core, tensors: Operands<StridedTensor>, at: Operands<
 }
 
 /** A checked copy. An async call takes it at once, as the caller may then change the original. */
-function snapshotTensor(field: string, tensor: StridedTensor): StridedTensor {
+function snapshotTensor(field: string, tensor: AnyStridedTensor): AnyStridedTensor {
   checkTensor(field, tensor);
   const { data, shape, strides } = tensor;
   const layout = { shape: [...shape], strides: Array.isArray(strides) ? [...strides] : strides };
@@ -60,7 +62,7 @@ function snapshotTensor(field: string, tensor: StridedTensor): StridedTensor {
 }
 
 /** Runs `body` while the core holds a copy of the tensors. */
-async function withTensors<T>(tensors: Operands<StridedTensor>, body: (core: Core) => T) {
+async function withTensors<T>(tensors: Operands<AnyStridedTensor>, body: (core: Core) => T) {
   let total = 0;
   for (const tensor of Object.values(tensors)) total += tensor?.data.byteLength ?? 0;
   const core = await (total > MAX_SHARED_BYTES ? privateCore() : sharedCore());
@@ -107,7 +109,7 @@ export interface Verification {
 }
 
 /** A problem whose tensors may be left out. */
-export type Settings<P = AnyProblem> = P extends AnyProblem ? Partial<P> & Pick<P, "op"> : never;
+export type Settings<P = Problem> = P extends AnyProblem ? Partial<P> & Pick<P, "op"> : never;
 
 /**
  * Compares `operands.out` with the problem computed directly in float64. Types, shapes and strides
@@ -115,12 +117,12 @@ export type Settings<P = AnyProblem> = P extends AnyProblem ? Partial<P> & Pick<
  * outputs are checked: the corners, and the same scattered ones on every call.
  */
 export async function verify(
-  problem: Settings,
-  operands: Operands<StridedTensor>,
+  problem: Settings<AnyProblem>,
+  operands: Operands<AnyStridedTensor>,
   samples = 0,
 ): Promise<Verification> {
   checkFields("operands", operands, operandSlots);
-  const copies: Operands<StridedTensor> = {};
+  const copies: Operands<AnyStridedTensor> = {};
   for (const slot of operandSlots) {
     if (operands[slot]) copies[slot] = snapshotTensor(slot, operands[slot]);
   }
@@ -129,8 +131,8 @@ export async function verify(
 
 /** `verify`, for arguments that are sound and that nobody will change. */
 export async function verifyInPlace(
-  problem: Settings,
-  operands: Operands<StridedTensor>,
+  problem: Settings<AnyProblem>,
+  operands: Operands<AnyStridedTensor>,
   samples: number,
 ): Promise<Verification> {
   if (samples !== samples >>> 0) refuse("samples", samples, "a whole number below 2^32");

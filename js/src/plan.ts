@@ -154,9 +154,9 @@ export interface Plan {
   /** With `constantB`: run once, from b into a buffer that is `run`'s b from then on. */
   pack: Stage;
   run: Stage;
-  /** Of the operands as given, each at offset 0. */
+  /** Of the operands as given, each at offset 0. `length` and attention's are there only if used. */
   bufferBytes: Record<Exclude<Slot, "parameters" | "length" | AttentionSlot>, number> &
-    Partial<Record<"length" | AttentionSlot, number>>;
+    Record<string, number>;
 }
 
 /** What became of one kernel. */

@@ -37,10 +37,11 @@ export function dtypeOf(field: string, tensor: AnyTensor): DType {
   if (!Array.isArray(tensor.shape) || tensor.shape.some((size) => typeof size !== "number")) {
     refuse(`${field}.shape`, tensor.shape, "an array of numbers");
   }
-  return (
-    dtypeOfClass[describe(tensor.data)] ??
-    refuse(`${field}.data`, tensor.data, `one of ${Object.keys(dtypeOfClass).join(", ")}`)
-  );
+  const dtype = dtypeOfClass[describe(tensor.data)];
+  if (field === "kvLengths")
+    return dtype === "i32" ? dtype : refuse("kvLengths.data", tensor.data, "an Int32Array");
+  const expected = "one of Float32Array, Float16Array, Uint16Array, Uint8Array";
+  return dtype && dtype !== "i32" ? dtype : refuse(`${field}.data`, tensor.data, expected);
 }
 
 export function elementCount(shape: Shape): number {

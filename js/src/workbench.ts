@@ -5,7 +5,7 @@ import type { Compiler } from "./compiler.js";
 import type { Core } from "./core.js";
 import { WgemmError } from "./error.js";
 import { type Gpu, Usage } from "./gpu.js";
-import { type StridedTensor, verifyInPlace } from "./host.js";
+import { type AnyStridedTensor, verifyInPlace } from "./host.js";
 import { snapshot } from "./json.js";
 import type { Measurement } from "./measure.js";
 import type { Op } from "./op.js";
@@ -56,11 +56,11 @@ export function workloadOf(
   return core.exchange(request, () => core.exports.workloadDescribe(copies, seconds));
 }
 
-function tensorOf({ dtype, shape, strides }: RandomOperand, bytes: ArrayBuffer): StridedTensor {
+function tensorOf({ dtype, shape, strides }: RandomOperand, bytes: ArrayBuffer): AnyStridedTensor {
   return { data: viewAs(dtype, bytes, new Uint8Array()), shape, strides };
 }
 
-function randomTensor(core: Core, slot: OperandSlot, operand: RandomOperand): StridedTensor {
+function randomTensor(core: Core, slot: OperandSlot, operand: RandomOperand): AnyStridedTensor {
   core.check(core.exports.workloadPeriod(dtypes.indexOf(operand.dtype), slots.indexOf(slot)));
   const period = core.textBytes();
   let bytes: Uint8Array<ArrayBuffer>;
@@ -79,7 +79,7 @@ export class Workbench {
   readonly #gpu: Gpu;
   readonly #workload: Workload;
   readonly #buffers: Buffers;
-  readonly #tensors: Operands<StridedTensor> = {};
+  readonly #tensors: Operands<AnyStridedTensor> = {};
   readonly #sizes: Operands<Sizes> = {};
   readonly #copies: Operands<Operand>[] = [];
   #lastRight: { op: Op; seconds: number } | undefined;

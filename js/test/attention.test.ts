@@ -100,7 +100,7 @@ test.each<[string, Partial<typeof shapes>, object, RegExp]>([
   );
 });
 
-test("an offset that nothing reads gets a warning", async () => {
+test("a setting that nothing reads gets a warning", async () => {
   const warnings: string[] = [];
   onWarning((message) => warnings.push(message));
   const [q, k, v] = [sequence(0), sequence(0, 0, 0), sequence(1, 2, 6)];
@@ -112,4 +112,9 @@ test("an offset that nothing reads gets a warning", async () => {
   expect(warnings).toEqual([]);
   expect(await run({ queryOffset: 1 })).toEqual(near(3));
   expect(warnings).toEqual([expect.stringMatching(/^queryOffset has no effect/)]);
+  await run({ causal: true, window: [5, 2], precision: { f16Sums: true } });
+  expect(warnings.slice(1)).toEqual([
+    "window[1] has no effect, as the attention is causal",
+    "precision.f16Sums has no effect, as attention's sums are always f32",
+  ]);
 });

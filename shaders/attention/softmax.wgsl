@@ -1,7 +1,7 @@
 // The online softmax. A row keeps its largest logit so far, the `top`, and sums that are weighted
 // relative to it. When the top rises, the sums decay to match.
 
-// WGSL has no infinities. A hidden key has the least finite logit, and no top or visible key is
+// WGSL cannot spell an infinity. A hidden key has the least finite logit, and no top or visible key is
 // below LEAST, which is far enough above it to leave a hidden key no weight.
 const HIDDEN = -0x1.fffffep127f;
 const LEAST = -0x1.ffffp127f;
@@ -11,13 +11,27 @@ fn exponent_scale() -> f32 {
   return select(1.0, bitcast<f32>(scale_bits()), PLAIN_LOGITS) * 1.4426950408889634;
 }
 
-// The top is subtracted first, which is exact near the top however large the logits are.
+// How far logits lie below a top. This is exact near the top, however large they are. The floor
+// keeps the next multiplication finite, and a compiler with fast math from moving that before the
+// subtraction, where LEAST would overflow. Unlike `max`, it keeps a NaN.
+fn below(logits: vec4f, top: f32) -> vec4f {
+  const FLOOR = vec4f(-0x1p100f);
+  let differences = logits - top;
+  // The scale of plain logits is no constant, so nothing can be folded. They are spared the work.
+  return select(differences, FLOOR, (differences < FLOOR) & vec4(!PLAIN_LOGITS));
+}
+
 fn weights_of(logits: vec4f, top: f32) -> vec4f {
-  return exp2(fma(logits - top, vec4f(exponent_scale()), vec4f(f32(PEAK))));
+  return exp2(fma(below(logits, top), vec4f(exponent_scale()), vec4f(f32(PEAK))));
 }
 
 fn decay_of(top: f32, raised: f32) -> f32 {
-  return exp2((top - raised) * exponent_scale());
+  return exp2(below(vec4f(top), raised).x * exponent_scale());
+}
+
+// Folds the values of a row's threads: their tops to the largest, or their totals to the sum.
+fn folded(so_far: f32, value: f32, takes_largest: bool) -> f32 {
+  return select(so_far + value, max(so_far, value), takes_largest);
 }
 
 fn largest_of(values: vec4f) -> f32 {

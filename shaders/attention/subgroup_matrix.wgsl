@@ -19,7 +19,8 @@ const LARGEST_WEIGHT = 32768.0;
 
 // The end of the last step in which some weight was too large.
 var<workgroup> overflowed: atomic<u32>;
-var<workgroup> exchanged: array<f32, select(1u, THREADS, bool(LANES - 1u))>;
+// A row of one lane has nothing to exchange.
+var<workgroup> exchanged: array<f32, select(1u, THREADS, LANES > 1u)>;
 
 alias Queries = array<array<Left, HEAD_STEPS>, MATRICES_M>;
 alias Block = array<array<Sums, MATRICES_N>, MATRICES_M>;
@@ -56,8 +57,7 @@ fn across_lanes(thread: u32, own: f32, takes_largest: bool) -> f32 {
   workgroupBarrier();
   var all = select(0.0, LEAST, takes_largest);
   for (var lane = 0u; lane < LANES; lane++) {
-    let other = exchanged[lane * TILE_ROWS + thread % TILE_ROWS];
-    all = select(all + other, max(all, other), takes_largest);
+    all = folded(all, exchanged[lane * TILE_ROWS + thread % TILE_ROWS], takes_largest);
   }
   return all;
 }
@@ -238,7 +238,7 @@ fn run_workgroup(workgroup: u32, thread: u32, subgroup: u32) {
   workgroupBarrier();
 
   // Threads and matrices take turns. The matrices finish one tile of keys and begin the next with no
-  // barrier between, so a step waits only twice.
+  // barrier between. The uniform load is the barrier after the weights.
   for (var first = keys.begin; first < keys.end; first += TILE_KEYS) {
     let next = first + TILE_KEYS;
     if (share.multiplies) {

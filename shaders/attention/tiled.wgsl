@@ -54,8 +54,7 @@ fn across_threads(share: Share, own: Column, takes_largest: bool) -> Column {
       let group = a_tile[other % TILE_K * A_PITCH + i * THREADS_M + share.x % THREADS_M];
       // @unroll
       for (var c = 0u; c < A_GROUP; c++) {
-        let before = all[i * A_GROUP + c];
-        all[i * A_GROUP + c] = select(before + group[c], max(before, group[c]), takes_largest);
+        all[i * A_GROUP + c] = folded(all[i * A_GROUP + c], group[c], takes_largest);
       }
     }
   }

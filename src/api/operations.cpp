@@ -30,6 +30,10 @@ std::vector<UnusedSetting> unusedSettings(const AnyProblem& problem) {
   std::vector<UnusedSetting> unused;
   if (!usesPositions(attention) && attention.queryOffset)
     unused.push_back({"queryOffset", "the attention is not causal and has no window"});
+  if (attention.causal && attention.window[1] > 0)
+    unused.push_back({"window[1]", "the attention is causal"});
+  if (attention.precision.f16Sums)
+    unused.push_back({"precision.f16Sums", "attention's sums are always f32"});
   return unused;
 }
 

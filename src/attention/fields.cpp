@@ -37,8 +37,9 @@ void checkInput(Slot slot, const Tensor& tensor) {
 void checkSettings(const Attention& attention) {
   if (!std::isfinite(attention.scale.value_or(1)))
     failInvalid("scale is {}; expected a finite number", attention.scale.value_or(1));
-  if (attention.softcap != 0 && !(attention.softcap > 0 && std::isnormal(attention.softcap)))
-    failInvalid("softcap is {}; expected a positive number, or 0 for none", attention.softcap);
+  // A score over a far larger cap would underflow.
+  if (attention.softcap != 0 && !(attention.softcap >= 1e-18F && attention.softcap <= 1e18F))
+    failInvalid("softcap is {}; expected 1e-18 to 1e18, or 0 for none", attention.softcap);
   if (std::ranges::min(attention.window) < -1)
     failInvalid("window is {}; expected each to be 0 or more, or -1 for no bound",
                 attention.window);

@@ -26,9 +26,11 @@ std::array<Resolver::Axis, kRank> broadcastAxes(Resolver& resolver, Slot slot,
   });
   if (fits && fits.value()) return axes;
   const bool varies = !std::ranges::all_of(shape, &Size::fixed);
-  failInvalid("{}; expected it to broadcast to {}, which is {}{}", resolver.describe(slot), names,
-              valuesOf({shape.begin(), shape.end()}),
-              varies ? ", with upTo() or 1 for a size that varies" : "");
+  failInvalid(
+      "{}; expected it to broadcast to {}, which is {}{}", resolver.describe(slot), names,
+      valuesOf({shape.begin(), shape.end()}),
+      varies ? "; a size that varies needs upTo(), and one that broadcasts must be declared as 1"
+             : "");
 }
 
 /// The query heads take two loops: the KV heads, and the heads of a group.

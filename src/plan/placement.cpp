@@ -51,10 +51,9 @@ void checkSharing(const Lowered& lowered, const Operands<Placement>& placements,
 
   const bool overlaps = shares && input.offset < outEnd && out.offset < inputEnd;
   if (overlaps && !(operand.allowsInPlace && isInPlace(lowered.nest, operand))) {
-    failInvalid(
-        "{} (bytes {} to {}) overlaps out (bytes {} to {}); expected them apart, or an addend "
-        "that is exactly the output",
-        nameOf(slot), input.offset, inputEnd, out.offset, outEnd);
+    failInvalid("{} (bytes {} to {}) overlaps out (bytes {} to {}); expected them apart{}",
+                nameOf(slot), input.offset, inputEnd, out.offset, outEnd,
+                lowered.stored.a.present ? ", or an addend that is exactly the output" : "");
   }
   if (shares != lowered.stored[slot].sharesOutputBuffer) {
     failInvalid("{0} is in {1}; expected the problem to have {0}.sharesOutputBuffer {2}",

@@ -106,7 +106,8 @@ WGEMM_EXPORT(plannerWarnings)() {
     nlohmann::json warnings = nlohmann::json::array();
     const nlohmann::json& settings = request.contains("epilogue") ? request["epilogue"] : request;
     for (const UnusedSetting& setting : unusedSettings(problemFromJson(request))) {
-      if (settings.contains(setting.name)) warnings.push_back(setting.warning());
+      if (!setting.isDefault || settings.contains(setting.name))
+        warnings.push_back(setting.warning());
     }
     mailbox().text = warnings.dump();
   });

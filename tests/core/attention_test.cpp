@@ -35,6 +35,7 @@ TEST(Attention, ErrorsNameTheField) {
   EXPECT_TRUE(isRefused(changed([](auto& a) { a.kvLengths = Tensor{.shape = {1}}; }),
                         "kvLengths.dtype is f32; expected i32"));
   EXPECT_TRUE(isRefused(changed([](auto& a) { a.softcap = -1; }), "softcap is -1"));
+  EXPECT_TRUE(isRefused(changed([](auto& a) { a.softcap = 1e38F; }), "or 0 for none"));
   EXPECT_TRUE(isRefused(changed([](auto& a) { a.window = {-2, 0}; }), "window is [-2, 0]"));
 }
 
@@ -47,6 +48,9 @@ TEST(Attention, EachFamilyIsChosenWhereItBelongs) {
   EXPECT_EQ(family(attentionOf(4096, 4096, {}, DType::f32), hopper()), "tiled");
   EXPECT_EQ(family(attentionOf(4096, 4096), stock), "tiled");
   EXPECT_EQ(family(attentionOf(1, 32768, {32, 8, 128}), stock), "decode");
+  for (const char* vendor : {"amd", "apple", "intel", ""})
+    EXPECT_EQ(family(attentionOf(4096, 4096, {16, 16, 128}), {.vendor = vendor}), "tiled")
+        << vendor;
 }
 
 TEST(Attention, DecodingSplitsTheKeysAndReadsEachHeadOnce) {

@@ -61,7 +61,7 @@ class DecodeAttention final : public AttentionKernel {
       const Loader loader = headLoader(nest, operand, run(nest));
       const double elements = 1.0 * threads() * keys_ * elementsOf(nest, operand);
       counts.instructions += elements * (loader.instructions + (loader.bytes < 4 ? 1 : 0));
-      counts.storageTraffic += elements * loader.bytes;
+      counts.storageTraffic += kFarCacheCost * elements * loader.bytes;
       counts.cacheLookups += elements / loader.run * loader.lookups(headLanes());
     }
     return counts;
@@ -74,7 +74,7 @@ class DecodeAttention final : public AttentionKernel {
     };
     const int inFlight =
         prefetch_ != 0 ? fetched(kKey) + fetched(kValue) : std::max(fetched(kKey), fetched(kValue));
-    return kBaseRegisters + 8 + logitRegisters(nest) + inFlight +
+    return kBaseRegisters + logitRegisters(nest) + inFlight +
            rows_ * (keyElements(nest) + valueElements(nest) + keys_ + 2);
   }
 
@@ -104,6 +104,9 @@ class DecodeAttention final : public AttentionKernel {
 
  private:
   static constexpr int kMostElements = 32;
+  /// No workgroup finds a key in its unit's own cache, and the shared one is this many times
+  /// slower.
+  static constexpr double kFarCacheCost = 6;
 
   [[nodiscard]] int teams() const { return lanes_[0]; }
   [[nodiscard]] int headLanes() const { return lanes_[1]; }

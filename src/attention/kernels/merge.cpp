@@ -16,7 +16,10 @@ class Merge final : public AttentionKernel {
 
   [[nodiscard]] Geometry geometry(const LoopNest& /*nest*/,
                                   const Target& /*target*/) const override {
-    return {.m = rows(), .n = 4 * kQuads, .threads = kThreads};
+    return {.m = rows(),
+            .n = 4 * kQuads,
+            .threads = kThreads,
+            .workgroupBytes = 16 * kThreads + 8 * kThreads / kQuads};
   }
   /// The cost model has terms of its own for this pass.
   [[nodiscard]] OpCounts opCounts(const LoopNest& /*nest*/,
