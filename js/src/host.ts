@@ -14,6 +14,7 @@ import {
   type Shape,
 } from "./problem.js";
 import {
+  type AnyData,
   type AnyTensor,
   bytesOf,
   checkTensor,
@@ -25,8 +26,10 @@ import {
 } from "./tensor.js";
 
 /** Only `verify` takes strides, which are in elements. */
-export type StridedTensor = HostTensor & { strides?: Shape | undefined };
-export type AnyStridedTensor = AnyTensor & Pick<StridedTensor, "strides">;
+export type StridedTensor<Data extends AnyData = TensorData> = HostTensor<Data> & {
+  strides?: Shape | undefined;
+};
+export type AnyStridedTensor = StridedTensor<AnyData>;
 
 /** A WebAssembly memory never shrinks, so more than this goes to an instance that is dropped. */
 const MAX_SHARED_BYTES = 8 << 20;

@@ -1,5 +1,5 @@
 // Judges the output's buffer after a run.
-import { fromF16, type Operands, type StridedTensor, toF16, verify } from "wgemm";
+import { fromF16, type Operands, type StridedTensor, type TensorData, toF16, verify } from "wgemm";
 import type { Case, RunOperand } from "./case.ts";
 import { sourceOf } from "./fill.ts";
 import { forEachElement, type Region, type Regions, viewOf } from "./layout.ts";
@@ -10,7 +10,7 @@ export async function checkAgainstReference(
   before: Map<string, ArrayBuffer>,
   after: ArrayBuffer,
 ): Promise<void> {
-  const operands: Operands<StridedTensor> = {};
+  const operands: Operands<StridedTensor<TensorData | Int32Array>> = {};
   for (const [slot, region] of Object.entries(regions)) {
     const data = viewOf(
       region,
