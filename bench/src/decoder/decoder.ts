@@ -66,26 +66,26 @@ export class Decoder {
       const count = Math.min(model.chunk, prompt.length - this.#cached);
       const length = this.#cached + count;
       const attention = atOneLength(products.promptAttention, model, count, length);
-      const commands = bindLayers(this.parts, count, attention);
-      if (length === prompt.length) commands.push(...bindHead(this.parts));
       queue.writeBuffer(buffers.progress, 0, Uint32Array.of(this.#cached, length));
-      this.submit({ commands }, 1, count);
-      for (const [, command] of commands) command.destroy?.();
+      // The GPU works on one layer while the next is bound.
+      for (const layer of bindLayers(this.parts, count, attention)) this.#runOnce(layer);
+      this.#cached = length;
     }
+    this.#runOnce(bindHead(this.parts), 1);
     const [token] = await this.#readTokens(1);
     return token as number;
   }
 
   /** Binds a step of one token. It serves at every position, of every text. */
   bindStep(attention = tokenAttention(this.parts)): Step {
-    const commands = [...bindLayers(this.parts, 1, attention), ...bindHead(this.parts)];
+    const commands = [...bindLayers(this.parts, 1, attention), bindHead(this.parts)].flat();
     return { commands, attention };
   }
 
   /** The next `steps` tokens, by one read. */
   async generate(step: Step, steps: number): Promise<Uint32Array> {
     this.#checkRoom(steps);
-    this.submit(step, steps, 1, HEAD_START);
+    this.submit(step, steps, HEAD_START);
     return this.#readTokens(steps);
   }
 
@@ -95,10 +95,10 @@ export class Decoder {
    */
   async *stream(step: Step, steps: number): AsyncGenerator<number> {
     this.#checkRoom(steps);
-    this.submit(step, 1, 1);
+    this.submit(step, 1);
     for (let left = steps - 1; left >= 0; --left) {
       const reading = this.#readTokens(1);
-      if (left > 0) this.submit(step, 1, 1);
+      if (left > 0) this.submit(step, 1);
       yield* await reading;
     }
   }
@@ -110,15 +110,15 @@ export class Decoder {
   }
 
   /**
-   * Runs `steps` steps of `count` tokens each, and stages the tokens that they give. The first
-   * submit has `piece` commands, and each later one twice as many as the last.
+   * Runs `steps` steps, and stages the tokens that they give. The first submit has `piece` commands,
+   * and each later one twice as many as the last.
    */
-  submit({ commands, attention }: Step, steps: number, count: number, piece = Infinity): void {
+  submit({ commands, attention }: Step, steps: number, piece = Infinity): void {
     let encoder = this.device.createCommandEncoder();
     let pass = encoder.beginComputePass();
     let room = piece;
     for (let i = 0; i < steps; ++i) {
-      this.#cached += count;
+      this.#cached++;
       attention?.setLength?.(this.#cached);
       for (const [, command] of commands) {
         command.encode(pass);
@@ -132,9 +132,24 @@ export class Decoder {
       }
     }
     pass.end();
-    const first = this.#cached + 1 - steps;
+    this.#finish(encoder, steps);
+  }
+
+  #runOnce(commands: Commands, newTokens = 0): void {
+    const encoder = this.device.createCommandEncoder();
+    const pass = encoder.beginComputePass();
+    for (const [, command] of commands) command.encode(pass);
+    pass.end();
+    this.#finish(encoder, newTokens);
+    for (const [, command] of commands) command.destroy?.();
+  }
+
+  #finish(encoder: GPUCommandEncoder, newTokens: number): void {
+    const first = this.#cached + 1 - newTokens;
     const { tokens } = this.parts.buffers;
-    encoder.copyBufferToBuffer(tokens, U32 * first, this.#stagings[0], 0, U32 * steps);
+    if (newTokens > 0) {
+      encoder.copyBufferToBuffer(tokens, U32 * first, this.#stagings[0], 0, U32 * newTokens);
+    }
     this.device.queue.submit([encoder.finish()]);
   }
 

@@ -58,16 +58,15 @@ function bindLayer(parts: Parts, index: number, count: number, attention: Attent
   ];
 }
 
-/** Takes `count` tokens through every layer, which adds them to the cache. */
-export function bindLayers(parts: Parts, count: number, attention: Attention): Commands {
+/** Takes `count` tokens through every layer, which adds them to the cache. It binds one at a time. */
+export function* bindLayers(parts: Parts, count: number, attention: Attention): Iterable<Commands> {
   const { model, kernels, weights, buffers } = parts;
   const { progress, tokens, stream } = buffers;
-  const embed: Commands = weights.embedding.map(({ firstToken, b, scales }) => {
+  yield weights.embedding.map(({ firstToken, b, scales }) => {
     const bindings = [progress, tokens, firstToken, stream, b, ...(scales ? [scales] : [])];
     return ["embed", kernels.embed(bindings, workgroupsFor(model.width / 2), count)];
   });
-  const layers = weights.layers.flatMap((_, index) => bindLayer(parts, index, count, attention));
-  return [...embed, ...layers];
+  for (const index of weights.layers.keys()) yield bindLayer(parts, index, count, attention);
 }
 
 /** Picks the token that follows the last of those, and moves on to it. */

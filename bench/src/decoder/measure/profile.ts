@@ -24,7 +24,7 @@ export async function profileOf(device: GPUDevice, commands: Commands): Promise<
 /** Of a prompt's first chunk, which has `count` tokens. */
 export async function chunkProfileOf({ device, parts }: Decoder, count: number): Promise<Profile> {
   const attention = atOneLength(parts.products.promptAttention, parts.model, count, count);
-  const commands = bindLayers(parts, count, attention);
+  const commands = [...bindLayers(parts, count, attention)].flat();
   device.queue.writeBuffer(parts.buffers.progress, 0, Uint32Array.of(0, count));
   const profile = await profileOf(device, commands);
   for (const [, command] of commands) command.destroy?.();
