@@ -8,21 +8,29 @@ const ENDLESS = 0x7fffffffu;
 
 // One number for each of a thread's rows.
 alias Column = array<f32, BLOCK_M>;
+// Only constants may index a block: given a function that takes the indices, NVIDIA's compiler does
+// not finish.
+alias Quads = array<array<vec4f, GROUPS_N>, BLOCK_M>;
 
 fn row_of(tile: Tile, share: Share, i: u32) -> u32 {
   return tile.row + (i / A_GROUP * THREADS_M + share.x) * A_GROUP + i % A_GROUP;
 }
 
-fn quad_of(block: ptr<function, Block>, i: u32, j: u32) -> vec4f {
-  return vec4f((*block)[i][4u * j], (*block)[i][4u * j + 1u], (*block)[i][4u * j + 2u],
-               (*block)[i][4u * j + 3u]);
+fn column_of(share: Share, j: u32) -> u32 {
+  return (j * THREADS_N + share.y) * 4u;
 }
 
-fn set_quad(block: ptr<function, Block>, i: u32, j: u32, quad: vec4f) {
+fn quads_of(block: ptr<function, Block>) -> Quads {
+  var quads: Quads;
   // @unroll
-  for (var c = 0u; c < 4u; c++) {
-    (*block)[i][4u * j + c] = quad[c];
+  for (var row = 0u; row < BLOCK_M; row++) {
+    // @unroll
+    for (var j = 0u; j < GROUPS_N; j++) {
+      quads[row][j] = vec4f((*block)[row][4u * j], (*block)[row][4u * j + 1u],
+                            (*block)[row][4u * j + 2u], (*block)[row][4u * j + 3u]);
+    }
   }
+  return quads;
 }
 
 // Writes one line of a's tile.
@@ -62,13 +70,14 @@ fn across_threads(share: Share, own: Column, takes_largest: bool) -> Column {
   return all;
 }
 
-fn make_logits(tile: Tile, share: Share, first: u32, block: ptr<function, Block>) {
+fn make_logits(tile: Tile, share: Share, first: u32, block: ptr<function, Quads>) {
   // @unroll
-  for (var i = 0u; i < BLOCK_M * GROUPS_N; i++) {
-    let row = i / GROUPS_N;
-    let j = i % GROUPS_N;
-    let key = first + (j * THREADS_N + share.y) * 4u;
-    set_quad(block, row, j, logits_of(tile.place, row_of(tile, share, row), key, quad_of(block, row, j)));
+  for (var row = 0u; row < BLOCK_M; row++) {
+    // @unroll
+    for (var j = 0u; j < GROUPS_N; j++) {
+      (*block)[row][j] =
+          logits_of(tile.place, row_of(tile, share, row), first + column_of(share, j), (*block)[row][j]);
+    }
   }
   let seen_by_all = Keys(keys_of_row(tile.place, tile.row + A_TILE - 1u).begin,
                          keys_of_row(tile.place, tile.row).end);
@@ -78,7 +87,7 @@ fn make_logits(tile: Tile, share: Share, first: u32, block: ptr<function, Block>
       let seen = keys_of_row(tile.place, row_of(tile, share, row));
       // @unroll
       for (var j = 0u; j < GROUPS_N; j++) {
-        set_quad(block, row, j, within(seen, first + (j * THREADS_N + share.y) * 4u, quad_of(block, row, j)));
+        (*block)[row][j] = within(seen, first + column_of(share, j), (*block)[row][j]);
       }
     }
   }
@@ -89,11 +98,11 @@ var<private> tops: Column;
 var<private> totals: Column;
 
 // Turns logits into weights, and lets the sums decay where a top has risen.
-fn make_weights(share: Share, block: ptr<function, Block>, sums: ptr<function, Block>) {
+fn make_weights(share: Share, block: ptr<function, Quads>, sums: ptr<function, Block>) {
   var own = tops;
   // @unroll
   for (var i = 0u; i < BLOCK_M * GROUPS_N; i++) {
-    own[i / GROUPS_N] = max(own[i / GROUPS_N], largest_of(quad_of(block, i / GROUPS_N, i % GROUPS_N)));
+    own[i / GROUPS_N] = max(own[i / GROUPS_N], largest_of((*block)[i / GROUPS_N][i % GROUPS_N]));
   }
   let raised = across_threads(share, own, true);
   // @unroll
@@ -102,27 +111,29 @@ fn make_weights(share: Share, block: ptr<function, Block>, sums: ptr<function, B
     totals[row] *= decay;
     // @unroll
     for (var j = 0u; j < GROUPS_N; j++) {
-      let weights = weights_of(quad_of(block, row, j), raised[row]);
-      totals[row] += total_of(weights);
-      set_quad(block, row, j, weights);
-      set_quad(sums, row, j, quad_of(sums, row, j) * decay);
+      (*block)[row][j] = weights_of((*block)[row][j], raised[row]);
+      totals[row] += total_of((*block)[row][j]);
+    }
+    // @unroll
+    for (var j = 0u; j < BLOCK_N; j++) {
+      (*sums)[row][j] *= decay;
     }
   }
   tops = raised;
 }
 
 // Stages the weights of the tile's keys from `first` on, if this thread has any of them.
-fn put_weights(share: Share, first: u32, block: ptr<function, Block>) {
+fn put_weights(share: Share, first: u32, block: ptr<function, Quads>) {
   // @unroll
   for (var j = 0u; j < GROUPS_N; j++) {
-    let key = (j * THREADS_N + share.y) * 4u;
+    let key = column_of(share, j);
     if (key / TILE_K * TILE_K == first) {
       // @unroll
       for (var c = 0u; c < 4u; c++) {
         var weights: Column;
         // @unroll
         for (var row = 0u; row < BLOCK_M; row++) {
-          weights[row] = (*block)[row][4u * j + c];
+          weights[row] = (*block)[row][j][c];
         }
         put_column(share, key + c, weights);
       }
@@ -153,7 +164,7 @@ fn prefetch_values(tile: Tile, key: u32, thread: u32) {
 }
 
 // `count` keys from `first` on have their weights in `block`.
-fn add_values(tile: Tile, first: u32, count: u32, index: u32, block: ptr<function, Block>,
+fn add_values(tile: Tile, first: u32, count: u32, index: u32, block: ptr<function, Quads>,
               sums: ptr<function, Block>) {
   for (var step = 0u; step < ENDLESS; step++) {
     let key = step * TILE_K;
@@ -195,9 +206,10 @@ fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index
     if (first >= keys.end) {
       break;
     }
-    var block = Block();
+    var scores = Block();
     let scorer = afresh(index, first);
-    sum_over_k(Tile(along_head, tile.row, first), scorer, share_of(scorer), &block);
+    sum_over_k(Tile(along_head, tile.row, first), scorer, share_of(scorer), &scores);
+    var block = quads_of(&scores);
 
     let thread = afresh(index, first + 1u);
     if (!SPARES_REGISTERS) {
@@ -210,11 +222,13 @@ fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index
 
   let share = share_of(index);
   let row_totals = across_threads(share, totals, false);
+  let quads = quads_of(&sums);
   // @unroll
-  for (var i = 0u; i < BLOCK_M * GROUPS_N; i++) {
-    let row = i / GROUPS_N;
-    let j = i % GROUPS_N;
-    finish(tile.place, row_of(tile, share, row), tile.column + (j * THREADS_N + share.y) * 4u,
-           Part(tops[row], row_totals[row], quad_of(&sums, row, j)));
+  for (var row = 0u; row < BLOCK_M; row++) {
+    // @unroll
+    for (var j = 0u; j < GROUPS_N; j++) {
+      finish(tile.place, row_of(tile, share, row), tile.column + column_of(share, j),
+             Part(tops[row], row_totals[row], quads[row][j]));
+    }
   }
 }
