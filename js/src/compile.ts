@@ -82,9 +82,15 @@ function jobOf({ core }: Compiler, problem: AnyProblem, all: CompileOptions): Jo
   }
 }
 
-/** A lazy operation begins with the best kernel that takes a single shader. */
+/**
+ * A lazy operation begins with a single shader. The best for its first typical size is likely to be
+ * among its final ones too.
+ */
 function firstOf(job: Job): Request {
-  return job.lazy ? { ...job, options: { ...job.options, maxShaders: 1 } } : job;
+  if (!job.lazy) return job;
+  const options = { ...job.options, maxShaders: 1 };
+  if (Array.isArray(options.typicalSizes)) options.typicalSizes = options.typicalSizes.slice(0, 1);
+  return { ...job, options };
 }
 
 function withBackground(compiler: Compiler, job: Job, first: Compiled): Op {

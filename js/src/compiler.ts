@@ -88,12 +88,14 @@ export class Compiler {
     for (;;) {
       const known = [...failures.values()];
       const chosen = choose(this.#plannerFor(problem, options, known));
-      const results = await Promise.all(
-        chosen.shaders.map((shader) => this.pipelines.compile(shader, label)),
-      );
+      // The check's own shaders compile beside these, so that it adds little to the wait.
+      const [wrong, results] = await Promise.all([
+        this.matrixChecker.failuresOf(chosen.shaders),
+        Promise.all(chosen.shaders.map((shader) => this.pipelines.compile(shader, label))),
+      ]);
       const pipelines = results.filter((result) => "pipeline" in result);
       const found = results.filter((result) => "needs" in result);
-      if (found.length === 0) found.push(...(await this.matrixChecker.failuresOf(chosen.shaders)));
+      if (found.length === 0) found.push(...wrong);
       this.pools.throwIfDestroyed();
       if (found.length === 0) return { chosen, pipelines, failures: known };
       for (const failure of found) {

@@ -52,6 +52,7 @@ test("a lazy operation runs after one shader, and then on the kernels of an eage
   await op.ready;
   const eager = await context.compile(projection, { typicalSizes });
   expect(op.planner.shaders).toEqual(eager.planner.shaders);
+  expect(few).toBe(await project(eager, 1));
   expect(await project(op, 1)).not.toBe(await project(op, SIDE));
   expect(scratchBytes).toBeGreaterThanOrEqual(op.scratchBytes());
 });
