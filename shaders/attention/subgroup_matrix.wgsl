@@ -17,7 +17,7 @@ const QUERY_ROUNDS = (HEAD_STEPS + KEY_STEPS - 1u) / KEY_STEPS;
 const SUM_ROUNDS = (MATRICES_N + SCORE_MATRICES - 1u) / SCORE_MATRICES;
 const LARGEST_WEIGHT = 32768.0;
 
-// The end of the last step in which some weight was too large.
+// The first key of the last step in which some weight was too large.
 var<workgroup> overflowed: atomic<u32>;
 // A row of one lane has nothing to exchange.
 var<workgroup> exchanged: array<f32, select(1u, THREADS, LANES > 1u)>;
@@ -203,19 +203,51 @@ fn rescale(share: Share, decay: f32, sums: ptr<function, Block>) {
   }
 }
 
-fn finish_rows(tile: Tile, share: Share, top: f32, total: f32, sums: ptr<function, Block>) {
+// Neighbouring threads take neighbouring quads of a row here, so that their stores are contiguous.
+// They find the row's top and total in the weights' memory.
+fn finish_rows(tile: Tile, share: Share, thread: u32, softmax: vec2f, sums: ptr<function, Block>) {
+  if (share.first_vector == 0u) {
+    weight_set(share.line, 0u, bitcast<vec4u>(softmax.xyxy));
+  }
   // @unroll if UNROLL_ROUNDS
   for (var round = 0u; round < SUM_ROUNDS; round++) {
     store_round(share, round, sums);
     for (var i = 0u; i < 2u * OWN_VECTORS; i++) {
-      let column = round * TILE_KEYS + share.first_vector * 8u + 4u * i;
+      let line = (i * THREADS + thread) / SCORE_LINE;
+      let quad = (i * THREADS + thread) % SCORE_LINE;
+      let column = round * TILE_KEYS + 4u * quad;
       if (column < TILE_COLUMNS) {
-        finish(tile.place, tile.row + share.line, tile.column + column,
-               Part(top, total, own_quad(share, i)));
+        let of_row = bitcast<vec4f>(weight_get(line, 0u));
+        finish(tile.place, tile.row + line, tile.column + column,
+               Part(of_row.x, of_row.y, bitcast<vec4f>(score_get(line, quad))));
       }
     }
     workgroupBarrier();
   }
+}
+
+// Multiplies the keys from `first` on, which are staged. Then it stages their values and the next
+// keys.
+fn step_logits(tile: Tile, share: Share, keys: Keys, first: u32, thread: u32,
+               queries: ptr<function, Queries>) -> OwnQuads {
+  if (share.multiplies) {
+    multiply_scores(share, queries);
+  }
+  workgroupBarrier();
+  b_stage(thread);
+  v_stage(thread);
+  b_prefetch(tile.place, keys, first + 2u * TILE_KEYS, 0u, thread);
+  v_prefetch(tile.place, keys, first + TILE_KEYS, tile.column, thread);
+  return own_logits(tile.place, share, first);
+}
+
+fn raised_top(thread: u32, top: f32, logits: OwnQuads) -> f32 {
+  var raised = top;
+  // @unroll
+  for (var i = 0u; i < 2u * OWN_VECTORS; i++) {
+    raised = max(raised, largest_of(logits[i]));
+  }
+  return across_lanes(thread, raised, true);
 }
 
 fn run_workgroup(workgroup: u32, thread: u32, subgroup: u32) {
@@ -237,44 +269,40 @@ fn run_workgroup(workgroup: u32, thread: u32, subgroup: u32) {
   v_prefetch(place, keys, keys.begin, tile.column, thread);
   workgroupBarrier();
 
-  // Threads and matrices take turns. The matrices finish one tile of keys and begin the next with no
-  // barrier between. The uniform load is the barrier after the weights.
-  for (var first = keys.begin; first < keys.end; first += TILE_KEYS) {
-    let next = first + TILE_KEYS;
-    if (share.multiplies) {
-      multiply_scores(share, &queries);
+  var first = keys.begin;
+  var logits = step_logits(tile, share, keys, first, thread, &queries);
+  // The outer loop raises the tops, and the inner one runs until it must again. As a branch in one
+  // loop, the detour would make a driver copy the sums in every step.
+  for (var turn = 0u; turn < ENDLESS; turn++) {
+    if (first >= keys.end) {
+      break;
     }
+    let raised = raised_top(thread, top, logits);
+    let decay = decay_of(top, raised);
+    top = raised;
+    total = total * decay + put_weights(share, logits, top);
     workgroupBarrier();
-    b_stage(thread);
-    v_stage(thread);
-    b_prefetch(place, keys, next + TILE_KEYS, 0u, thread);
-    v_prefetch(place, keys, next, tile.column, thread);
-    var added = put_weights(share, own_logits(place, share, first), top);
-    if (added > LARGEST_WEIGHT) {
-      atomicStore(&overflowed, next);
+    if (first != keys.begin) {
+      rescale(share, decay, &sums);
     }
-    if (workgroupUniformLoad(&overflowed) == next) {
-      let logits = own_logits(place, share, first);
-      var raised = top;
-      // @unroll
-      for (var i = 0u; i < 2u * OWN_VECTORS; i++) {
-        raised = max(raised, largest_of(logits[i]));
+    // With its one exit, a driver interleaves the values of one step with the keys of the next. That
+    // is worth the scores of a step past the end. The uniform load is the barrier after the weights.
+    for (var step = 0u; step < ENDLESS; step++) {
+      if (share.multiplies) {
+        multiply_values(share, &sums);
       }
-      raised = across_lanes(thread, raised, true);
-      let decay = decay_of(top, raised);
-      top = raised;
-      total *= decay;
-      added = put_weights(share, logits, top);
-      workgroupBarrier();
-      if (first != keys.begin) {
-        rescale(share, decay, &sums);
+      first += TILE_KEYS;
+      logits = step_logits(tile, share, keys, first, thread, &queries);
+      let added = put_weights(share, logits, top);
+      if (added > LARGEST_WEIGHT) {
+        atomicStore(&overflowed, first);
       }
-    }
-    total += added;
-    if (share.multiplies) {
-      multiply_values(share, &sums);
+      if ((workgroupUniformLoad(&overflowed) == first) | (first >= keys.end)) {
+        break;
+      }
+      total += added;
     }
   }
   workgroupBarrier();
-  finish_rows(tile, share, top, across_lanes(thread, total, false), &sums);
+  finish_rows(tile, share, thread, vec2f(top, across_lanes(thread, total, false)), &sums);
 }

@@ -3,8 +3,6 @@
 // at a time. A thread has the same rows in both products, so it can rescale its own sums.
 
 const V_TILE = B_TILE;
-// A loop with a constant bound is spared Dawn's guard against endless loops, and its two registers.
-const ENDLESS = 0x7fffffffu;
 
 // One number for each of a thread's rows.
 alias Column = array<f32, BLOCK_M>;

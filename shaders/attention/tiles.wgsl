@@ -1,5 +1,8 @@
 // Which queries a workgroup takes, and which keys they see.
 
+// A loop with a constant bound is spared Dawn's guard against endless loops, and its two registers.
+const ENDLESS = 0x7fffffffu;
+
 // Keys count from the first of this piece of the problem. An `end` before `begin` leaves none.
 struct Keys {
   begin: u32,
