@@ -180,8 +180,13 @@ class Selector {
   const std::optional<Schedule>& scheduleOf(std::size_t index) {
     const auto [found, isNew] = schedules_.try_emplace(index);
     if (isNew) {
-      const int slices = samples_.front().ranks[index].slices;
-      found->second = Schedule::create(algorithms_[index], slices, *largest_, *target_);
+      const Algorithm& algorithm = algorithms_[index];
+      // The partial sums of fewer slices than are fastest may still fit a binding.
+      int slices = samples_.front().ranks[index].slices;
+      do {
+        found->second = Schedule::create(algorithm, slices, *largest_, *target_);
+        slices /= 2;
+      } while (!found->second && !algorithm.slices && slices > 0);
     }
     return found->second;
   }

@@ -50,6 +50,13 @@ TEST(MatrixCheck, LoadsEachOperandBothWaysOnTheMatricesInQuestion) {
   }
 }
 
+TEST(MatrixCheck, IsNotCutByALoweredBindingLimit) {
+  DeviceCaps caps = hopper();
+  const std::string needs = Planner(matmul(1024, 1024, 1024, DType::f16), caps).shaders()[0].needs;
+  caps.limits.maxStorageBufferBindingSize = 4096;
+  EXPECT_EQ(knownProductsFor(needs, caps).at(0).plan.run.dispatches.size(), 1U);
+}
+
 TEST(MatrixCheck, OtherKernelsHaveNone) {
   const Planner planner(matmul(64, 64, 4096), hopper(), {"tiled:split=4"});
   for (const Shader& shader : planner.shaders()) {
