@@ -84,6 +84,20 @@ TEST(Attention, ACacheLargerThanABindingIsCut) {
   }
 }
 
+TEST(Attention, TakesFewerSlicesWhereABindingCannotHoldTheirSums) {
+  DeviceCaps caps = hopper();
+  caps.limits.maxStorageBufferBindingSize = 4096;
+  caps.limits.minStorageBufferOffsetAlignment = 256;
+  const Attention attention = attentionOf(5, 700, {2, 1, 8});
+  const Stage stage = Planner(attention, caps, {.kernel = "tiled"}).plan().run;
+  EXPECT_GT(stage.dispatches.size(), 2U);
+}
+
+TEST(Attention, TwoWorkgroupsOfMatricesShareAUnitWhereTheyFit) {
+  const std::string kernel = Planner(attentionOf(4096, 4096, {32, 32}), hopper()).plan().run.kernel;
+  EXPECT_TRUE(contains(kernel, "tile=128x64x16,subgroups=4")) << kernel;
+}
+
 TEST(Attention, OnlyItsOwnPlansNameItsSlots) {
   const auto bytesOf = [](const AnyProblem& problem) {
     return nlohmann::json::parse(toJson(Planner(problem, {}).plan())).at("bufferBytes");

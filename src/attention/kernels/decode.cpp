@@ -49,14 +49,16 @@ class DecodeAttention final : public AttentionKernel {
 
   [[nodiscard]] OpCounts opCounts(const LoopNest& nest, const Target& target) const override {
     const double scores = 1.0 * threads() * keys_ * rows_;
+    // NVIDIA's compiler takes more registers for this loop than for a product's, and keeps what is
+    // prefetched twice. At the end, the teams are joined one by one for each row.
     OpCounts counts{
-        .registers = liveRegisters(nest, target),
+        .registers = 5 * (liveRegisters(nest, target) + prefetch_ * inFlight(nest)) / 4,
         .multiplies = scores * (keyElements(nest) + valueElements(nest)),
         .instructions = threads() * (40.0 + rows_ * (6 + valueElements(nest))) +
                         scores * (6 + instructionsPerScore(nest) / headLanes()),
         .workgroupTraffic = scores * 10,
         .laterReads = prefetch_ != 0 ? 0.0 : 1.0,
-        .epilogueInstructions = threads() * (150.0 + rows_ * (40 + 2 * keyElements(nest)))};
+        .epilogueInstructions = threads() * (150.0 + rows_ * (10 + 4 * teams() + 2 * keyElements(nest)))};
     for (const Operand operand : {kKey, kValue}) {
       const Loader loader = headLoader(nest, operand, run(nest));
       const double elements = 1.0 * threads() * keys_ * elementsOf(nest, operand);
@@ -68,13 +70,7 @@ class DecodeAttention final : public AttentionKernel {
   }
 
   [[nodiscard]] int liveRegisters(const LoopNest& nest, const Target& /*target*/) const override {
-    const auto fetched = [&](Operand operand) {
-      const Loader loader = headLoader(nest, operand, run(nest));
-      return keys_ * elementsOf(nest, operand) / loader.run * runRegisters(nest, operand, loader);
-    };
-    const int inFlight =
-        prefetch_ != 0 ? fetched(kKey) + fetched(kValue) : std::max(fetched(kKey), fetched(kValue));
-    return kBaseRegisters + logitRegisters(nest) + inFlight +
+    return kBaseRegisters + logitRegisters(nest) + inFlight(nest) +
            rows_ * (keyElements(nest) + valueElements(nest) + keys_ + 2);
   }
 
@@ -120,6 +116,15 @@ class DecodeAttention final : public AttentionKernel {
   }
   [[nodiscard]] int keyElements(const LoopNest& nest) const { return elementsOf(nest, kKey); }
   [[nodiscard]] int valueElements(const LoopNest& nest) const { return elementsOf(nest, kValue); }
+  /// Counts the registers of the keys and values that are being read.
+  [[nodiscard]] int inFlight(const LoopNest& nest) const {
+    const auto fetched = [&](Operand operand) {
+      const Loader loader = headLoader(nest, operand, run(nest));
+      return keys_ * elementsOf(nest, operand) / loader.run * runRegisters(nest, operand, loader);
+    };
+    return prefetch_ != 0 ? fetched(kKey) + fetched(kValue)
+                          : std::max(fetched(kKey), fetched(kValue));
+  }
   [[nodiscard]] int columns(const LoopNest& nest) const {
     return headLanes() * valueElements(nest);
   }

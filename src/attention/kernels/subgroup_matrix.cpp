@@ -12,6 +12,9 @@ constexpr int kHalves = 8;
 /// Weights are rounded to f16. A row's largest is 2^6, so that small ones stay clear of the
 /// subnormal numbers and later ones have room to be larger.
 constexpr int kPeakInF16 = 6;
+/// Threads and matrices take turns. On an H200, a workgroup that has its unit to itself loses a fifth
+/// against two that share it.
+constexpr double kGaps = 0.3;
 
 class MatrixAttention final : public AttentionKernel {
  public:
@@ -81,6 +84,7 @@ class MatrixAttention final : public AttentionKernel {
                                     2 * subgroupSize(target) * matrixInstructions,
                     // Each score is stored and read as f32, and its weight as f16.
                     .workgroupTraffic = 12 * scores + 2 * tileElements * (subgroups_ + 1),
+                    .gaps = kGaps,
                     .epilogueInstructions =
                         threads(target) * 300.0 + rows() * (10.0 * columns() + 4.0 * depth(nest)),
                     .prefetchesAcrossSteps = true};
