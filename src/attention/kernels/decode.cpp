@@ -70,7 +70,8 @@ class DecodeAttention final : public AttentionKernel {
   }
 
   [[nodiscard]] int liveRegisters(const LoopNest& nest, const Target& /*target*/) const override {
-    return kBaseRegisters + logitRegisters(nest) + inFlight(nest) +
+    // The logits are made four at a time, while the values are in flight.
+    return kBaseRegisters + 3 * logitRegisters(nest) + inFlight(nest) +
            rows_ * (keyElements(nest) + valueElements(nest) + keys_ + 2);
   }
 
