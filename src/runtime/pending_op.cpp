@@ -13,8 +13,8 @@ using Mode = gpu::Compilation::Mode;
 /// keep a machine's cores busy.
 constexpr std::size_t kProblemsAtOnce = 16;
 
-/// A lazy operation begins with a single shader. The best for its first typical size is likely to be
-/// among its final ones too.
+/// A lazy operation begins with a single shader. The best for its first typical size is likely to
+/// be among its final ones too.
 Options firstOptions(Options options) {
   if (!options.lazy) return options;
   if (options.maxShaders >= 0) options.maxShaders = 1;

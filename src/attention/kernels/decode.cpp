@@ -51,14 +51,14 @@ class DecodeAttention final : public AttentionKernel {
     const double scores = 1.0 * threads() * keys_ * rows_;
     // NVIDIA's compiler takes more registers for this loop than for a product's, and keeps what is
     // prefetched twice. At the end, the teams are joined one by one for each row.
-    OpCounts counts{
-        .registers = 5 * (liveRegisters(nest, target) + prefetch_ * inFlight(nest)) / 4,
-        .multiplies = scores * (keyElements(nest) + valueElements(nest)),
-        .instructions = threads() * (40.0 + rows_ * (6 + valueElements(nest))) +
-                        scores * (6 + instructionsPerScore(nest) / headLanes()),
-        .workgroupTraffic = scores * 10,
-        .laterReads = prefetch_ != 0 ? 0.0 : 1.0,
-        .epilogueInstructions = threads() * (150.0 + rows_ * (10 + 4 * teams() + 2 * keyElements(nest)))};
+    OpCounts counts{.registers = 5 * (liveRegisters(nest, target) + prefetch_ * inFlight(nest)) / 4,
+                    .multiplies = scores * (keyElements(nest) + valueElements(nest)),
+                    .instructions = threads() * (40.0 + rows_ * (6 + valueElements(nest))) +
+                                    scores * (6 + instructionsPerScore(nest) / headLanes()),
+                    .workgroupTraffic = scores * 10,
+                    .laterReads = prefetch_ != 0 ? 0.0 : 1.0,
+                    .epilogueInstructions =
+                        threads() * (150.0 + rows_ * (10 + 4 * teams() + 2 * keyElements(nest)))};
     for (const Operand operand : {kKey, kValue}) {
       const Loader loader = headLoader(nest, operand, run(nest));
       const double elements = 1.0 * threads() * keys_ * elementsOf(nest, operand);

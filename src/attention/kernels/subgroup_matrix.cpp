@@ -12,8 +12,8 @@ constexpr int kHalves = 8;
 /// Weights are rounded to f16. A row's largest is 2^6, so that small ones stay clear of the
 /// subnormal numbers and later ones have room to be larger.
 constexpr int kPeakInF16 = 6;
-/// Threads and matrices take turns. On an H200, a workgroup that has its unit to itself loses a fifth
-/// against two that share it.
+/// Threads and matrices take turns. On an H200, a workgroup that has its unit to itself loses a
+/// fifth against two that share it.
 constexpr double kGaps = 0.3;
 
 class MatrixAttention final : public AttentionKernel {
