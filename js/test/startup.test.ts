@@ -57,6 +57,13 @@ test("a lazy operation runs after one shader, and then on the kernels of an eage
   expect(scratchBytes).toBeGreaterThanOrEqual(op.scratchBytes());
 });
 
+test("a lazy compile refuses any wrong typical size", async () => {
+  const options = { typicalSizes: [rows(1), rows(SIDE + 1)], lazy: true };
+  await expect((await newContext()).compile(projection, options)).rejects.toThrow(
+    wgemmError("invalid-argument", /typicalSizes\[1\]/),
+  );
+});
+
 describe("compileSync", () => {
   test("is usable at once, and takes up matrices only after their check", async () => {
     const context = await newContext();

@@ -42,6 +42,8 @@ Op PendingOp::State::get() {
   if (options.lazy) {
     rest = std::make_shared<gpu::Compilation>(compiler, problem, options, &Planner::shaders,
                                               Mode::background);
+    // It has planned by now, so a mistake in the options is this call's error.
+    if (rest->ready()) rest->get();
   }
   Op op;
   op.state_ = std::make_shared<Op::State>(compiler->pools, options.label, std::move(compiled),

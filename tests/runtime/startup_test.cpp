@@ -46,6 +46,14 @@ TEST_F(Startup, ALazyOpRunsAfterOneShaderAndThenOnTheKernelsOfAnEagerOne) {
   EXPECT_GE(scratchBytes, eager.scratchBytes());
 }
 
+TEST_F(Startup, ALazyCompileRefusesAnyWrongTypicalSize) {
+  const Matmul problem{.a = {.shape = {upTo(8), 8}}, .b = {.shape = {8, 8}}};
+  const Options options{.typicalSizes = {{.a = {.shape = {1, 8}}}, {.a = {.shape = {9, 8}}}},
+                        .lazy = true};
+  EXPECT_TRUE(failsWith(context.tryCompile(problem, options), ErrorCode::invalidArgument,
+                        "typicalSizes[1]"));
+}
+
 TEST_F(Startup, ManyProblemsComeInOrderWithProgressAndLabels) {
   std::vector<CompileJob> all = jobs(3);
   all[1].options.label = "up";
