@@ -24,7 +24,7 @@ is_caught() {
   source=$(<"$root/$2")
   [[ $source == *"$3"* && ${source#*"$3"} != *"$3"* ]] || die "$2 does not hold \"$3\" once."
   printf '%s\n' "${source/"$3"/"$4"}" >"$faults_copy/$2"
-  "$faults_copy/run" test --fail-fast cpp js browser >"$log" 2>&1 </dev/null || true
+  NO_COLOR=1 "$faults_copy/run" test --fail-fast cpp js browser >"$log" 2>&1 </dev/null || true
   cp "$root/$2" "$faults_copy/$2"
   ! grep -q '^run: ' "$log" || die "$1 did not get as far as the tests; see $log"
   grep -m 1 -E '^\[  FAILED  \]|^ FAIL ' "$log"
