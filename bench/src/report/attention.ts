@@ -94,14 +94,6 @@ function targets(results: Figures): string {
   return table(["Case", "Against", "Ratio", "Floor", "Aim", "Reached"], rows, [..."llrrrl"]);
 }
 
-function errors(results: Figures): string {
-  const engines = enginesIn(results);
-  if (engines.length === 0) return "";
-  const columns = columnsOf(results, engines, ({ error }) => error.toExponential(0));
-  const caption = "The largest sampled error against float64, over a typical output.";
-  return `${caption}\n\n${byCase(results, columns)}`;
-}
-
 /** Each by the name that its markers in a page have. Those without figures are empty. */
 export function attentionSectionsOf(report: Report): Record<string, string> {
   const machines = [describeMachines(report), browserSectionsOf(report)["browser-machine"]];
@@ -110,6 +102,5 @@ export function attentionSectionsOf(report: Report): Record<string, string> {
     attention: speeds(report),
     ...Object.fromEntries(browserNames.map((name) => [`attention-${name}`, speeds(report, name)])),
     "attention-targets": report.runs.length > 0 ? targets(report) : "",
-    "attention-errors": errors(report),
   };
 }
