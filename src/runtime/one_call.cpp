@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "json/forms.h"
+#include "problem/declaration.h"
 #include "runtime/state.h"
 #include "support/names.h"
 
