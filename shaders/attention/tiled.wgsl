@@ -3,6 +3,8 @@
 // at a time. A thread has the same rows in both products, so it can rescale its own sums.
 
 const V_TILE = B_TILE;
+const EXCHANGE_TURNS = (THREADS_N + TILE_K - 1u) / TILE_K;
+const EXCHANGE_LINES = THREADS_N / EXCHANGE_TURNS;
 
 // One number for each of a thread's rows.
 alias Column = array<f32, BLOCK_M>;
@@ -44,27 +46,33 @@ fn put_column(share: Share, line: u32, values: Column) {
   }
 }
 
-// Gives each row's largest value, or else its sum, over the threads that share the row.
+// Gives each row's largest value, or else its sum, over the threads that share the row. They take
+// turns with a's tile if they outnumber its lines.
 fn across_threads(share: Share, own: Column, takes_largest: bool) -> Column {
-  put_column(share, share.y, own);
-  workgroupBarrier();
   var all: Column;
   // @unroll
   for (var i = 0u; i < BLOCK_M; i++) {
     all[i] = select(0.0, LEAST, takes_largest);
   }
-  // @unroll if UNROLL_K
-  for (var other = 0u; other < THREADS_N; other++) {
-    // @unroll
-    for (var i = 0u; i < GROUPS_M; i++) {
-      let group = a_tile[other % TILE_K * A_PITCH + i * THREADS_M + share.x % THREADS_M];
+  // @unroll
+  for (var turn = 0u; turn < EXCHANGE_TURNS; turn++) {
+    if (EXCHANGE_TURNS == 1u || share.y / EXCHANGE_LINES == turn) {
+      put_column(share, share.y % EXCHANGE_LINES, own);
+    }
+    workgroupBarrier();
+    // @unroll if UNROLL_K
+    for (var other = 0u; other < EXCHANGE_LINES; other++) {
       // @unroll
-      for (var c = 0u; c < A_GROUP; c++) {
-        all[i * A_GROUP + c] = folded(all[i * A_GROUP + c], group[c], takes_largest);
+      for (var i = 0u; i < GROUPS_M; i++) {
+        let group = a_tile[other % TILE_K * A_PITCH + i * THREADS_M + share.x % THREADS_M];
+        // @unroll
+        for (var c = 0u; c < A_GROUP; c++) {
+          all[i * A_GROUP + c] = folded(all[i * A_GROUP + c], group[c], takes_largest);
+        }
       }
     }
+    workgroupBarrier();
   }
-  workgroupBarrier();
   return all;
 }
 

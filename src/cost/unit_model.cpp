@@ -26,7 +26,7 @@ double meanFloor(double x, double doubt) {
 
 UnitModel::UnitModel(const Geometry& geometry, const OpCounts& counts, double storesPerSector,
                      const ComputeUnit& unit, const Profile& profile, const Coefficients& fit)
-    : fit_(&fit), gaps_(counts.gaps), tailSteps_(counts.tailSteps) {
+    : fit_(&fit), gaps_(counts.gaps), workgroupsToFill_(counts.workgroupsToFill), tailSteps_(counts.tailSteps) {
   const LoopCoefficients& loop = fit.loops[counts.mainloop];
   const auto together = [&](double x, double y) { return overlapped(x, y, fit.partsOverlap); };
   const double threads = geometry.threads;
@@ -78,7 +78,7 @@ double UnitModel::cycles(double workgroups, double steps, const Misses& misses) 
   const double waiting = waiting_.over(waits) + (misses.any ? waits * missCycles_ : 0);
   // Workgroups that share a unit hide each other's waiting.
   const auto wave = [&](double count) {
-    const double unfilled = gaps_ * std::max(2 - count, 0.0);
+    const double unfilled = gaps_ * std::max(workgroupsToFill_ - count, 0.0);
     return overlapped((count + unfilled) * busy + work * exposedCycles_, waiting,
                       fit_->waitingOverlap);
   };

@@ -15,6 +15,9 @@ constexpr int kPeakInF16 = 6;
 /// Threads and matrices take turns. On an H200, a workgroup that has its unit to itself loses a
 /// fifth against two that share it.
 constexpr double kGaps = 0.3;
+/// Unrolled rounds take three times as long to compile. But with 16 rolled ones, the rescales of a
+/// head of 256 cost an H200 a quarter of its speed.
+constexpr int kMostRolledRounds = 8;
 
 class MatrixAttention final : public AttentionKernel {
  public:
@@ -188,9 +191,10 @@ void addMatrixTiles(Kernels& kernels, const LoopNest& lowered, const MatrixConfi
   const int lanes = subgroupSize(target);
   const auto add = [&](bool headsAlongM, int rows, int subgroups) {
     for (const int keys : {config.k, 2 * config.k, 4 * config.k}) {
+      const int unroll = columns > kMostRolledRounds * keys ? 2 : 1;
       kernels.push_back(
           std::make_unique<MatrixAttention>(headsAlongM, std::array{rows, columns, keys}, subgroups,
-                                            config, target.profile.unrollsK ? 1 : 0));
+                                            config, target.profile.unrollsK ? unroll : 0));
     }
   };
   // A row's softmax takes one thread, or two.

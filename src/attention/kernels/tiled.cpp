@@ -2,11 +2,20 @@
 // through the same workgroup memory, so a tile has as many keys as output columns.
 #include "gemm/kernels/tiled.h"
 
+#include <numeric>
+
 #include "attention/kernels/attention_kernel.h"
 #include "kernels/budget.h"
 
 namespace wgemm {
 namespace {
+
+/// On an H200, a unit with 128 threads reaches 0.6 of the speed of one with 256.
+constexpr double kTiledGaps = 0.4;
+constexpr double kThreadsToFill = 256;
+/// Other counts of threads than a power of two leave lanes or schedulers idle. On an H200 such
+/// tiles took 4% to 40% longer than their work explains.
+constexpr double kUnevenThreads = 1.2;
 
 class TiledAttention final : public AttentionKernel {
  public:
@@ -27,8 +36,9 @@ class TiledAttention final : public AttentionKernel {
     if (product_.group(kB) != 4) return "a thread's columns do not come in fours";
     if (tile.k % 4 != 0 || tile.n % tile.k != 0 || tile.n % 8 != 0)
       return "its depth does not divide its keys into whole runs";
-    if (tile.n / product_.block()[1] > tile.k)
-      return "a row has more threads than the tile is deep";
+    const int threadsInRow = tile.n / product_.block()[1];
+    if (threadsInRow % ceilDiv(threadsInRow, tile.k) != 0)
+      return "the threads of a row cannot take even turns with the lines of its tile";
     if (tile.n / valueLoader(nest).run > tile.threads) return "its threads are too few to fetch V";
     return {};
   }
@@ -57,7 +67,10 @@ class TiledAttention final : public AttentionKernel {
     const double threadsInRow = 1.0 * tile.n / product_.block()[1];
     counts.instructions +=
         tile.m * (tile.n * (instructionsPerScore(nest) + 2) + 1.5 * threadsInRow * threadsInRow);
+    if (!isPowerOfTwo(tile.threads)) counts.multiplies *= kUnevenThreads;
     counts.laterReads = 2 * steps;
+    counts.gaps = kTiledGaps;
+    counts.workgroupsToFill = kThreadsToFill / tile.threads;
     counts.burstBytes = {1024, 1024};
     return counts;
   }
@@ -118,21 +131,43 @@ constexpr std::array<AttentionBlock, 8> kAttentionBlocks{{{128, 8, 8},
                                                           {32, 2, 4},
                                                           {16, 1, 4}}};
 
+/// Blocks with this many sums fill the registers, so a unit runs few subgroups. Those must then
+/// divide evenly among its four schedulers.
+constexpr int kLargeBlock = 64;
+constexpr int kFourSubgroups = 128;
+/// Wide blocks fit heads such as 40 and 80 exactly, with a power of two of threads in a row.
+constexpr int kWideRows = 4, kLeastWide = 12, kMostWide = 20;
+
+void addAttentionTiles(Kernels& kernels, int width, const Mainloop& loop) {
+  const auto add = [&](int rows, int columns, int depth, int blockM, int blockN) {
+    const int threads = rows / blockM * (columns / blockN);
+    if (blockM * blockN >= kLargeBlock && threads % kFourSubgroups != 0) return;
+    kernels.push_back(
+        std::make_unique<TiledAttention>(Tiled({rows, columns, depth}, {blockM, blockN}, 1, loop)));
+  };
+  const auto columns = static_cast<int>(std::max<std::int64_t>(roundUp(width, 16), 32));
+  for (const auto& [rows, blockM, blockN] : kAttentionBlocks) {
+    add(rows, columns, 16, blockM, blockN);
+    // A tile this wide has a unit to itself anyway, so it may as well take fewer steps.
+    if (columns > 128) add(rows, columns, 32, blockM, blockN);
+  }
+  for (const int inRow : {2, 4, 8}) {
+    const auto blockN = static_cast<int>(roundUp(ceilDiv(width, inRow), 4));
+    if (blockN < kLeastWide || blockN > kMostWide) continue;
+    add(kFourSubgroups / inRow * kWideRows, inRow * blockN, std::gcd(inRow * blockN, 16), kWideRows,
+        blockN);
+  }
+}
+
 Kernels tiledAttentionCandidates(const LoopNest& lowered, const Target& target) {
-  constexpr int kDepth = 16;
   const Mainloop loop{.unroll = target.profile.unrollsK ? kUnrollK : kUnrollBlock};
   const std::int64_t valueSize = lowered.n().value;
   Kernels kernels;
   int before = 0;
   // A tile that is narrower than V's head computes the scores again for each part of it.
-  for (const int widest : {128, 64, 32}) {
-    const auto columns = static_cast<int>(std::max<std::int64_t>(
-        roundUp(ceilDiv(valueSize, ceilDiv(valueSize, widest)), kDepth), 32));
-    if (std::exchange(before, columns) == columns) continue;
-    for (const auto& [rows, blockM, blockN] : kAttentionBlocks) {
-      kernels.push_back(std::make_unique<TiledAttention>(
-          Tiled({rows, columns, kDepth}, {blockM, blockN}, 1, loop)));
-    }
+  for (const int widest : {256, 128, 64, 32}) {
+    const auto width = static_cast<int>(ceilDiv(valueSize, ceilDiv(valueSize, widest)));
+    if (std::exchange(before, width) != width) addAttentionTiles(kernels, width, loop);
   }
   return kernels;
 }

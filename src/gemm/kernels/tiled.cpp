@@ -9,7 +9,7 @@ namespace wgemm {
 
 std::vector<Setting> Tiled::settings() {
   std::vector<Setting> all{{"tile", tile_},
-                           {"block", block_, 1, 16},
+                           {"block", block_, 1, 20},
                            {"vector", {&vector_, 1}, 1, 4},
                            {"pad", {&padding_, 1}, 0, 4}};
   loop_.addSettings(all);
