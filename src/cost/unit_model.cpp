@@ -26,7 +26,10 @@ double meanFloor(double x, double doubt) {
 
 UnitModel::UnitModel(const Geometry& geometry, const OpCounts& counts, double storesPerSector,
                      const ComputeUnit& unit, const Profile& profile, const Coefficients& fit)
-    : fit_(&fit), gaps_(counts.gaps), workgroupsToFill_(counts.workgroupsToFill), tailSteps_(counts.tailSteps) {
+    : fit_(&fit),
+      gaps_(counts.gaps),
+      leastWorkgroups_(counts.leastThreads / geometry.threads),
+      tailSteps_(counts.tailSteps) {
   const LoopCoefficients& loop = fit.loops[counts.mainloop];
   const auto together = [&](double x, double y) { return overlapped(x, y, fit.partsOverlap); };
   const double threads = geometry.threads;
@@ -47,11 +50,14 @@ UnitModel::UnitModel(const Geometry& geometry, const OpCounts& counts, double st
 
   const double matrixRate =
       unit.matrixMultiplies * (counts.matricesSumInF16 ? unit.f16SumsSpeedup : 1);
-  const double arithmetic = together(issued / unit.lanes, counts.matrixMultiplies / matrixRate);
+  const double matrixCycles = counts.matrixMultiplies / matrixRate;
+  const double arithmetic = together(issued / unit.lanes, matrixCycles);
   const double transit = together(fit.storageByte * counts.storageTraffic / unit.cacheBytes,
                                   loop.lookup * counts.cacheLookups);
   const double traffic =
       together(loop.workgroupByte * counts.workgroupTraffic / unit.workgroupBytes, transit);
+  // Slow matrices are busy for most of a step, which leaves shorter gaps to fill.
+  if (matrixCycles > traffic) gaps_ *= traffic / matrixCycles;
   const bool across = counts.prefetchesAcrossSteps;
   busy_ = {.eachStep = slowdown * together(arithmetic, traffic),
            .once = loop.epilogue * counts.epilogueInstructions / unit.lanes +
@@ -78,7 +84,8 @@ double UnitModel::cycles(double workgroups, double steps, const Misses& misses) 
   const double waiting = waiting_.over(waits) + (misses.any ? waits * missCycles_ : 0);
   // Workgroups that share a unit hide each other's waiting.
   const auto wave = [&](double count) {
-    const double unfilled = gaps_ * std::max(workgroupsToFill_ - count, 0.0);
+    const double unfilled =
+        gaps_ * std::max(2 - count, 0.0) + std::max(leastWorkgroups_ - count, 0.0);
     return overlapped((count + unfilled) * busy + work * exposedCycles_, waiting,
                       fit_->waitingOverlap);
   };

@@ -43,7 +43,7 @@ class UnitModel {
   Cycles waiting_;            ///< That it would take with the unit to itself.
   double exposedCycles_ = 0;  ///< Of each step, however many workgroups share the unit.
   double missCycles_ = 0;     ///< That a step waits longer for what is not in the cache.
-  double gaps_ = 0, workgroupsToFill_ = 0;
+  double gaps_ = 0, leastWorkgroups_ = 0;
   int tailSteps_ = 0;
 };
 

@@ -51,9 +51,9 @@ struct OpCounts {
   double storageTraffic = 0;    ///< Bytes, in whole sectors of the cache.
   double cacheLookups = 0;      ///< Each line that one read of a subgroup touches.
   double laterReads = 0;        ///< Times that a thread starts to read only after it has waited.
-  /// Workgroups on one unit fill each other's gaps. A step is longer by `gaps` of its own time for
-  /// each one that is missing from `workgroupsToFill`.
-  double gaps = 0, workgroupsToFill = 2;
+  /// The share by which a step is longer if no other workgroup on the unit fills its gaps.
+  double gaps = 0;
+  double leastThreads = 0;  ///< A unit that runs fewer takes as long as if it ran this many.
   double epilogueInstructions = 0;  ///< Once, around the loop.
   /// The contiguous bytes that a step reads of each `MemoryUse` input. Short bursts waste
   /// bandwidth.

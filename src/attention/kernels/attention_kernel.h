@@ -31,6 +31,9 @@ class AttentionKernel : public Kernel {
 extern const Family kMatrixAttention, kTiledAttention, kDecodeAttention;
 inline const std::array kAttentionFamilies{&kMatrixAttention, &kTiledAttention, &kDecodeAttention};
 
+/// On an H200, a unit that runs 128 threads reaches 0.6 of the speed of one that runs 256.
+inline constexpr double kLeastThreads = 192;
+
 /// The partial sums, as the merging pass reads them.
 inline constexpr Operand kSlices{"sums", 0, Slot::scratch, Operand::Axes::mnk};
 /// Returns the kernel of that pass. Few rows come in many slices, which more threads then share.

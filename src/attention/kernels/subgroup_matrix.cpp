@@ -88,6 +88,7 @@ class MatrixAttention final : public AttentionKernel {
                     // Each score is stored and read as f32, and its weight as f16.
                     .workgroupTraffic = 12 * scores + 2 * tileElements * (subgroups_ + 1),
                     .gaps = kGaps,
+                    .leastThreads = kLeastThreads,
                     .epilogueInstructions =
                         threads(target) * 300.0 + rows() * (10.0 * columns() + 4.0 * depth(nest)),
                     .prefetchesAcrossSteps = true};

@@ -10,9 +10,6 @@
 namespace wgemm {
 namespace {
 
-/// On an H200, a unit with 128 threads reaches 0.6 of the speed of one with 256.
-constexpr double kTiledGaps = 0.4;
-constexpr double kThreadsToFill = 256;
 /// Other counts of threads than a power of two leave lanes or schedulers idle. On an H200 such
 /// tiles took 4% to 40% longer than their work explains.
 constexpr double kUnevenThreads = 1.2;
@@ -69,8 +66,7 @@ class TiledAttention final : public AttentionKernel {
         tile.m * (tile.n * (instructionsPerScore(nest) + 2) + 1.5 * threadsInRow * threadsInRow);
     if (!isPowerOfTwo(tile.threads)) counts.multiplies *= kUnevenThreads;
     counts.laterReads = 2 * steps;
-    counts.gaps = kTiledGaps;
-    counts.workgroupsToFill = kThreadsToFill / tile.threads;
+    counts.leastThreads = kLeastThreads;
     counts.burstBytes = {1024, 1024};
     return counts;
   }
@@ -151,10 +147,15 @@ void addAttentionTiles(Kernels& kernels, int width, const Mainloop& loop) {
     // A tile this wide has a unit to itself anyway, so it may as well take fewer steps.
     if (columns > 128) add(rows, columns, 32, blockM, blockN);
   }
-  for (const int inRow : {2, 4, 8}) {
-    const auto blockN = static_cast<int>(roundUp(ceilDiv(width, inRow), 4));
-    if (blockN < kLeastWide || blockN > kMostWide) continue;
-    add(kFourSubgroups / inRow * kWideRows, inRow * blockN, std::gcd(inRow * blockN, 16), kWideRows,
+  const auto blockOf = [&](int inRow) {
+    return static_cast<int>(roundUp(ceilDiv(width, inRow), 4));
+  };
+  int inRow = 2;
+  while (blockOf(inRow) > kMostWide) inRow *= 2;
+  const int blockN = blockOf(inRow);
+  if (blockN < kLeastWide) return;
+  for (const int threads : {kFourSubgroups, 2 * kFourSubgroups}) {
+    add(threads / inRow * kWideRows, inRow * blockN, std::gcd(inRow * blockN, 16), kWideRows,
         blockN);
   }
 }
