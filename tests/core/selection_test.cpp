@@ -134,7 +134,7 @@ TEST(Selection, AForcedKernelThatCannotRunIsAnError) {
   EXPECT_TRUE(
       failsWith(forced("tilde"), ErrorCode::invalidArgument, "subgroup_matrix, tiled, gemv"));
   EXPECT_TRUE(failsWith(forced("tiled:blok=4x4"), ErrorCode::invalidArgument, "tile, block"));
-  EXPECT_TRUE(failsWith(forced("tiled:block=0x4"), ErrorCode::invalidArgument, "from 1 to 16"));
+  EXPECT_TRUE(failsWith(forced("tiled:block=0x4"), ErrorCode::invalidArgument, "from 1 to 20"));
   EXPECT_TRUE(failsWith(forced("tiled:split"), ErrorCode::invalidArgument, "such as"));
 }
 

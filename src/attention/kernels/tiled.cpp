@@ -98,7 +98,8 @@ class TiledAttention final : public AttentionKernel {
     addSoftmax(shader, nest);
     shader.include("attention/tiled");
     shader.flag("SPARES_REGISTERS", target.profile.rollsTileLoop);
-    if (target.profile.rollsTileLoop) shader.keepRolled("other");
+    // Mesa would start the reads of all of a row's threads at once, and spill them.
+    if (!target.profile.unrollsK) shader.keepRolled("other");
   }
 
  private:
@@ -134,10 +135,15 @@ constexpr int kFourSubgroups = 128;
 /// Wide blocks fit heads such as 40 and 80 exactly, with a power of two of threads in a row.
 constexpr int kWideRows = 4, kLeastWide = 12, kMostWide = 20;
 
-void addAttentionTiles(Kernels& kernels, int width, const Mainloop& loop) {
+/// Where registers are few, a larger workgroup leaves each thread less than the profile's budget.
+constexpr int kMostThreadsOnBudget = 256;
+
+void addAttentionTiles(Kernels& kernels, int width, const Profile& profile) {
+  const Mainloop loop{.unroll = profile.unrollsK ? kUnrollK : kUnrollBlock};
   const auto add = [&](int rows, int columns, int depth, int blockM, int blockN) {
     const int threads = rows / blockM * (columns / blockN);
     if (blockM * blockN >= kLargeBlock && threads % kFourSubgroups != 0) return;
+    if (profile.registerBudget != Profile::kNoBudget && threads > kMostThreadsOnBudget) return;
     kernels.push_back(
         std::make_unique<TiledAttention>(Tiled({rows, columns, depth}, {blockM, blockN}, 1, loop)));
   };
@@ -161,14 +167,13 @@ void addAttentionTiles(Kernels& kernels, int width, const Mainloop& loop) {
 }
 
 Kernels tiledAttentionCandidates(const LoopNest& lowered, const Target& target) {
-  const Mainloop loop{.unroll = target.profile.unrollsK ? kUnrollK : kUnrollBlock};
   const std::int64_t valueSize = lowered.n().value;
   Kernels kernels;
   int before = 0;
   // A tile that is narrower than V's head computes the scores again for each part of it.
   for (const int widest : {256, 128, 64, 32}) {
     const auto width = static_cast<int>(ceilDiv(valueSize, ceilDiv(valueSize, widest)));
-    if (std::exchange(before, width) != width) addAttentionTiles(kernels, width, loop);
+    if (std::exchange(before, width) != width) addAttentionTiles(kernels, width, target.profile);
   }
   return kernels;
 }
