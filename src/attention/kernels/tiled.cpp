@@ -59,8 +59,9 @@ class TiledAttention final : public AttentionKernel {
                           &counts.storageTraffic, &counts.cacheLookups}) {
       *count *= steps;
     }
+    // The scores and the sums are never multiplied into at once, so they share some temporaries.
     counts.registers += softmaxRegisters(tile) - 8;
-    // Each thread reads the largest logit of each other thread of its rows.
+    // Each thread takes the largest logit of each other thread of its rows, at a read for every two.
     const double threadsInRow = 1.0 * tile.n / product_.block()[1];
     counts.instructions +=
         tile.m * (tile.n * (instructionsPerScore(nest) + 2) + 1.5 * threadsInRow * threadsInRow);
