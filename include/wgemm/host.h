@@ -30,8 +30,10 @@ struct HostTensor {
       : HostTensor(DType::f16, std::as_bytes(f16Bits), std::move(sizes)) {}
   HostTensor(std::span<const std::uint8_t> codes, Shape sizes)
       : HostTensor(DType::u8, std::as_bytes(codes), std::move(sizes)) {}
-  HostTensor(std::span<const std::int32_t> lengths, Shape sizes)
-      : HostTensor(DType::i32, std::as_bytes(lengths), std::move(sizes)) {}
+  HostTensor(std::span<const std::int8_t> values, Shape sizes)
+      : HostTensor(DType::i8, std::as_bytes(values), std::move(sizes)) {}
+  HostTensor(std::span<const std::int32_t> values, Shape sizes)
+      : HostTensor(DType::i32, std::as_bytes(values), std::move(sizes)) {}
 
   DType dtype = DType::f32;
   std::span<const std::byte> data;

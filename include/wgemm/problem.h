@@ -12,12 +12,14 @@
 
 namespace wgemm {
 
-/// `u8` is for quantized codes, their packed zero points and boolean masks; `i32` is for lengths.
-enum class DType : std::uint8_t { f32, f16, u8, i32 };
-inline constexpr std::array<std::string_view, 4> kDTypeNames{"f32", "f16", "u8", "i32"};
+/// `u8` and `i8` are for integer products, and `u8` also for quantized weights and boolean masks.
+/// `i32` is for lengths, and for the results of integer products.
+enum class DType : std::uint8_t { f32, f16, u8, i32, bf16, i8 };
+inline constexpr std::array<std::string_view, 6> kDTypeNames{"f32", "f16",  "u8",
+                                                             "i32", "bf16", "i8"};
 
 constexpr std::int64_t bytesOf(DType dtype) {
-  return std::array{4, 2, 1, 4}[static_cast<std::size_t>(dtype)];
+  return std::array{4, 2, 1, 4, 2, 1}[static_cast<std::size_t>(dtype)];
 }
 
 using Shape = std::vector<std::int64_t>;
@@ -68,7 +70,8 @@ struct Tensor {
 
 /// How the result lies in its buffer. Its shape follows from the inputs.
 struct Output {
-  std::optional<DType> dtype{};  ///< Defaults to a's, or to q's.
+  /// Defaults to a's, or to q's. An integer product gives i32, or f32 if it has scales.
+  std::optional<DType> dtype{};
   std::vector<Dim> strides{};
   std::int64_t alignment = 256;
 };
@@ -104,21 +107,58 @@ struct Epilogue {
 
 /// Accuracy that the caller gives up for speed. wgemm never does so unasked.
 struct Precision {
-  /// f32 inputs, and weights with f32 scales, may be rounded to f16 for f16 tensor cores.
+  /// f32 and bf16 inputs, and weights with such scales, may be rounded to f16 for f16 tensor cores.
   bool f16Inputs = false;
   /// Sums may be kept in f16, where they stall and overflow. f32 inputs need `f16Inputs` too.
   bool f16Sums = false;
+  /// Against quantized weights, a may be rounded to 8 bits, with a scale for each 32 values.
+  bool int8Inputs = false;
 };
 
 /// Weights in the layout of ONNX Runtime's MatMulNBits. With it, b is u8 [N, blocks, bytes a block]
 /// and stands for the [K, N] matrix (code - zero point) * scale.
 struct Quantization {
-  std::int64_t bits = 4;       ///< 4 or 8. The low nibble comes first.
+  std::int64_t bits = 4;       ///< 2, 4 or 8. The first code of a byte is in its low bits.
   std::int64_t blockSize = 0;  ///< A power of two from 16 to 256, or 0 to infer it from the shapes.
-  Tensor scales{};             ///< f16 or f32; [N, blocks] or flat.
+  Tensor scales{};             ///< Floats; [N, blocks] or flat.
   /// u8, packed like the codes with each row padded to a byte; or floats shaped like the scales.
   /// Defaults to 2^(bits - 1).
   std::optional<Tensor> zeroPoints{};
+};
+
+/// GGUF's quantized types, whose blocks hold their own scales.
+// NOLINTBEGIN(readability-identifier-naming): these are GGUF's names.
+enum class BlockFormat : std::uint8_t {
+  q4_0,
+  q4_1,
+  q5_0,
+  q5_1,
+  q8_0,
+  q2_k,
+  q3_k,
+  q4_k,
+  q5_k,
+  q6_k,
+  iq4_nl,
+  mxfp4,
+};
+// NOLINTEND(readability-identifier-naming)
+inline constexpr std::array<std::string_view, 12> kBlockFormatNames{
+    "Q4_0", "Q4_1", "Q5_0", "Q5_1", "Q8_0",   "Q2_K",
+    "Q3_K", "Q4_K", "Q5_K", "Q6_K", "IQ4_NL", "MXFP4"};
+
+/// Where a gated layer's gates are among b's N columns: the first half, or the even ones. Its
+/// output is activation(gate) * up, and has N / 2 columns. The bias and the addend have N, as b
+/// has.
+enum class Gating : std::uint8_t { none, halves, interleaved };
+inline constexpr std::array<std::string_view, 3> kGatingNames{"none", "halves", "interleaved"};
+
+/// The operands of ONNX's MatMulInteger, for an a and a b of i8 or u8. The product is
+/// aScale * bScale * sum((a - aZeroPoint) * (b - bZeroPoint)), and the sum is exact in 32 bits.
+/// Each of a's is one value, or [M], or [..., M, 1]; each of b's one value, or [N], or [..., 1, N].
+struct IntegerQuantization {
+  std::optional<Tensor> aZeroPoint{}, bZeroPoint{};  ///< Of a's and of b's type.
+  std::optional<Tensor> aScale{}, bScale{};          ///< Floats.
 };
 
 /// NumPy's matmul, with ONNX Gemm's transposes and epilogue. An axis broadcasts only where its
@@ -133,6 +173,10 @@ struct Matmul {
   Epilogue epilogue{};
   Output out{};
   Precision precision{};
+  /// b is a GGUF tensor as it is stored: u8 [..., N, bytes a row], with K weights in each row.
+  std::optional<BlockFormat> blockFormat{};
+  Gating gated = Gating::none;
+  IntegerQuantization integer{};
 };
 
 enum class Layout : std::uint8_t { nchw, nhwc };
@@ -220,10 +264,15 @@ enum class Slot : std::uint8_t {
   mask,
   sinks,
   kvLengths,
+  aZeroPoint,
+  bZeroPoint,
+  aScale,
+  bScale,
 };
-inline constexpr std::array<std::string_view, 16> kSlotNames{
-    "a",          "b",      "scales", "zeroPoints", "bias", "addend", "out",   "scratch",
-    "parameters", "length", "q",      "k",          "v",    "mask",   "sinks", "kvLengths"};
+inline constexpr std::array<std::string_view, 20> kSlotNames{
+    "a",       "b",          "scales",     "zeroPoints", "bias",   "addend", "out",
+    "scratch", "parameters", "length",     "q",          "k",      "v",      "mask",
+    "sinks",   "kvLengths",  "aZeroPoint", "bZeroPoint", "aScale", "bScale"};
 
 /// One `T` for each operand. Leave out those that the problem lacks.
 template <class T>
@@ -232,7 +281,8 @@ struct Operands {
   T scratch{};     ///< Optional: without it, `bind` takes the context's.
   T parameters{};  ///< Never read by wgemm. It lets a host of your own index by any `Slot`.
   T length{};      ///< One u32 at a multiple of 4 bytes, for a problem with `lengthUpTo`.
-  T q{}, k{}, v{}, mask{}, sinks{}, kvLengths{};  ///< Attention's inputs.
+  T q{}, k{}, v{}, mask{}, sinks{}, kvLengths{};     ///< Attention's inputs.
+  T aZeroPoint{}, bZeroPoint{}, aScale{}, bScale{};  ///< Those of an integer product.
 
   T& operator[](Slot slot) { return this->*member(slot); }
   const T& operator[](Slot slot) const { return this->*member(slot); }
@@ -240,10 +290,11 @@ struct Operands {
  private:
   static constexpr auto member(Slot slot) {
     constexpr std::array members{
-        &Operands::a,          &Operands::b,      &Operands::scales, &Operands::zeroPoints,
-        &Operands::bias,       &Operands::addend, &Operands::out,    &Operands::scratch,
-        &Operands::parameters, &Operands::length, &Operands::q,      &Operands::k,
-        &Operands::v,          &Operands::mask,   &Operands::sinks,  &Operands::kvLengths};
+        &Operands::a,          &Operands::b,          &Operands::scales, &Operands::zeroPoints,
+        &Operands::bias,       &Operands::addend,     &Operands::out,    &Operands::scratch,
+        &Operands::parameters, &Operands::length,     &Operands::q,      &Operands::k,
+        &Operands::v,          &Operands::mask,       &Operands::sinks,  &Operands::kvLengths,
+        &Operands::aZeroPoint, &Operands::bZeroPoint, &Operands::aScale, &Operands::bScale};
     return members[static_cast<std::size_t>(slot)];
   }
 };

@@ -42,7 +42,7 @@ export interface Exports {
 
   tuningMerge(): Status;
   workloadDescribe(copies: number, seconds: number): Status;
-  workloadPeriod(dtype: number, slot: number): Status;
+  workloadPeriod(slot: number): Status;
   ladderDescribe(): Status;
   calibrationCreate(): Status;
   calibrationDestroy(replay: Address): void;

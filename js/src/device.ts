@@ -38,7 +38,9 @@ function readMatrixConfigs(info: AdapterInfo): Pick<DeviceCaps, "matrixConfigs">
   const isFloat = (type: string) => type === "f32" || type === "f16";
   const matrixConfigs = listed.flatMap(
     ({ componentType: input, resultComponentType: result, M: m, N: n, K: k }): MatrixConfig[] =>
-      isFloat(input) && isFloat(result) ? [{ input, result, m, n, k }] : [],
+      (isFloat(input) && isFloat(result)) || (input === "i8" && result === "i32")
+        ? [{ input, result, m, n, k }]
+        : [],
   );
   return { matrixConfigs };
 }

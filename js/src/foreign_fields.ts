@@ -20,6 +20,7 @@ const typesOfClass: Record<string, RegExp> = {
   Float16Array: /^f16$/,
   Uint16Array: /^[fu]16$/,
   Uint8Array: /^u[48]$/,
+  Int8Array: /^i8$/,
   Int32Array: /^i32$/,
 };
 
@@ -29,7 +30,7 @@ export function checkTypeFields(field: string, tensor: { data: unknown }, dtype:
     const given = Reflect.get(tensor, name);
     const value: unknown = given?.name ?? given;
     const type = typeof value === "string" && typeNamed(value);
-    if (!type || typesOfClass[arrayClass]?.test(type)) continue;
+    if (!type || (dtype === "bf16" ? type === "b16" : typesOfClass[arrayClass]?.test(type))) continue;
     // People call any 4-bit codes "int4", the unsigned ones too.
     if (arrayClass.startsWith("Uint") && type !== "i4") {
       refuse(`${field}.${name}`, value, `${dtype}, which is how a ${arrayClass} is read`);

@@ -57,7 +57,8 @@ function snapshotTensor(field: string, tensor: AnyStridedTensor): AnyStridedTens
   try {
     // Not by `data.slice()`, which on one of Node's Buffers makes no copy.
     const { buffer } = bytesOf(data).slice();
-    return { data: viewAs(dtypeOf(field, tensor), buffer, data), ...layout };
+    const dtype = dtypeOf(field, tensor);
+    return { data: viewAs(dtype, buffer, data), dtype, ...layout };
   } catch (cause) {
     if (!(cause instanceof RangeError)) throw cause;
     throw new WgemmError("out-of-memory", `no memory for a copy of ${field}`, { cause });

@@ -3,8 +3,8 @@ import type { AttentionSlot, DType, FloatType, Operands, Shape, Slot } from "./p
 
 /** One multiply that the device's subgroup matrices offer: [m, k] times [k, n]. */
 export interface MatrixConfig {
-  input: FloatType;
-  result: FloatType;
+  input: FloatType | "i8";
+  result: FloatType | "i32";
   m: number;
   n: number;
   k: number;

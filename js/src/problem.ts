@@ -1,8 +1,11 @@
 // What to compute. A problem holds everything that changes a shader, and no data.
 
 /** In the order of the C++ `DType`. */
-export const dtypes = ["f32", "f16", "u8", "i32"] as const;
-/** `u8` is for quantized codes, their packed zero points and boolean masks; `i32` is for lengths. */
+export const dtypes = ["f32", "f16", "u8", "i32", "bf16", "i8"] as const;
+/**
+ * `u8` and `i8` are for integer products, and `u8` also for quantized weights and boolean masks.
+ * `i32` is for lengths, and for the results of integer products.
+ */
 export type DType = (typeof dtypes)[number];
 export type FloatType = "f32" | "f16";
 
@@ -51,8 +54,8 @@ export interface Tensor {
 
 /** How the result lies in its buffer. Its shape follows from the inputs. */
 export interface Output extends Pick<Tensor, "strides" | "alignment"> {
-  /** Defaults to a's, or to q's. */
-  dtype?: FloatType;
+  /** Defaults to a's, or to q's. An integer product gives i32, or f32 if it has scales. */
+  dtype?: FloatType | "bf16" | "i32";
 }
 
 export type Activation =
@@ -88,10 +91,12 @@ export interface Epilogue<T = Tensor> {
 
 /** Accuracy that the caller gives up for speed. wgemm never does so unasked. */
 export interface Precision {
-  /** f32 inputs, and weights with f32 scales, may be rounded to f16 for f16 tensor cores. */
+  /** f32 and bf16 inputs, and weights with such scales, may be rounded to f16 for f16 tensor cores. */
   f16Inputs?: boolean;
   /** Sums may be kept in f16, where they stall and overflow. f32 inputs need `f16Inputs` too. */
   f16Sums?: boolean;
+  /** Against quantized weights, a may be rounded to 8 bits, with a scale for each 32 values. */
+  int8Inputs?: boolean;
 }
 
 /**
@@ -99,17 +104,52 @@ export interface Precision {
  * and stands for the [K, N] matrix (code - zero point) * scale.
  */
 export interface Quantization<T = Tensor> {
-  /** Defaults to 4. The low nibble comes first. */
-  bits?: 4 | 8;
+  /** Defaults to 4. The first code of a byte is in its low bits. */
+  bits?: 2 | 4 | 8;
   /** A power of two from 16 to 256. Inferred from the shapes by default. */
   blockSize?: number;
-  /** f16 or f32; [N, blocks] or flat. */
+  /** Floats; [N, blocks] or flat. */
   scales: T;
   /**
    * u8, packed like the codes with each row padded to a byte; or floats shaped like the scales.
    * Defaults to 2^(bits - 1).
    */
   zeroPoints?: T;
+}
+
+/** GGUF's quantized types, whose blocks hold their own scales. */
+export type BlockFormat =
+  | "Q4_0"
+  | "Q4_1"
+  | "Q5_0"
+  | "Q5_1"
+  | "Q8_0"
+  | "Q2_K"
+  | "Q3_K"
+  | "Q4_K"
+  | "Q5_K"
+  | "Q6_K"
+  | "IQ4_NL"
+  | "MXFP4";
+
+/**
+ * Where a gated layer's gates are among b's N columns: the first half, or the even ones. Its output
+ * is activation(gate) * up, and has N / 2 columns. The bias and the addend have N, as b has.
+ */
+export type Gating = "none" | "halves" | "interleaved";
+
+/**
+ * The operands of ONNX's MatMulInteger, for an a and a b of i8 or u8. The product is
+ * aScale * bScale * sum((a - aZeroPoint) * (b - bZeroPoint)), and the sum is exact in 32 bits.
+ * Each of a's is one value, or [M], or [..., M, 1]; each of b's one value, or [N], or [..., 1, N].
+ */
+export interface IntegerQuantization<T = Tensor> {
+  /** Of a's type. */
+  aZeroPoint?: T;
+  /** Of b's type. */
+  bZeroPoint?: T;
+  aScale?: T;
+  bScale?: T;
 }
 
 interface Product {
@@ -135,6 +175,10 @@ export interface Matmul extends Product {
   /** b's last two axes are [N, K]. */
   transB?: boolean;
   quantization?: Quantization;
+  /** b is a GGUF tensor as it is stored: u8 [..., N, bytes a row], with K weights in each row. */
+  blockFormat?: BlockFormat;
+  gated?: Gating;
+  integer?: IntegerQuantization;
 }
 
 export type Layout = "nchw" | "nhwc";
@@ -205,9 +249,16 @@ export type AnyProblem = Problem | Attention;
 
 const productSlots = ["a", "b", "scales", "zeroPoints", "bias", "addend"] as const;
 const attentionSlots = ["q", "k", "v", "mask", "sinks", "kvLengths"] as const;
+const integerSlots = ["aZeroPoint", "bZeroPoint", "aScale", "bScale"] as const;
 export type AttentionSlot = (typeof attentionSlots)[number];
 /** In the order of the C++ `kHostSlots`. */
-export const operandSlots = [...productSlots, ...attentionSlots, "out", "scratch"] as const;
+export const operandSlots = [
+  ...productSlots,
+  ...attentionSlots,
+  ...integerSlots,
+  "out",
+  "scratch",
+] as const;
 /** In the order of the C++ `Slot`. */
 export const slots = [
   ...productSlots,
@@ -216,6 +267,7 @@ export const slots = [
   "parameters",
   "length",
   ...attentionSlots,
+  ...integerSlots,
 ] as const;
 /** The buffers that a dispatch can bind. */
 export type Slot = (typeof slots)[number];

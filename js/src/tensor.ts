@@ -12,13 +12,15 @@ export type F16Array = NativeF16Array | Uint16Array;
 export type FloatArray = Float32Array | F16Array;
 /** A `Uint8Array` holds quantized codes, their packed zero points or a boolean mask. */
 export type TensorData = FloatArray | Uint8Array;
-/** An `Int32Array` holds lengths. */
-export type AnyData = TensorData | Int32Array;
+/** An `Int32Array` holds lengths, or an integer product's result. */
+export type AnyData = TensorData | Int32Array | Int8Array;
 
 /** Dense, row-major values. The class of `data` gives their type. */
 export interface HostTensor<Data extends AnyData = TensorData> {
   data: Data;
   shape: Shape;
+  /** With "bf16", a `Uint16Array` holds the bits of bf16 values and not of f16. */
+  dtype?: string | undefined;
 }
 
 export type AnyTensor = HostTensor<AnyData>;
@@ -28,6 +30,7 @@ const dtypeOfClass: Record<string, DType> = {
   Float16Array: "f16",
   Uint16Array: "f16",
   Uint8Array: "u8",
+  Int8Array: "i8",
   Int32Array: "i32",
 };
 
@@ -40,8 +43,9 @@ export function dtypeOf(field: string, tensor: AnyTensor): DType {
   const dtype = dtypeOfClass[describe(tensor.data)];
   if (field === "kvLengths")
     return dtype === "i32" ? dtype : refuse("kvLengths.data", tensor.data, "an Int32Array");
-  const expected = "one of Float32Array, Float16Array, Uint16Array, Uint8Array";
-  return dtype && dtype !== "i32" ? dtype : refuse(`${field}.data`, tensor.data, expected);
+  if (tensor.dtype === "bf16" && describe(tensor.data) === "Uint16Array") return "bf16";
+  const expected = "one of Float32Array, Float16Array, Uint16Array, Uint8Array, Int8Array";
+  return dtype && (dtype !== "i32" || field === "out") ? dtype : refuse(`${field}.data`, tensor.data, expected);
 }
 
 export function elementCount(shape: Shape): number {
@@ -76,5 +80,6 @@ export function viewAs(dtype: DType, buffer: ArrayBuffer, like: AnyData): AnyDat
   if (dtype === "f32") return new Float32Array(buffer);
   if (dtype === "i32") return new Int32Array(buffer);
   if (dtype === "u8") return new Uint8Array(buffer);
-  return describe(like) === "Float16Array" ? new Float16Array(buffer) : new Uint16Array(buffer);
+  if (dtype === "i8") return new Int8Array(buffer);
+  return dtype === "f16" && describe(like) === "Float16Array" ? new Float16Array(buffer) : new Uint16Array(buffer);
 }

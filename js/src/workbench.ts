@@ -13,8 +13,8 @@ import type { BufferView, Operand } from "./operands.js";
 import type { Sizes, Verdict } from "./plan.js";
 import {
   type AnyProblem,
+  type BlockFormat,
   type DType,
-  dtypes,
   type Operands,
   operandSlots,
   slots,
@@ -30,6 +30,7 @@ export interface RandomOperand {
   shape: number[];
   strides: number[];
   bytes: number;
+  blockFormat?: BlockFormat;
 }
 
 /** As in src/tune/workload.h. */
@@ -57,11 +58,12 @@ export function workloadOf(
 }
 
 function tensorOf({ dtype, shape, strides }: RandomOperand, bytes: ArrayBuffer): AnyStridedTensor {
-  return { data: viewAs(dtype, bytes, new Uint8Array()), shape, strides };
+  return { data: viewAs(dtype, bytes, new Uint8Array()), dtype, shape, strides };
 }
 
 function randomTensor(core: Core, slot: OperandSlot, operand: RandomOperand): AnyStridedTensor {
-  core.check(core.exports.workloadPeriod(dtypes.indexOf(operand.dtype), slots.indexOf(slot)));
+  core.sendJson(operand);
+  core.check(core.exports.workloadPeriod(slots.indexOf(slot)));
   const period = core.textBytes();
   let bytes: Uint8Array<ArrayBuffer>;
   try {

@@ -5,7 +5,7 @@ fn mask_quad(index: u32) -> vec4f {
     return bitcast<vec4f>(mask_four_words(index));
   }
   if (MASK_WHOLE_QUADS && MASK_BITS == 16u) {
-    return from_halves(mask_two_words(index / 2u));
+    return mask_widen(mask_two_words(index / 2u));
   }
   if (MASK_WHOLE_QUADS) {
     return unpack4x8unorm(mask_word(index / 4u));

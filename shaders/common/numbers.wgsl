@@ -27,6 +27,15 @@ fn keep_first_halves(words: vec4u, count: i32) -> vec4u {
   return words & (low | high);
 }
 
+// And for sixteen bytes.
+fn keep_first_bytes(words: vec4u, count: i32) -> vec4u {
+  let kept = vec4u(clamp(count - vec4i(0, 4, 8, 12), vec4i(0), vec4i(4)));
+  return words & select(~(vec4u(0xffffffffu) << (kept % 4u * 8u)), vec4u(0xffffffffu), kept == vec4u(4u));
+}
+
+// A byte times this is that byte four times over.
+const EACH_BYTE = 0x01010101u;
+
 // An element of an operand. One that is not `inside` is a convolution's padding, and reads as 0.
 struct Address {
   index: u32,

@@ -14,7 +14,7 @@ const X_VECTORS = X_RUN * X_BITS / 128u;
 alias X_Cursor = X_Line;
 
 struct X_Run {
-  // A run of f16 that starts in the middle of a word reaches into one more word, which the last
+  // A run of 16-bit floats that starts in the middle of a word reaches into one more word, which the last
   // vector holds.
   vectors: array<vec4u, X_VECTORS + 1u>,
   address: Address,
@@ -52,11 +52,11 @@ fn x_quad(run: X_Run, i: u32) -> vec4f {
     return bitcast<vec4f>(x_vector(run, i));
   }
   let words = x_vector(run, i / 2u);
-  return from_halves(select(words.xy, words.zw, i % 2u == 1u));
+  return x_widen(select(words.xy, words.zw, i % 2u == 1u));
 }
 
 fn x_halves(run: X_Run, i: u32) -> vec4u {
-  if (X_BITS == 16u) {
+  if (X_BITS == 16u && !X_IS_BF16) {
     return x_vector(run, i);
   }
   return vec4u(to_halves(x_quad(run, 2u * i)), to_halves(x_quad(run, 2u * i + 1u)));

@@ -31,10 +31,10 @@ fn store_sums(share: Share, j: u32, matrix: Sums) {
 }
 
 // `offset` counts single accumulators, not vectors.
-fn sum_quad(offset: u32) -> vec4f {
+fn sum_quad(offset: u32) -> vec4<Total> {
   let bits = vectors[offset / SUMS_PER_VECTOR];
   if (SUMS_PER_VECTOR == 4u) {
-    return bitcast<vec4f>(bits);
+    return bitcast<vec4<Total>>(bits);
   }
-  return from_halves(select(bits.xy, bits.zw, offset % 8u != 0u));
+  return vec4<Total>(from_halves(select(bits.xy, bits.zw, offset % 8u != 0u)));
 }

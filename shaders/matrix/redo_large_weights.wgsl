@@ -1,12 +1,14 @@
-// A code times its scale can be finite in f32 and too large for an f16 matrix. The loader turns
+// A code times its scale can be finite in f32 and out of the range of an f16 matrix. The loader turns
 // such weights into NaN, and each output that they spoil is recomputed here by a scalar loop in
-// f32. No real model has a scale that large, so only the test for NaN must be fast.
+// f32. No real model has such a scale, so only the test for NaN must be fast.
 
 fn has_large_weights(place: Place, row: u32, column: u32) -> bool {
   let cursor = x_cursor(place, select(column, row, WEIGHTS_ARE_A));
-  for (var k = place.k_begin / BLOCK * BLOCK; k < place.k_end; k += BLOCK) {
-    if (x_exceeds_f16(x_fetch(cursor, k))) {
-      return true;
+  for (var k = place.k_begin; k < place.k_end; k += X_RUN) {
+    for (var group = 0u; group < X_RUN_GROUPS; group++) {
+      if (x_exceeds_f16(x_fetch(cursor, k), group)) {
+        return true;
+      }
     }
   }
   return false;

@@ -12,6 +12,7 @@ const LANE_PITCH = select(LANES_N, 1u, B_ALONG_K);
 const B_FETCHES = select(A_RUN, COLUMNS, B_ALONG_K);
 const B_CURSORS = select(1u, COLUMNS, B_ALONG_K);
 const STRIDE_K = LANES_K * A_RUN;
+const GROUP_QUADS = A_RUN / 4u / B_RUN_GROUPS;
 
 var<private> a_cursors: array<A_Cursor, ROWS>;
 var<private> b_cursors: array<B_Cursor, B_CURSORS>;
@@ -43,14 +44,50 @@ fn b_block(step: u32, k_quad: u32, column_quad: u32, existing: i32) -> array<vec
   return block;
 }
 
-// Gives the scales of four columns. Only runs along k have scales.
-fn b_scales(step: u32, column_quad: u32) -> vec4f {
-  var scales: vec4f;
+// Adds one group's unscaled totals for four columns to their sums. Only runs along k have scales.
+fn scaled(step: u32, group: u32, column_quad: u32, totals: vec4f, a_total: f32, to: vec4f) -> vec4f {
+  var result = to;
   // @unroll
   for (var i = 0u; i < 4u; i++) {
-    scales[i] = b_scale(b_runs[step][(4u * column_quad + i) % B_FETCHES]);
+    let scaling = b_scaling(b_runs[step][(4u * column_quad + i) % B_FETCHES], group);
+    result[i] = fma(totals[i], scaling.x, result[i]);
+    if (B_ADDS_MINIMUMS) {
+      result[i] = fma(-scaling.y, a_total, result[i]);
+    }
   }
-  return scales;
+  return result;
+}
+
+// Quantized weights are accumulated unscaled, so that a scale is applied once for its whole group.
+fn multiply_group(step: u32, group: u32, a_runs: array<A_Run, ROWS>, existing: i32) {
+  var totals: array<array<vec4f, QUADS>, ROWS>;
+  var a_totals: array<f32, ROWS>;
+  // @unroll
+  for (var i = 0u; i < ROWS * QUADS; i++) {
+    totals[i / QUADS][i % QUADS] = select(sums[i / QUADS][i % QUADS], vec4f(), B_SCALED);
+  }
+  // @unroll
+  for (var quad = 0u; quad < GROUP_QUADS; quad++) {
+    let i = group * GROUP_QUADS + quad;
+    // @unroll
+    for (var j = 0u; j < QUADS; j++) {
+      let b = b_block(step, i, j, existing - i32(4u * i));
+      // @unroll
+      for (var row = 0u; row < ROWS; row++) {
+        let a = keep_first(a_quad(a_runs[row], i), existing - i32(4u * i));
+        totals[row][j] = fma(b[3], a.wwww, fma(b[2], a.zzzz, fma(b[1], a.yyyy, fma(b[0], a.xxxx, totals[row][j]))));
+        if (B_ADDS_MINIMUMS && j == 0u) {
+          a_totals[row] += (a.x + a.y) + (a.z + a.w);
+        }
+      }
+    }
+  }
+  // @unroll
+  for (var i = 0u; i < ROWS * QUADS; i++) {
+    let total = totals[i / QUADS][i % QUADS];
+    sums[i / QUADS][i % QUADS] = select(
+        total, scaled(step, group, i % QUADS, total, a_totals[i / QUADS], sums[i / QUADS][i % QUADS]), B_SCALED);
+  }
 }
 
 fn multiply_step(step: u32, k: u32, existing: i32) {
@@ -59,29 +96,9 @@ fn multiply_step(step: u32, k: u32, existing: i32) {
   for (var row = 0u; row < ROWS; row++) {
     a_runs[row] = a_fetch(a_cursors[row], k);
   }
-  // Quantized weights are accumulated unscaled, so that the scale is applied once for each run.
-  var totals: array<array<vec4f, QUADS>, ROWS>;
   // @unroll
-  for (var i = 0u; i < ROWS * QUADS; i++) {
-    totals[i / QUADS][i % QUADS] = select(sums[i / QUADS][i % QUADS], vec4f(), B_SCALED);
-  }
-  // @unroll
-  for (var i = 0u; i < A_RUN / 4u; i++) {
-    // @unroll
-    for (var j = 0u; j < QUADS; j++) {
-      let b = b_block(step, i, j, existing - i32(4u * i));
-      // @unroll
-      for (var row = 0u; row < ROWS; row++) {
-        let a = keep_first(a_quad(a_runs[row], i), existing - i32(4u * i));
-        totals[row][j] = fma(b[3], a.wwww, fma(b[2], a.zzzz, fma(b[1], a.yyyy, fma(b[0], a.xxxx, totals[row][j]))));
-      }
-    }
-  }
-  // @unroll
-  for (var i = 0u; i < ROWS * QUADS; i++) {
-    let total = totals[i / QUADS][i % QUADS];
-    sums[i / QUADS][i % QUADS] =
-        select(total, fma(total, b_scales(step, i % QUADS), sums[i / QUADS][i % QUADS]), B_SCALED);
+  for (var group = 0u; group < B_RUN_GROUPS; group++) {
+    multiply_group(step, group, a_runs, existing);
   }
 }
 
@@ -103,7 +120,7 @@ fn sum_over_k(place: Place, lane: u32) {
     let first = place.k_begin + rounds * DEPTH * STRIDE_K + lane * A_RUN;
     for (var k = first; k < place.k_end; k += STRIDE_K) {
       fetch_step(0u, k);
-      multiply_step(0u, k, i32(min(place.k_end - k, A_RUN)));
+      multiply_step(0u, k, i32(select(min(place.k_end - k, A_RUN), A_RUN, WHOLE_RUNS)));
     }
   }
 }

@@ -23,12 +23,13 @@ const ROUND_ROWS = SUBGROUPS_M * A_MATRIX;
 const ROUND_PITCH = B_TILE + 8u;
 const ROUND_QUADS = ROUND_ROWS * B_TILE / 4u;
 
-// The subgroup's row and column among the workgroup's subgroups. If the device chose a smaller
-// subgroup size than was planned for, the extra subgroups only help to move data.
+// The subgroup's row and column among the workgroup's subgroups. Extra subgroups only help to move
+// data. There are some if it HAS_HELPERS, or if the device chose a smaller size than was planned for.
 struct Share {
   row: u32,
   column: u32,
   multiplies: bool,
+  thread: u32,
 }
 
 alias Block = array<array<Sums, MATRICES_N>, MATRICES_M>;
@@ -50,6 +51,7 @@ fn multiply_step(share: Share, step: u32, sums: ptr<function, Block>) {
 }
 
 fn multiply_tiles(share: Share, sums: ptr<function, Block>) {
+  sum_lines(share.thread);
   if (share.multiplies) {
     // @unroll if UNROLL_K
     for (var step = 0u; step < STEPS; step++) {
@@ -73,7 +75,7 @@ fn finish_round(tile: Tile, first_row: u32, thread: u32) {
 
 fn run_workgroup(workgroup: u32, thread: u32, subgroup: u32) {
   let share = Share(subgroup / SUBGROUPS_N, subgroup % SUBGROUPS_N,
-                    SUBGROUP_SIZE_KNOWN || subgroup < SUBGROUPS_M * SUBGROUPS_N);
+                    (SUBGROUP_SIZE_KNOWN && !HAS_HELPERS) || subgroup < SUBGROUPS_M * SUBGROUPS_N, thread);
   if (is_spare(workgroup, A_TILE, B_TILE)) {
     return;
   }

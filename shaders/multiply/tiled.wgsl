@@ -1,4 +1,4 @@
-// The entry point of a product on multiply/tiled_block.
+// The entry point of a product on multiply/thread_block.
 
 @compute @workgroup_size(THREADS)
 fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index) thread: u32) {
@@ -17,7 +17,7 @@ fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index
     for (var j = 0u; j < GROUPS_N; j++) {
       let quad = vec4(sums[i][j * B_GROUP], sums[i][j * B_GROUP + 1u % B_GROUP],
                       sums[i][j * B_GROUP + 2u % B_GROUP], sums[i][j * B_GROUP + 3u % B_GROUP]);
-      finish(tile.place, row, tile.column + (j * THREADS_N + share.y) * B_GROUP, vec4f(quad));
+      finish(tile.place, row, tile.column + (j * THREADS_N + share.y) * B_GROUP, vec4<Total>(quad));
     }
   }
 }

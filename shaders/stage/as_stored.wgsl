@@ -9,12 +9,3 @@ const X_RUN_VECTORS = X_RUN / INPUTS_PER_VECTOR;
 // These are the strides from one matrix to the next, along m or n and along k.
 const X_OUTER_STEP = select(X_MATRIX / INPUTS_PER_VECTOR, X_MATRIX * X_PITCH, X_ALONG_K);
 const X_K_STEP = select(MATRIX_K * X_PITCH, MATRIX_K / INPUTS_PER_VECTOR, X_ALONG_K);
-
-// Gives one vector of a run, in which all but the run's first `existing` elements are zero.
-fn x_masked_vector(run: X_Run, i: u32, existing: i32) -> vec4u {
-  let count = existing - i32(i * INPUTS_PER_VECTOR);
-  if (INPUTS_PER_VECTOR == 4u) {
-    return bitcast<vec4u>(keep_first(x_quad(run, i), count));
-  }
-  return keep_first_halves(x_halves(run, i), count);
-}

@@ -1,9 +1,8 @@
-// Writes f16 values without `shader-f16`, where the other half of a word may belong to another
+// Writes bf16 values, or f16 without `shader-f16`, where the other half of a word may belong to another
 // invocation, or lie outside the output. Integer atomics leave that half alone, in whatever order
 // they land.
 
-fn out_write(index: u32, count: u32, values: vec4f) {
-  let words = round_to_halves(values);
+fn out_store(index: u32, count: u32, words: vec4u) {
   let halves = (words.xxyy >> vec4u(0u, 16u, 0u, 16u)) & vec4u(0xffffu);
   let pairs = halves | (halves.yzwx << vec4u(16u));
   let last = min(count, OUT_RUN) - 1u;

@@ -28,3 +28,7 @@ fn round_to_halves(values: vec4f) -> vec2u {
   let halves = select(number, vec4u(0x7e00u), is_nan(values)) | signs;
   return halves.xz | (halves.yw << vec2u(16u));
 }
+
+fn out_write(index: u32, count: u32, values: vec4f) {
+  out_store(index, count, round_to_halves(values).xyxy);
+}

@@ -37,34 +37,46 @@ std::vector<float> smallIntegers(std::size_t count, std::minstd_rand& random) {
   return values;
 }
 
-std::vector<std::uint16_t> halvesOf(const std::vector<float>& values) {
-  std::vector<std::uint16_t> halves(values.size());
-  std::ranges::transform(values, halves.begin(), toF16);
+/// Returns the values as f16, or as i8 with two in each element.
+std::vector<std::uint16_t> storedAs(DType dtype, const std::vector<float>& values) {
+  std::vector<std::uint16_t> halves(values.size() * static_cast<std::size_t>(bytesOf(dtype)) / 2);
+  if (dtype == DType::f16) {
+    std::ranges::transform(values, halves.begin(), toF16);
+  } else {
+    std::ranges::transform(
+        values, std::as_writable_bytes(std::span(halves)).begin(),
+        [](float value) { return static_cast<std::byte>(static_cast<int>(value)); });
+  }
   return halves;
 }
 
+struct KnownLayout {
+  DType dtype;
+  bool transA, transB;
+};
+
 KnownProduct knownProduct(const std::string& needs, const std::vector<int>& matrix,
-                          const DeviceCaps& caps, bool transposed) {
+                          const DeviceCaps& caps, const KnownLayout& layout) {
   const auto side = [&](std::size_t axis) {
     return static_cast<std::size_t>(matrix[axis]) * kMatricesAlong;
   };
   const std::size_t m = side(0);
   const std::size_t n = side(1);
   const std::size_t k = side(2);
-  const auto operand = [&](std::size_t rows, std::size_t columns) {
-    Tensor tensor{DType::f16,
+  const auto operand = [&](std::size_t rows, std::size_t columns, bool transposed) {
+    Tensor tensor{layout.dtype,
                   {static_cast<std::int64_t>(rows), static_cast<std::int64_t>(columns)}};
     if (transposed) std::ranges::reverse(tensor.shape);
     return tensor;
   };
-  const Matmul problem{.a = operand(m, k),
-                       .b = operand(k, n),
-                       .transA = transposed,
-                       .transB = transposed,
+  const Matmul problem{.a = operand(m, k, layout.transA),
+                       .b = operand(k, n, layout.transB),
+                       .transA = layout.transA,
+                       .transB = layout.transB,
                        .out = {.dtype = DType::f32},
                        .precision = {.f16Sums = true}};
 
-  std::minstd_rand random(transposed ? 2 : 1);
+  std::minstd_rand random(layout.transA ? 2 : 1);
   const std::vector<float> a = smallIntegers(m * k, random);
   const std::vector<float> b = smallIntegers(k * n, random);
   std::vector<float> expected(m * n);
@@ -72,16 +84,16 @@ KnownProduct knownProduct(const std::string& needs, const std::vector<int>& matr
     for (std::size_t j = 0; j < n; ++j) {
       for (std::size_t p = 0; p < k; ++p) {
         expected[i * n + j] +=
-            transposed ? a[p * m + i] * b[j * k + p] : a[i * k + p] * b[p * n + j];
+            a[layout.transA ? p * m + i : i * k + p] * b[layout.transB ? j * k + p : p * n + j];
       }
     }
   }
   std::string message = fmt::format(
       "this driver's subgroup matrices failed a known-answer test, a {}x{}x{} product{}", m, n, k,
-      transposed ? " of transposed operands" : "");
+      layout.transA ? " of transposed operands" : "");
   return {planKnownProduct(problem, needs, matrix, caps),
-          halvesOf(a),
-          halvesOf(b),
+          storedAs(layout.dtype, a),
+          storedAs(layout.dtype, b),
           std::move(expected),
           {.needs = needs, .message = std::move(message), .wrongResult = true}};
 }
@@ -95,8 +107,11 @@ std::vector<KnownProduct> knownProductsFor(const std::string& needs, const Devic
   std::vector<KnownProduct> products;
   for (const auto& [setting, values] : name.settings) {
     if (setting != "matrix") continue;
+    // Bytes always lie along k in the tiles.
+    if (needs.find("bits=8x") != std::string::npos)
+      return {knownProduct(needs, values, caps, {DType::i8, false, true})};
     for (const bool transposed : {false, true}) {
-      products.push_back(knownProduct(needs, values, caps, transposed));
+      products.push_back(knownProduct(needs, values, caps, {DType::f16, transposed, transposed}));
     }
   }
   return products;

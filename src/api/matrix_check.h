@@ -12,14 +12,14 @@ namespace wgemm {
 
 struct KnownProduct {
   Plan plan;                        ///< With one shader, and no operands but a, b and out.
-  std::vector<std::uint16_t> a, b;  ///< f16.
+  std::vector<std::uint16_t> a, b;  ///< f16, or pairs of i8.
   /// Integers, to which the f32 outputs must round. Tensor cores need not add even these exactly.
   std::vector<float> expected;
   Failure failure;  ///< What to tell the planner if they do not.
 };
 
 /// For the `Shader::needs` of a matrix kernel; empty for all others. The products run on the real
-/// kernel, and between them load each operand in both of its layouts.
+/// kernel, and between them load each operand in each layout that it can have.
 std::vector<KnownProduct> knownProductsFor(const std::string& needs, const DeviceCaps& caps);
 
 }  // namespace wgemm

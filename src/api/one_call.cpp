@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "api/operations.h"
+#include "format/format.h"
 #include "support/names.h"
 
 namespace wgemm {
@@ -38,9 +39,19 @@ void letRowsVary(Matmul& matmul) {
   // A bias along m, against a vector, pins M.
   if (matmul.b.shape.size() == 1 && matmul.epilogue.bias) return;
   std::vector<Dim>& a = matmul.a.shape;
-  const bool fixedWeights = matmul.quantization || matmul.constantB;
-  // Packed weights have a fixed batch, which a's must then equal.
-  if (matmul.constantB && matmul.b.shape.size() > 2) return;
+  const bool fixedWeights = matmul.quantization || matmul.blockFormat || matmul.constantB;
+  // Packed weights and blocks have a fixed batch, which a's must then equal.
+  if ((matmul.constantB || matmul.blockFormat) && matmul.b.shape.size() > 2) return;
+  auto& [aZeroPoint, bZeroPoint, aScale, bScale] = matmul.integer;
+  for (std::optional<Tensor>* tensor : {&aZeroPoint, &bZeroPoint, &aScale, &bScale}) {
+    if (*tensor) letBatchVary((*tensor)->shape, 2);
+  }
+  for (std::optional<Tensor>* tensor : {&aZeroPoint, &aScale}) {
+    if (!*tensor || (*tensor)->shape.empty()) continue;
+    std::vector<Dim>& shape = (*tensor)->shape;
+    Dim& rows = shape.end()[shape.size() == 1 ? -1 : -2];
+    if (rows != Dim(1)) letVary(rows, kRowBound);
+  }
   if (a.size() >= 2) letVary(a[a.size() - (matmul.transA ? 1 : 2)], kRowBound);
   letBatchVary(a, 2);
   if (!fixedWeights) letBatchVary(matmul.b.shape, 2);
@@ -94,6 +105,8 @@ void describeProduct(auto& op, const Operands<HostTensor>& operands) {
 
 void describeInputs(Matmul& matmul, const Operands<HostTensor>& operands) {
   describeProduct(matmul, operands);
+  matmul.integer = {describeIfPresent(operands.aZeroPoint), describeIfPresent(operands.bZeroPoint),
+                    describeIfPresent(operands.aScale), describeIfPresent(operands.bScale)};
   if (!operands.scales.present && !operands.zeroPoints.present && !matmul.quantization) return;
   if (!operands.scales.present)
     failInvalid("scales is missing; expected it with quantized weights");
@@ -166,7 +179,9 @@ AnyProblem withVaryingRows(AnyProblem problem) {
 
 std::optional<AnyProblem> withVaryingShape(AnyProblem problem) {
   auto* matmul = std::get_if<Matmul>(&problem);
-  if (matmul == nullptr || matmul->quantization || matmul->constantB) return std::nullopt;
+  if (matmul == nullptr || !isFloat(matmul->b.dtype) || matmul->constantB ||
+      matmul->gated != Gating::none)
+    return std::nullopt;
   std::vector<Dim>& a = matmul->a.shape;
   std::vector<Dim>& b = matmul->b.shape;
   letRowLengthVary(a[a.size() - (matmul->transA && a.size() > 1 ? 2 : 1)]);

@@ -42,7 +42,8 @@ UnitModel::UnitModel(const Geometry& geometry, const OpCounts& counts, double st
                                 unit.workgroupStorage / std::max(geometry.workgroupBytes, 1));
   resident_ = std::max(std::min(byRegisters, 1.0 * byOthers), 1.0);
 
-  const double issued = counts.multiplies + loop.instruction * counts.instructions;
+  const double issued = counts.multiplies + unit.dotProductCost * counts.dotProducts +
+                        loop.instruction * counts.instructions;
   const bool isRolled = counts.mainloop == OpCounts::kTiled && !counts.unrollsK;
   const double ofCode =
       isRolled ? fit.rolledSum * geometry.accumulators : fit.longCode * issued / threads;
@@ -66,8 +67,10 @@ UnitModel::UnitModel(const Geometry& geometry, const OpCounts& counts, double st
   exposedCycles_ = loop.exposedTransit * transit;
 
   // Plain multiplies take so long that they hide a step's reads however those are prefetched.
-  const double latency = unit.latencyCycles *
-                         (across && counts.mainloop == OpCounts::kMatrices ? fit.acrossLatency : 1);
+  const double latency =
+      unit.latencyCycles *
+      (across && counts.mainloop == OpCounts::kMatrices ? fit.acrossLatency : 1) /
+      counts.tilesAhead;
   waiting_ = {.eachStep = latency * loop.stepLatency * (1 + fit.laterRead * counts.laterReads) +
                           slowdown * loop.stall * issued / threads,
               .once = fit.firstLatency * unit.latencyCycles +

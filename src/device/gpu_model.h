@@ -7,7 +7,8 @@ namespace wgemm {
 /// have.
 struct ComputeUnit {
   // In one cycle.
-  double lanes = 128;  ///< Multiply-adds in f32.
+  double lanes = 128;         ///< Multiply-adds in f32.
+  double dotProductCost = 4;  ///< Of `dot4I8Packed`, in those multiply-adds.
   double matrixMultiplies = 128;
   double f16SumsSpeedup = 1;  ///< Of the matrices.
   double workgroupBytes = 64;

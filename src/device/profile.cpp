@@ -11,15 +11,21 @@ namespace {
 // clang-format off
 
 // Under Vulkan, all the workgroups on a unit share 48 KiB, and not the 228 that it has.
-constexpr ComputeUnit kHopper{.matrixMultiplies = 1280, .workgroupBytes = 128, .cacheBytes = 64,
+constexpr ComputeUnit kHopper{.dotProductCost = 2,
+    .matrixMultiplies = 1280, .workgroupBytes = 128, .cacheBytes = 64,
     .threads = 2048, .registers = 65536, .workgroupStorage = 48 << 10, .threadRegisters = 255};
-constexpr ComputeUnit kGeForce{.matrixMultiplies = 256, .f16SumsSpeedup = 2, .workgroupBytes = 128,
+constexpr ComputeUnit kGeForce{.dotProductCost = 2,
+    .matrixMultiplies = 256, .f16SumsSpeedup = 2, .workgroupBytes = 128,
     .threads = 1536, .registers = 65536, .workgroupStorage = 64 << 10, .threadRegisters = 255};
-constexpr ComputeUnit kRdna{.matrixMultiplies = 512, .workgroupBytes = 128, .cacheBytes = 64,
+constexpr ComputeUnit kRdna{.dotProductCost = 2,
+    .matrixMultiplies = 512, .workgroupBytes = 128, .cacheBytes = 64,
     .threads = 2048, .registers = 131072, .workgroupStorage = 128 << 10, .threadRegisters = 160};
-constexpr ComputeUnit kAppleCore{.matrixMultiplies = 160, .registers = 53248,
+// Apple's GPUs have no instruction for the dot product of bytes.
+constexpr ComputeUnit kAppleCore{.dotProductCost = 12,
+    .matrixMultiplies = 160, .registers = 53248,
     .threadRegisters = 112, .mostMatrixRows = 8};
-constexpr ComputeUnit kXeCore{.matrixMultiplies = 1024, .workgroupBytes = 128, .registers = 65536,
+constexpr ComputeUnit kXeCore{.dotProductCost = 2,
+    .matrixMultiplies = 1024, .workgroupBytes = 128, .registers = 65536,
     .workgroupStorage = 128 << 10, .mostMatrixRows = 8};
 constexpr ComputeUnit kPhoneCore{.workgroupStorage = 32 << 10, .threadRegisters = 64};
 constexpr ComputeUnit kCpuCore{.lanes = 4, .matrixMultiplies = 4, .workgroupBytes = 4,

@@ -14,7 +14,12 @@ Gemm::Gemm(Problem problem)
   checkFields(problem_);
 }
 
-std::span<const Family* const> Gemm::families() const { return kGemmFamilies; }
+std::span<const Family* const> Gemm::families() const {
+  if (isByte(declaration_.inputs.a->dtype)) return kIntegerFamilies;
+  const auto* matmul = std::get_if<Matmul>(&problem_);
+  const bool mayQuantize = matmul != nullptr && matmul->precision.int8Inputs;
+  return std::span(kGemmFamilies).first(kGemmFamilies.size() - (mayQuantize ? 0 : 1));
+}
 
 const Mapping& Gemm::canonicalMapping() const { return kPlain; }
 
@@ -37,8 +42,10 @@ void Gemm::buildNest(Resolver& resolver, Lowered& lowered) const {
   }
   product.precision = std::visit([](const auto& op) { return op.precision; }, problem_);
   if (product.precision.f16Sums && !(product.fitsF16(kA) && product.fitsF16(kB))) {
-    failInvalid("precision.f16Sums is set and an input is f32; expected f16 inputs, or f16Inputs");
+    failInvalid(
+        "precision.f16Sums is set and an input is f32 or bf16; expected f16 inputs, or f16Inputs");
   }
+  product.precision.int8Inputs = product.precision.int8Inputs && product.isQuantized(kB);
 }
 
 }  // namespace wgemm

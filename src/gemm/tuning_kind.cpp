@@ -20,7 +20,7 @@ std::string kindOf(const LoopNest& product, Operand operand) {
                                  loader.alongK   ? 'k'
                                  : operand == kA ? 'm'
                                                  : 'n');
-  if (loader.kind == Loader::Kind::gather) {
+  if (loader.gathers()) {
     kind += " gathered";
   } else if (loader.word != Word::vec4) {
     kind += " unaligned";
@@ -34,10 +34,11 @@ std::string kindOf(const LoopNest& product, Operand operand) {
 }  // namespace
 
 std::string Gemm::tuningKind(const LoopNest& canonical) const {
-  return fmt::format("{}, {}, to {}{}{}", kindOf(canonical, kA), kindOf(canonical, kB),
-                     canonical[kOut].format->name,
-                     canonical.precision.f16Inputs ? ", f16 inputs" : "",
-                     canonical.precision.f16Sums ? ", f16 sums" : "");
+  return fmt::format(
+      "{}, {}, to {}{}{}{}{}", kindOf(canonical, kA), kindOf(canonical, kB),
+      canonical[kOut].format->name, canonical.precision.f16Inputs ? ", f16 inputs" : "",
+      canonical.precision.f16Sums ? ", f16 sums" : "",
+      canonical.precision.int8Inputs ? ", int8 inputs" : "", isGated(canonical) ? ", gated" : "");
 }
 
 }  // namespace wgemm

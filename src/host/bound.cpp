@@ -28,7 +28,7 @@ Bounded boundSum(const Sum& sum, const Factors& factors, std::int64_t count, boo
   if (factors.a.narrowed) growth *= 1 + kF16.epsilon;
   if (factors.b.narrowed) growth *= 1 + kF16.epsilon;
   const double underflow = std::min(2 * terms * accumulator.minNormal, sum.magnitude);
-  return {sum.value, (growth - 1) * sum.magnitude + sum.flushable + underflow};
+  return {sum.value, (growth - 1) * sum.magnitude + sum.flushable + sum.quantized + underflow};
 }
 
 Bounded scaleAndAdd(const Bounded& sum, const Epilogue& epilogue, double bias, double addend) {
@@ -80,12 +80,21 @@ Bounded activate(const Bounded& x, const Epilogue& epilogue) {
   failInvalid("the activation {} has no reference", nameOf(epilogue.activation));
 }
 
+Bounded multiply(const Bounded& x, const Bounded& y) {
+  // Either may have been flushed to zero.
+  const double largest = (std::abs(x.value) + x.bound + kF32.minNormal) *
+                         (std::abs(y.value) + y.bound + kF32.minNormal);
+  const double value = x.value * y.value;
+  return {value, largest * (1 + kF32.epsilon) - std::abs(value)};
+}
+
 Deviation deviationOf(double stored, DType dtype, const Bounded& expected) {
   if (isSame(stored, expected.value)) return {};
+  if (dtype == DType::i32) return {std::abs(stored - expected.value), 0};
   if (std::isnan(stored) || !std::isfinite(expected.value) || !std::isfinite(expected.bound)) {
     return {std::numeric_limits<double>::infinity(), 0};
   }
-  const FloatLimits& format = dtype == DType::f16 ? kF16 : kF32;
+  const FloatLimits& format = dtype == DType::f16 ? kF16 : dtype == DType::bf16 ? kBf16 : kF32;
   if (std::isinf(stored)) {
     // Infinity stands for all that lies half a unit or more beyond the largest finite value.
     const double overflow = format.maxPowerOfTwo * (2 - format.epsilon / 2);

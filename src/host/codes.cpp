@@ -54,17 +54,21 @@ double Codes::zeroPoint(std::int64_t n, std::int64_t block) const {
   return zeroPoints_->decode(*format_, zeroPoints_->offsetOf(byte), block % format_->blockSize);
 }
 
-void Codes::decodeColumn(std::int64_t n, std::vector<double>& weights) const {
+void Codes::decodeColumn(std::int64_t n, std::vector<Weight>& weights) const {
   weights.clear();
   for (std::int64_t block = 0; block < blocks_; ++block) {
     const double scale = scales_.element(n * blocks_ + block);
     const double zero = zeroPoint(n, block);
+    // Kernels on bytes subtract packed zero points of under 8 bits from the codes, and no others.
+    const bool isNarrow = bits_ < 8 && zeroPoints_ && zeroPoints_->dtype == DType::u8;
+    const double middle = isNarrow ? zero : 1U << (bits_ - 1);
     const std::int64_t start = n * codes_.strides[0] + block * codes_.strides[1];
     for (std::int64_t i = 0; i < std::min(blockSize_, k_ - block * blockSize_); ++i) {
       const std::int64_t byte = i * bits_ / 8;
       const double code =
           codes_.decode(*format_, start + byte * codes_.strides[2], i - byte * format_->blockSize);
-      weights.push_back((code - zero) * scale);
+      weights.push_back(
+          {static_cast<int>(code - middle), scale, middle == zero ? 0 : (zero - middle) * scale});
     }
   }
 }

@@ -20,7 +20,7 @@ class Codes {
 
   [[nodiscard]] std::int64_t columns() const { return codes_.shape[0]; }
   /// The K weights of column `n`.
-  void decodeColumn(std::int64_t n, std::vector<double>& weights) const;
+  void decodeColumn(std::int64_t n, std::vector<Weight>& weights) const;
 
  private:
   /// Views codes of the shape [N, bytes a row] as blocks, one for each scale.

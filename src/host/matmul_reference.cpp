@@ -1,107 +1,70 @@
+#include <algorithm>
+
+#include "host/bound.h"
 #include "host/codes.h"
-#include "host/reference.h"
-#include "support/fail.h"
+#include "host/matrices.h"
 
 namespace wgemm::host {
 namespace {
 
-/// An operand with K split off: the remaining axes say where each run of K values starts.
-struct Vectors {
-  Vectors(std::string_view name, const HostTensor& tensor, bool kIsLast) : starts(name, tensor) {
-    starts.expectFloats();
-    const std::int64_t rank = std::ssize(starts.shape);
-    if (rank == 0) failInvalid("{}.shape is []; expected at least one axis", name);
-    const std::int64_t axis = rank == 1 || kIsLast ? rank - 1 : rank - 2;
-    k = starts.shape.begin()[axis];
-    step = starts.strides.begin()[axis];
-    starts.shape.erase(starts.shape.begin() + axis);
-    starts.strides.erase(starts.strides.begin() + axis);
-  }
-
-  /// Adds an axis of size 1 with `after` axes behind it.
-  void insertAxis(std::ptrdiff_t after) {
-    starts.shape.insert(starts.shape.end() - after, 1);
-    starts.strides.insert(starts.strides.end() - after, 0);
-  }
-
-  [[nodiscard]] std::int64_t startOf(const Shape& index) const {
-    std::int64_t offset = 0;
-    for (std::size_t axis = 0; axis < index.size(); ++axis) {
-      offset += index[axis] * starts.strides[axis];
-    }
-    return offset;
-  }
-
-  View starts;
-  std::int64_t k = 0, step = 0;
-};
-
-class FloatProduct final : public Product {
+class FloatProduct final : public MatrixProduct {
  public:
   FloatProduct(const Matmul& problem, const Operands<HostTensor>& operands)
-      : Product({operands.a.dtype, problem.precision.f16Inputs},
-                {operands.b.dtype, problem.precision.f16Inputs}),
-        a_("a", operands.a, !problem.transA),
-        b_("b", operands.b, problem.transB) {
-    // [..., M] and [..., N] become [..., M, 1] and [..., 1, N]. A 1-D operand adds no axis.
-    const bool hasRows = operands.a.shape.size() > 1;
-    const bool hasColumns = operands.b.shape.size() > 1;
-    if (hasRows && hasColumns) {
-      a_.insertAxis(0);
-      b_.insertAxis(1);
-    }
-    if (a_.k != b_.k || !broadcast(a_.starts.shape, b_.starts.shape)) {
-      failInvalid(
-          "a.shape is {} and b.shape is {}; expected the same K, and batches that broadcast",
-          operands.a.shape, operands.b.shape);
-    }
-    a_.starts.broadcastTo(shape);
-    b_.starts.broadcastTo(shape);
-    terms = a_.k;
-    if (hasColumns) channelAxis = shape.size() - 1;
+      : MatrixProduct(problem, operands, {operands.b.dtype, problem.precision.f16Inputs}) {
+    a().starts.expectFloats();
+    b().starts.expectFloats();
   }
 
   [[nodiscard]] Sum at(const Shape& index) const override {
-    const std::int64_t row = a_.startOf(index);
-    const std::int64_t column = b_.startOf(index);
+    const auto row = a().at(index);
+    const auto column = b().at(index);
     Sum sum;
-    for (std::int64_t k = 0; k < terms; ++k) {
-      factors.add(sum, a_.starts.at(row + k * a_.step), b_.starts.at(column + k * b_.step));
-    }
+    for (std::int64_t k = 0; k < terms; ++k) factors.add(sum, row(k), column(k));
     return sum;
   }
-
- private:
-  /// Sets `shape`, if the two have one in common.
-  bool broadcast(const Shape& first, const Shape& second) {
-    const bool firstIsLonger = first.size() > second.size();
-    shape = firstIsLonger ? first : second;
-    const Shape& shorter = firstIsLonger ? second : first;
-    auto size = shape.end() - std::ssize(shorter);
-    for (const std::int64_t other : shorter) {
-      if (*size == 1) *size = other;
-      if (other != 1 && other != *size) return false;
-      ++size;
-    }
-    return true;
-  }
-
-  Vectors a_, b_;
 };
 
 /// Weights are decoded to f32. Beside f16 activations, those with f16 scales may then be rounded.
-Factor decodedWeights(const Precision& precision, const Operands<HostTensor>& operands) {
-  const bool allF16 = operands.a.dtype == DType::f16 && operands.scales.dtype == DType::f16;
-  return {DType::f32, allF16 || precision.f16Inputs};
+Factor decodedWeights(const Precision& precision, DType activations, DType scales) {
+  return {DType::f32, (activations == DType::f16 && scales == DType::f16) || precision.f16Inputs};
+}
+
+/// Adds up a row of a times quantized weights. `weightAt` gives each as a `Weight`.
+Sum sumOfWeights(const Product& product, bool int8Inputs, bool hasBlocks, const auto& row,
+                 const auto& weightAt) {
+  // With `int8Inputs`, a block's values round to 127ths of its largest, and tiny blocks to zero.
+  constexpr std::int64_t kBlock = 32;
+  constexpr double kHalfStep = 1.0 / 254 + 8 * kF32.epsilon;
+  constexpr double kLeastLargest = 0x1p-119;
+  Sum sum;
+  for (std::int64_t first = 0; first < product.terms; first += kBlock) {
+    const std::int64_t end = std::min(first + kBlock, product.terms);
+    double largest = 0;
+    for (std::int64_t k = first; int8Inputs && k < end; ++k)
+      largest = std::max(largest, std::abs(row(k)));
+    const double error = largest < kLeastLargest ? largest : largest * kHalfStep;
+    for (std::int64_t k = first; k < end; ++k) {
+      const Weight weight = weightAt(k);
+      product.factors.add(sum, row(k), weight.value());
+      if (!int8Inputs && !hasBlocks) continue;
+      const double moved = error * std::abs(weight.value());
+      sum.quantized += moved;
+      // The codes and the minimums are summed apart.
+      sum.magnitude += moved + 2 * (std::abs(row(k)) + error) * std::abs(weight.minimum);
+    }
+  }
+  return sum;
 }
 
 class QuantizedProduct final : public Product {
  public:
   QuantizedProduct(const Matmul& problem, const Operands<HostTensor>& operands)
       : Product({operands.a.dtype, problem.precision.f16Inputs},
-                decodedWeights(problem.precision, operands)),
+                decodedWeights(problem.precision, operands.a.dtype, operands.scales.dtype)),
         a_("a", operands.a, !problem.transA),
-        b_(problem.quantization.value_or(Quantization{}), operands, a_.k) {
+        b_(problem.quantization.value_or(Quantization{}), operands, a_.k),
+        int8Inputs_(problem.precision.int8Inputs) {
+    a_.starts.expectFloats();
     a_.insertAxis(0);
     shape = a_.starts.shape;
     shape.back() = b_.columns();
@@ -111,25 +74,48 @@ class QuantizedProduct final : public Product {
 
   [[nodiscard]] Sum at(const Shape& index) const override {
     b_.decodeColumn(index.back(), column_);
-    const std::int64_t row = a_.startOf(index);
-    std::int64_t k = 0;
-    Sum sum;
-    for (const double weight : column_) factors.add(sum, a_.starts.at(row + k++ * a_.step), weight);
-    return sum;
+    return sumOfWeights(*this, int8Inputs_, false, a_.at(index),
+                        [&](std::int64_t k) { return column_.begin()[k]; });
   }
 
  private:
   Vectors a_;
   Codes b_;
-  mutable std::vector<double> column_;  // Kept only to save an allocation for each output.
+  bool int8Inputs_;
+  mutable std::vector<Weight> column_;  // Kept only to save an allocation for each output.
+};
+
+class BlockProduct final : public MatrixProduct {
+ public:
+  BlockProduct(const Matmul& problem, const Operands<HostTensor>& operands, const Format& format)
+      : MatrixProduct(problem, operands,
+                      decodedWeights(problem.precision, operands.a.dtype, DType::f16), &format),
+        format_(&format),
+        int8Inputs_(problem.precision.int8Inputs) {
+    a().starts.expectFloats();
+    // MXFP4's two least steps are subnormal, and its largest code is 12.
+    factors.b.minNormal = std::max(factors.b.minNormal, 0x1p-123);
+  }
+
+  [[nodiscard]] Sum at(const Shape& index) const override {
+    const std::int64_t start = b().starts.offsetAt(index);
+    return sumOfWeights(*this, int8Inputs_, true, a().at(index),
+                        [&](std::int64_t k) { return b().starts.weight(*format_, start, k); });
+  }
+
+ private:
+  const Format* format_;
+  bool int8Inputs_;
 };
 
 }  // namespace
 
 std::unique_ptr<Product> productOf(const Matmul& problem, const Operands<HostTensor>& operands) {
-  if (problem.quantization || operands.scales.present) {
+  if (problem.blockFormat)
+    return std::make_unique<BlockProduct>(problem, operands, formatOf(*problem.blockFormat));
+  if (problem.quantization || operands.scales.present)
     return std::make_unique<QuantizedProduct>(problem, operands);
-  }
+  if (isByte(operands.a.dtype)) return integerProductOf(problem, operands);
   return std::make_unique<FloatProduct>(problem, operands);
 }
 

@@ -25,19 +25,20 @@ void storeCode(std::byte* row, std::int64_t index, std::int64_t bits, double cod
 /// Rounds up, so that the block's extremes stay within reach of its codes. Returns what it stored.
 double storeScale(HostArray& scales, std::int64_t index, double scale) {
   std::byte* target = scales.data.data() + index * bytesOf(scales.dtype);
-  if (scales.dtype == DType::f32) {
-    auto value = static_cast<float>(scale);
-    if (value < scale) value = std::nextafter(value, std::numeric_limits<float>::infinity());
-    std::memcpy(target, &value, sizeof value);
-    return value;
+  const auto stored = [&] { return formatOf(scales.dtype).decode(target, 0); };
+  storeFloat(scales.dtype, static_cast<float>(scale), target);
+  if (stored() < scale) {
+    // The next float up has the next bits. Every device is little-endian, as this assumes.
+    std::uint32_t bits = 0;
+    const auto width = static_cast<std::size_t>(bytesOf(scales.dtype));
+    std::memcpy(&bits, target, width);
+    ++bits;
+    std::memcpy(target, &bits, width);
   }
-  std::uint16_t bits = toF16(static_cast<float>(scale));
-  if (fromF16(bits) < scale) ++bits;
-  if (std::isinf(fromF16(bits))) {
+  if (std::isinf(stored()) && scales.dtype == DType::f16) {
     failInvalid("scaleDType is f16; expected f32, since the weights need a scale over 65504");
   }
-  std::memcpy(target, &bits, sizeof bits);
-  return fromF16(bits);
+  return stored();
 }
 
 /// Fills in block `block` of column `n`.
@@ -82,8 +83,8 @@ QuantizedWeights quantizeView(const View& weights, const QuantizeOptions& option
                 weights.shape);
   }
   const DType scaleDType = options.scaleDType.value_or(weights.dtype);
-  if (scaleDType != DType::f32 && scaleDType != DType::f16) {
-    failInvalid("scaleDType is {}; expected f32 or f16", nameOf(scaleDType));
+  if (!isFloat(scaleDType)) {
+    failInvalid("scaleDType is {}; expected f32, f16 or bf16", nameOf(scaleDType));
   }
 
   const std::size_t kAxis = options.transposed ? 1 : 0;

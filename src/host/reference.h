@@ -12,10 +12,10 @@ namespace wgemm::host {
 /// What a kernel may do to one of the two factors as it loads it.
 struct Factor {
   Factor(DType dtype, bool mayNarrow)
-      : narrowed(mayNarrow && dtype == DType::f32),
+      : narrowed(mayNarrow && dtype != DType::f16),
         minNormal(mayNarrow || dtype == DType::f16 ? 0x1p-14 : 0x1p-126) {}
 
-  bool narrowed;     ///< It may be rounded from f32 to f16.
+  bool narrowed;     ///< It may be rounded to f16.
   double minNormal;  ///< Below this it may be flushed to zero.
 };
 
@@ -24,6 +24,7 @@ struct Sum {
   double value = 0;
   double magnitude = 0;  ///< The sum of |a||b|.
   double flushable = 0;  ///< The part of that whose a or b is subnormal.
+  double quantized = 0;  ///< How far rounding a to 8 bits can move the value.
 };
 
 /// The two factors of a product's terms.
@@ -57,6 +58,8 @@ class Product {
 };
 
 /// These check the inputs' shapes against each other.
+std::unique_ptr<Product> integerProductOf(const Matmul& problem,
+                                          const Operands<HostTensor>& operands);
 std::unique_ptr<Product> productOf(const Matmul& problem, const Operands<HostTensor>& operands);
 std::unique_ptr<Product> productOf(const Conv2d& problem, const Operands<HostTensor>& operands);
 

@@ -54,11 +54,18 @@ class Sampler {
 class Reference {
  public:
   Reference(const Product& product, const Epilogue& epilogue, const Precision& precision,
-            const Operands<HostTensor>& operands)
+            Gating gating, const Operands<HostTensor>& operands)
       : product_(product),
         epilogue_(epilogue),
         precision_(precision),
-        biasAxis_(product.channelAxis) {
+        gating_(gating),
+        biasAxis_(product.channelAxis),
+        shape_(product.shape) {
+    if (gating != Gating::none) {
+      if (!product.channelAxis || shape_.back() % 2 != 0)
+        failInvalid("b.shape is {}; expected an even N with gated", operands.b.shape);
+      shape_.back() /= 2;
+    }
     if (epilogue.bias || operands.bias.present) {
       const View& bias = bias_.emplace("bias", operands.bias);
       bias.expectFloats();
@@ -74,38 +81,50 @@ class Reference {
     }
   }
 
+  [[nodiscard]] const Shape& shape() const { return shape_; }
+
   [[nodiscard]] Bounded at(std::int64_t position) {
-    index_.resize(product_.shape.size());
-    std::int64_t rest = position;
-    for (std::size_t axis = index_.size(); axis-- > 0; rest /= product_.shape[axis]) {
-      index_[axis] = rest % product_.shape[axis];
+    index_.resize(shape_.size());
+    for (std::size_t axis = index_.size(); axis-- > 0; position /= shape_[axis]) {
+      index_[axis] = position % shape_[axis];
     }
-    const double bias = bias_ ? bias_->element(biasAxis_ ? index_[*biasAxis_] : 0) : 0;
-    const double addend = addend_ ? addend_->element(position) : 0;
-    const Bounded sum =
-        boundSum(product_.at(index_), product_.factors, product_.terms, precision_.f16Sums);
-    return activate(scaleAndAdd(sum, epilogue_, bias, addend), epilogue_);
+    if (gating_ == Gating::interleaved) index_.back() *= 2;
+    const Bounded activated = activate(beforeActivation(), epilogue_);
+    if (gating_ == Gating::none) return activated;
+    index_.back() += gating_ == Gating::halves ? shape_.back() : 1;
+    return multiply(activated, beforeActivation());
   }
 
  private:
+  [[nodiscard]] Bounded beforeActivation() const {
+    const double bias = bias_ ? bias_->element(biasAxis_ ? index_[*biasAxis_] : 0) : 0;
+    const double addend = addend_ ? addend_->at(addend_->offsetAt(index_)) : 0;
+    const Bounded sum =
+        boundSum(product_.at(index_), product_.factors, product_.terms, precision_.f16Sums);
+    return scaleAndAdd(sum, epilogue_, bias, addend);
+  }
+
   const Product& product_;
   const Epilogue& epilogue_;
   Precision precision_;
+  Gating gating_;
   std::optional<std::size_t> biasAxis_;
   std::optional<View> bias_, addend_;
-  Shape index_;
+  Shape shape_, index_;
 };
 
 double rounded(double value, DType dtype) {
-  const auto single = static_cast<float>(value);
-  return dtype == DType::f16 ? fromF16(toF16(single)) : single;
+  if (dtype == DType::i32) return value;
+  std::array<std::byte, sizeof(float)> stored{};
+  storeFloat(dtype, static_cast<float>(value), stored.data());
+  return formatOf(dtype).decode(stored.data(), 0);
 }
 
 /// `reference.at(position)` gives each output's exact value and its bound.
 Verification compare(const HostTensor& outputs, const Shape& shape, auto reference,
-                     std::int64_t samples) {
+                     std::int64_t samples, bool mayBeIntegers = false) {
   const View out("out", outputs);
-  out.expectFloats();
+  if (out.dtype != DType::i32 || !mayBeIntegers) out.expectFloats();
   if (out.shape != shape) out.failShape(shape);
   const Sampler sampler(out, samples);
   Verification result{.checked = sampler.count()};
@@ -129,10 +148,13 @@ Verification compare(const HostTensor& outputs, const Shape& shape, auto referen
   return result;
 }
 
+Gating gatingOf(const Matmul& matmul) { return matmul.gated; }
+Gating gatingOf(const Conv2d& /*conv*/) { return Gating::none; }
+
 Verification check(const auto& op, const Operands<HostTensor>& operands, std::int64_t samples) {
   const auto product = productOf(op, operands);
-  return compare(operands.out, product->shape,
-                 Reference(*product, op.epilogue, op.precision, operands), samples);
+  const Reference reference(*product, op.epilogue, op.precision, gatingOf(op), operands);
+  return compare(operands.out, reference.shape(), reference, samples, isByte(operands.a.dtype));
 }
 
 Verification check(const Attention& attention, const Operands<HostTensor>& operands,

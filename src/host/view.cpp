@@ -96,8 +96,8 @@ void View::broadcastTo(const Shape& target) {
 }
 
 void View::expectFloats() const {
-  if (dtype != DType::f32 && dtype != DType::f16)
-    failInvalid("{}.dtype is {}; expected f32 or f16", name, nameOf(dtype));
+  if (!isFloat(dtype))
+    failInvalid("{}.dtype is {}; expected f32, f16 or bf16", name, nameOf(dtype));
 }
 
 void View::expectRank(std::size_t rank) const {

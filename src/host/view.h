@@ -23,11 +23,19 @@ class View {
   [[nodiscard]] double decode(const Format& format, std::int64_t offset, std::int64_t index) const {
     return format.decode(data_ + offset, index);
   }
+  /// For bytes that are contiguous blocks of `format`: weight `index` of the row at byte `offset`.
+  [[nodiscard]] Weight weight(const Format& format, std::int64_t offset, std::int64_t index) const {
+    return format.layout->decode(data_ + offset + index / format.blockSize * format.blockBytes,
+                                 static_cast<int>(index % format.blockSize));
+  }
   /// By its position in row-major order.
   [[nodiscard]] double element(std::int64_t position) const { return at(offsetOf(position)); }
   [[nodiscard]] std::int64_t offsetOf(std::int64_t position) const;
   /// By its indices on the first axes; those on the others are 0.
   [[nodiscard]] std::int64_t offsetAt(std::initializer_list<std::int64_t> index) const {
+    return std::inner_product(index.begin(), index.end(), strides.begin(), std::int64_t{0});
+  }
+  [[nodiscard]] std::int64_t offsetAt(const Shape& index) const {
     return std::inner_product(index.begin(), index.end(), strides.begin(), std::int64_t{0});
   }
   [[nodiscard]] std::int64_t count() const;

@@ -57,6 +57,7 @@ void forEachField(Is<Epilogue> auto& self, auto&& visit) {
 void forEachField(Is<Precision> auto& self, auto&& visit) {
   WGEMM_FIELD(f16Inputs);
   WGEMM_FIELD(f16Sums);
+  WGEMM_FIELD(int8Inputs);
 }
 
 void forEachField(Is<Quantization> auto& self, auto&& visit) {
@@ -64,6 +65,13 @@ void forEachField(Is<Quantization> auto& self, auto&& visit) {
   WGEMM_FIELD(blockSize);
   WGEMM_FIELD(scales);
   WGEMM_FIELD(zeroPoints);
+}
+
+void forEachField(Is<IntegerQuantization> auto& self, auto&& visit) {
+  WGEMM_FIELD(aZeroPoint);
+  WGEMM_FIELD(bZeroPoint);
+  WGEMM_FIELD(aScale);
+  WGEMM_FIELD(bScale);
 }
 
 void forEachField(Is<Matmul> auto& self, auto&& visit) {
@@ -76,6 +84,9 @@ void forEachField(Is<Matmul> auto& self, auto&& visit) {
   WGEMM_FIELD(epilogue);
   WGEMM_FIELD(out);
   WGEMM_FIELD(precision);
+  WGEMM_FIELD(blockFormat);
+  WGEMM_FIELD(gated);
+  WGEMM_FIELD(integer);
 }
 
 void forEachField(Is<Conv2d> auto& self, auto&& visit) {

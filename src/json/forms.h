@@ -17,6 +17,7 @@ namespace wgemm {
 
 struct Ladder;
 struct ProbeRun;
+struct RandomOperand;
 struct Workload;
 
 inline constexpr int kMaxJsonDepth = 16;
@@ -41,6 +42,7 @@ void from_json(const nlohmann::json& json, Operands<Placement>& sizes);
 void from_json(const nlohmann::json& json, TuneOptions& options);
 void from_json(const nlohmann::json& json, SweepOptions& options);
 void from_json(const nlohmann::json& json, Trial& trial);
+void from_json(const nlohmann::json& json, RandomOperand& operand);
 
 void to_json(nlohmann::json& json, const DeviceCaps& caps);
 void to_json(nlohmann::json& json, const Options& options);

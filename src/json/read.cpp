@@ -236,6 +236,7 @@ void from_json(const Json& json, QuantizeOptions& options) {
   Reader(json, "options").read(options);
 }
 void from_json(const Json& json, Operands<Placement>& sizes) { Reader(json, "sizes").read(sizes); }
+void from_json(const Json& json, RandomOperand& operand) { Reader(json, "operand").read(operand); }
 void from_json(const Json& json, TuneOptions& options) { Reader(json, "options").read(options); }
 void from_json(const Json& json, SweepOptions& options) { Reader(json, "options").read(options); }
 void from_json(const Json& json, Trial& trial) { Reader(json, "trial").read(trial); }

@@ -109,6 +109,7 @@ void forEachField(Is<RandomOperand> auto& self, auto&& visit) {
   WGEMM_FIELD(shape);
   WGEMM_FIELD(strides);
   WGEMM_FIELD(bytes);
+  WGEMM_FIELD(blockFormat);
 }
 
 void forEachField(Is<Workload> auto& self, auto&& visit) {

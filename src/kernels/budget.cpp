@@ -25,7 +25,8 @@ bool pinMayHaveFailed(const Target& target) {
 }  // namespace
 
 int cursorRegisters(const LoopNest& nest, Operand operand, const Loader& loader) {
-  if (loader.kind == Loader::Kind::quantized) return nest[operand].zeroPoints != nullptr ? 3 : 2;
+  const View& view = nest[operand];
+  if (view.scales != nullptr) return view.zeroPoints != nullptr ? 3 : 2;
   const int lines = loader.kind == Loader::Kind::gather && !loader.alongK ? loader.run : 1;
   // Each line of an image has a row and a column beside its index, and all share a bound.
   return nest.isImage(operand) ? 3 * lines + 1 : lines;
@@ -36,14 +37,21 @@ int runRegisters(const LoopNest& nest, Operand operand, const Loader& loader) {
   const int inside = nest.isImage(operand) ? 1 : 0;
   switch (loader.kind) {
     case Loader::Kind::contiguous:
-      return words + inside + (loader.startsOnWords ? 0 : 3);
+      return static_cast<int>(loader.run * loader.bytes / 4) + inside +
+             (loader.startsOnWords ? 0 : 3);
     case Loader::Kind::gather:
       // An image's taps must be worked out too: each element's along k, and else the run's.
       return loader.run * (elementRegisters(nest[operand]) + inside) +
              inside * (loader.alongK ? loader.run : 2);
+    case Loader::Kind::bytes:
+      return words + (loader.startBytes < 4 ? 2 : 0);
+    case Loader::Kind::gatheredBytes:
+      return 2 * loader.run;
     case Loader::Kind::quantized:
       break;
   }
+  if (const Format& format = *nest[operand].format; format.layout != nullptr)
+    return blockRunWords(format, loader);
   const auto registersOf = [&](const Operand* part) {
     return part != nullptr ? elementRegisters(nest[*part]) : 0;
   };

@@ -46,6 +46,7 @@ struct OpCounts {
   // In one step along k, over all threads.
   double multiplies = 0;
   double matrixMultiplies = 0;
+  double dotProducts = 0;       ///< Of four bytes each.
   double instructions = 0;      ///< All but the multiplies.
   double workgroupTraffic = 0;  ///< Bytes.
   double storageTraffic = 0;    ///< Bytes, in whole sectors of the cache.
@@ -63,6 +64,7 @@ struct OpCounts {
   bool matricesSumInF16 = false;
   bool unrollsK = true;
   bool prefetchesAcrossSteps = false;
+  int tilesAhead = 1;  ///< Whose reads are on their way at once.
 };
 
 /// How a kernel uses device memory, for the cost model.

@@ -21,6 +21,7 @@ bool runsAlongK(const LoopNest& nest, Operand operand) {
 
 bool isContiguous(const LoopNest& nest, Operand operand, bool alongK, int run) {
   if (!nest.isImage(operand)) {
+    if (!alongK && nest[operand].pairStride) return false;
     return nest[operand].strides[alongK ? nest.kAxis() : nest.outerAxis(operand)].is(1);
   }
   // A run must stay within one pixel, which is either inside the image or not.
@@ -28,12 +29,62 @@ bool isContiguous(const LoopNest& nest, Operand operand, bool alongK, int run) {
   return alongK && im2col.channelsLast && im2col.channelPitch.is(1) && im2col.channels % run == 0;
 }
 
+Loader blockLoader(const LoopNest& nest, Operand operand, int wantedRun) {
+  const Format& format = *nest[operand].format;
+  const BlockLayout& layout = *format.layout;
+  // Two groups of a large block share the reads of their scales.
+  const int run = std::clamp(wantedRun, 8, std::min(2 * layout.group, format.blockSize));
+  const std::int64_t start =
+      std::min(alignmentOf(nest, operand, nest.kAxis()).begin, alignedBytes(format.blockBytes, 8));
+  Loader loader{.kind = Loader::Kind::quantized,
+                .run = run,
+                .word = Alignment{start, start}.widest(run),
+                .startBytes = static_cast<int>(std::min<std::int64_t>(start, 4)),
+                .bytes = format.bytesPerElement(),
+                .pitch = format.bytesPerElement()};
+  const double words = blockRunWords(format, loader);
+  loader.reads = words / (loader.word == Word::vec4 ? 4 : loader.word == Word::vec2 ? 2 : 1);
+  loader.instructions = 2.6 + layout.instructions +
+                        (layout.hasMinimums ? 24.0 : 12.0) / std::min(run, layout.group) +
+                        (8 + 3 * loader.reads) / run;
+  loader.registers = words / run;
+  return loader;
+}
+
+/// Bytes are multiplied in fours along k, so they always run that way.
+Loader byteLoader(const LoopNest& nest, Operand operand) {
+  constexpr int kRun = 16;
+  if (!nest[operand].strides[nest.kAxis()].is(1)) {
+    return {.kind = Loader::Kind::gatheredBytes,
+            .run = kRun,
+            .instructions = 7,
+            .bytes = 1,
+            .pitch = kLookupBytes,
+            .reads = kRun,
+            .registers = 1};
+  }
+  const Alignment alignment = alignmentOf(nest, operand, nest.kAxis());
+  const Word word = alignment.widest(kRun);
+  const bool shifts = alignment.begin < 4;
+  const double reads = word == Word::vec4 ? 1 : word == Word::vec2 ? 2 : shifts ? 5 : 4;
+  return {.kind = Loader::Kind::bytes,
+          .run = kRun,
+          .word = word,
+          .startBytes = static_cast<int>(std::min<std::int64_t>(alignment.begin, 4)),
+          .instructions = (4 * reads + (shifts ? 16 : 0)) / kRun,
+          .bytes = 1,
+          .pitch = 1,
+          .reads = reads,
+          .registers = shifts ? 0.375 : 0.25};
+}
+
 Loader quantizedLoader(const LoopNest& nest, Operand operand, int wantedRun) {
   const Format& format = *nest[operand].format;
+  if (format.layout != nullptr) return blockLoader(nest, operand, wantedRun);
   const int bits = format.runBits();
   const auto block = static_cast<int>(nest.scaleBlock(operand));
   // A run is at least a whole word, and the eight values that `x_halves` gives.
-  const int run = std::clamp(wantedRun, std::max(8, 32 / bits), std::min(block, 128 / bits));
+  const int run = std::clamp(wantedRun, std::max(8, 32 / bits), std::min({block, 128 / bits, 32}));
   return {.kind = Loader::Kind::quantized,
           .run = run,
           .word = alignmentOf(nest, operand, nest.kAxis()).widest(run * bits / 8),
@@ -76,9 +127,10 @@ Alignment alignmentOf(const LoopNest& nest, Operand operand, std::size_t axis) {
   for (std::size_t other = 0; other < view.strides.size(); ++other) {
     if (other != axis) begin = std::gcd(begin, view.strides[other].factor);
   }
+  if (view.pairStride) begin = std::gcd(begin, view.pairStride->factor);
   std::int64_t length = nest.extents[axis].factor;
-  if (axis == nest.kAxis() && view.kBlock > 1) {
-    length = (length % view.kBlock == 0 ? length / view.kBlock : 1) * view.strides[axis].factor;
+  if (const std::int64_t steps = nest.stepsPerStride(view, axis); steps > 1) {
+    length = (length % steps == 0 ? length / steps : 1) * view.strides[axis].factor;
   }
   if (nest.isImage(operand)) {
     const Im2col& im2col = *nest.im2col;
@@ -97,6 +149,7 @@ int storesPerQuad(const LoopNest& nest) {
 
 Loader chooseLoader(const LoopNest& nest, Operand operand, const LoaderRequest& request) {
   if (nest.isQuantized(operand)) return quantizedLoader(nest, operand, request.codesRun);
+  if (nest[operand].format->isByte()) return byteLoader(nest, operand);
 
   const int bits = nest[operand].bits();
   const bool alongK = request.mustRunAlongK || runsAlongK(nest, operand);
@@ -120,6 +173,13 @@ Loader chooseLoader(const LoopNest& nest, Operand operand, const LoaderRequest& 
           .pitch = bits / 8.0,
           .reads = run * bits / 128.0 * reads + (startsOnWords ? 0 : 1),
           .registers = bits / 32.0 * (startsOnWords ? 1 : 1.5)};
+}
+
+int blockRunWords(const Format& format, const Loader& loader) {
+  // The longest runs of 4-bit codes use both nibbles of their bytes.
+  const int codeBytes = std::min({loader.run, format.blockBytes / 16 * 16, 32});
+  const int spare = loader.startBytes < 4 ? 2 : 0;
+  return format.layout->planes * (codeBytes / 4 + spare) + (format.blockSize > 32 ? 4 : 2);
 }
 
 Loader plainLoader(const LoopNest& nest, Operand operand) {

@@ -27,7 +27,9 @@ int storesPerQuad(const LoopNest& nest);
 inline constexpr double kLookupBytes = 128, kSectorBytes = 32;
 
 struct Loader {
-  enum class Kind : std::uint8_t { contiguous, gather, quantized };
+  enum class Kind : std::uint8_t { contiguous, gather, quantized, bytes, gatheredBytes };
+
+  [[nodiscard]] bool gathers() const { return kind == Kind::gather || kind == Kind::gatheredBytes; }
 
   /// Returns how many cache lines a subgroup touches for each run, if `abreast` neighbouring
   /// threads fetch consecutive runs of one row.
@@ -38,6 +40,7 @@ struct Loader {
   int run = 4;  ///< The neighbouring elements that one fetch loads.
   Word word = Word::word;
   bool startsOnWords = true;
+  int startBytes = 4;  ///< For bytes and blocks: the power of two, up to 4, that they start on.
 
   // For the cost model.
   double instructions = 0;  ///< To fetch and decode one element.
@@ -55,6 +58,9 @@ struct LoaderRequest {
 };
 
 Loader chooseLoader(const LoopNest& nest, Operand operand, const LoaderRequest& request = {});
+
+/// Counts the words that a run of a format with scales in its blocks keeps until it is decoded.
+int blockRunWords(const Format& format, const Loader& loader);
 
 /// Returns a loader that reads element by element, whatever the layout.
 Loader plainLoader(const LoopNest& nest, Operand operand);

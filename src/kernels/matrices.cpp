@@ -9,7 +9,7 @@ namespace wgemm {
 namespace {
 
 // These are tried, by compiling them, on a device that has matrices and no adapter to list them.
-constexpr std::array<MatrixConfig, 7> kKnownConfigs{{
+constexpr std::array<MatrixConfig, 11> kKnownConfigs{{
     {DType::f16, DType::f32, 16, 16, 16},
     {DType::f16, DType::f32, 8, 16, 16},
     {DType::f16, DType::f32, 8, 8, 16},
@@ -17,6 +17,10 @@ constexpr std::array<MatrixConfig, 7> kKnownConfigs{{
     {DType::f32, DType::f32, 8, 8, 8},
     {DType::f16, DType::f16, 16, 16, 16},
     {DType::f16, DType::f16, 8, 8, 8},
+    {DType::i8, DType::i32, 16, 16, 32},
+    {DType::i8, DType::i32, 16, 16, 16},
+    {DType::i8, DType::i32, 8, 8, 32},
+    {DType::i8, DType::i32, 8, 8, 8},
 }};
 
 /// Returns the size that subgroups are pinned to, or 0.
@@ -55,7 +59,8 @@ bool isOutdone(const MatrixConfig& config, const Target& target) {
   return target.caps.matrixConfigs &&
          std::ranges::any_of(*target.caps.matrixConfigs, [&](const MatrixConfig& other) {
            return other.input == config.input && other.result == config.result &&
-                  volume(other) > volume(config) && std::max({other.m, other.n, other.k}) <= 16 &&
+                  volume(other) > volume(config) && std::max(other.m, other.n) <= 16 &&
+                  other.k <= (other.input == DType::i8 ? 32 : 16) &&
                   target.failure(needsOf(other, true)) == nullptr;
          });
 }

@@ -34,6 +34,7 @@ void forEachParameter(const LoopNest& nest, std::int64_t firstWorkgroup, const V
   for (const Operand operand : nest.operands()) {
     const View& view = nest[operand];
     visitIndex(operand.name, view, view.startsBinding ? Size(0) : view.offset);
+    if (view.pairStride) visit(operand.name, "_stride_pair", *view.pairStride);
   }
   for (const Coordinate& coordinate : nest.coordinates) {
     visitIndex(coordinate.name, coordinate, coordinate.offset);

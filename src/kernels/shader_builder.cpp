@@ -113,40 +113,64 @@ void ShaderBuilder::addLoader(Operand operand, const Loader& loader) {
   flag(constantName(operand, "_STARTS_ON_WORDS"), loader.startsOnWords);
   constant(constantName(operand, "_RUN"), loader.run);
   if (loader.kind == Loader::Kind::quantized) {
-    constant("BLOCK", nest_->scaleBlock(operand));
-    if (view.scales != nullptr && view.zeroPoints == nullptr)
-      include("load/default_zeros", operand.name);
+    addQuantizedLoader(operand, loader);
   } else if (nest_->isImage(operand)) {
     addImage();
   } else {
     include(address, operand.name);
   }
-  const bool gathers = loader.kind == Loader::Kind::gather;
-  include(gathers ? "load/gather" : view.format->loader, operand.name);
+  if (loader.kind == Loader::Kind::bytes || view.format->layout != nullptr) {
+    constant(constantName(operand, "_ALIGNMENT"), loader.startBytes);
+    include("load/spans", operand.name);
+  }
+  include(loader.kind == Loader::Kind::gather          ? "load/gather"
+          : loader.kind == Loader::Kind::gatheredBytes ? "load/gathered_bytes"
+                                                       : view.format->loader,
+          operand.name);
+}
+
+void ShaderBuilder::addQuantizedLoader(Operand operand, const Loader& loader) {
+  const View& view = (*nest_)[operand];
+  const Format& format = *view.format;
+  if (format.layout == nullptr) {
+    constant("BLOCK", nest_->scaleBlock(operand));
+    flag("HAS_ZERO_POINTS", view.zeroPoints != nullptr);
+    if (view.zeroPoints == nullptr) include("load/default_zeros", operand.name);
+    return;
+  }
+  constant("BLOCK", format.blockSize);
+  constant("BLOCK_BYTES", format.blockBytes);
+  constant("SCALE_GROUP", format.layout->group);
+  constant("RUNS_PER_BLOCK", format.blockSize / loader.run);
+  flag(constantName(operand, "_HAS_MINIMUMS"), format.layout->hasMinimums);
+  flag("SCALES_BY_EXPONENT", format.layout->scaleBytes == 1);
+  include("load/blocks", operand.name);
 }
 
 void ShaderBuilder::planQuads(Operand operand, std::size_t axis, int run) {
   const View& view = (*nest_)[operand];
   const Alignment alignment = alignmentOf(*nest_, operand, axis);
-  const bool whole = run == 4 && view.strides[axis].is(1) && alignment.begin >= 4;
+  const bool whole =
+      run == 4 && view.strides[axis].is(1) && alignment.begin >= 4 && !view.pairStride;
   if (whole) wordOf(operand) = alignment.widest(view.bits() / 2);
   flag(constantName(operand, "_WHOLE_QUADS"), whole);
 }
 
 void ShaderBuilder::addQuads(Operand operand, int run) {
   planQuads(operand, nest_->nAxis(), run);
-  include("read/quad", operand.name);
+  include((*nest_)[operand].pairStride ? "read/paired_quad" : "read/quad", operand.name);
 }
 
 void ShaderBuilder::addOutput(int run) {
   const View& out = (*nest_)[kOut];
   const Alignment alignment = alignmentOf(*nest_, kOut, nest_->nAxis());
-  if (run == 4 && out.strides[nest_->nAxis()].is(1) &&
+  if (run > 1 && out.strides[nest_->nAxis()].is(1) &&
       std::min(alignment.begin, alignment.end) >= 4) {
-    wordOf(kOut) = alignment.widest(out.bits() / 2);
-  } else if (out.format == &formatOf(DType::f16)) {
+    wordOf(kOut) = alignment.widest(run * out.bits() / 8);
+  } else if (out.bits() == 16) {
     // Inputs cannot be read as bits through an array of f16.
-    const bool storesHalves = target_->caps.shaderF16 && !nest_->isOutputBindingShared();
+    const bool storesHalves = out.format == &formatOf(DType::f16) && target_->caps.shaderF16 &&
+                              !nest_->isOutputBindingShared();
     wordOf(kOut) = storesHalves ? Word::half : Word::atomic;
   }
   constant("OUT_RUN", run);
@@ -172,14 +196,22 @@ void ShaderBuilder::keepRolled(std::string_view variable) {
 
 void ShaderBuilder::addOperand(Operand operand, Word word) {
   const std::string_view name = operand.name;
-  constant(constantName(operand, "_BITS"), (*nest_)[operand].bits());
-  include("common/origin", name);
+  const View& view = (*nest_)[operand];
+  constant(constantName(operand, "_BITS"), view.bits());
+  include(view.pairStride ? "common/paired_origin" : "common/origin", name);
   if (operand == kOut) {
     if (word == Word::half) enable("f16");
-    include("write/round_f16");
+    if (view.format->isByte()) {
+      include("write/bytes");
+      return;
+    }
+    include(view.bits() == 32 ? "write/unrounded"
+                              : fmt::format("write/round_{}", view.format->name));
     include(fmt::format("write/{}", kindOf(word).fragment));
     return;
   }
+  flag(constantName(operand, "_IS_BF16"), view.format == &formatOf(DType::bf16));
+  flag(constantName(operand, "_IS_SIGNED"), view.format == &formatOf(DType::i8));
   include(fmt::format("read/{}", kindOf(word).fragment), name,
           nest_->sharesOutputBinding(operand) ? "out" : "");
   if (word <= Word::word) include("read/word_groups", name);

@@ -45,6 +45,7 @@ class ShaderBuilder : public ShaderWriter {
   Word& wordOf(Operand operand) { return words_[operand.index]; }
 
   void addParameters();
+  void addQuantizedLoader(Operand operand, const Loader& loader);
   std::vector<Access> addBindings();
   void addOperand(Operand operand, Word word);
 

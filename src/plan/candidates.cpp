@@ -46,6 +46,15 @@ std::string assess(Candidate& candidate, const LoopNest& nest, const ProblemShap
   const Kernel& kernel = *candidate.kernel;
   if (std::string why = kernel.whyUnsupported(nest, target); !why.empty()) return why;
   if (candidate.slices.value_or(0) > 0 && !kernel.splitsK()) return "it does not split k";
+  // Split-K leaves the epilogue's operands to its second pass.
+  const std::int64_t bindings = std::max(target.caps.limits.maxStorageBuffersPerShaderStage,
+                                         Limits{}.maxStorageBuffersPerShaderStage);
+  candidate.needsSplitK = nest.storageBindings() > bindings;
+  if (candidate.needsSplitK && (candidate.slices == 0 || !kernel.splitsK())) {
+    return fmt::format(
+        "without split-K it binds {} buffers, and maxStorageBuffersPerShaderStage is {}",
+        nest.storageBindings(), bindings);
+  }
   const Geometry geometry = kernel.geometry(nest, target);
   if (std::string why = whyOverLimits(geometry, target.caps.limits); !why.empty()) return why;
   if (!target.failures.empty()) {

@@ -25,6 +25,7 @@ struct Candidate {
   CostModel cost{};
   /// From `split=N`: 0 writes the output directly, and more means split-K with N slices.
   std::optional<int> slices{};
+  bool needsSplitK = false;                ///< Its operands are too many for one dispatch to bind.
   std::optional<ProblemShape> tunedFor{};  ///< The bucket for which a tuning table names it.
   std::string borrowed{};                  ///< As in `FoundEntry`.
   std::string overBudget{};                ///< Why the profile advises against it, if it does.

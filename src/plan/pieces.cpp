@@ -39,24 +39,32 @@ bool fits(const LoopNest& nest, Operand operand, const Limits& limits, const Sha
     const bool dependsOnAxis = !view.strides[axis].is(0) || nest.isImage(operand);
     whole = whole && (extents[axis] >= nest.extents[axis].value || !dependsOnAxis);
   }
+  // The index of a 2-bit code would overflow before the largest binding ends.
+  constexpr std::int64_t kMostElements = (std::int64_t{1} << 32) - 1024;
+  if (elements > kMostElements) return false;
   const std::int64_t room = bindingRoom(limits);
   if (ceilDiv(elements * view.bits(), 8) + 4 <= room) return true;
   // An operand that fills the binding exactly need not be cut.
-  if (!whole || elements > kSaturated / 64) return false;
+  if (!whole) return false;
   return footprint(nest, operand).size() <=
          (startsOnBinding(view, limits) ? bindingLimit(limits) : room);
 }
 
+/// Counts the strides that `length` steps along an axis take. `view` is null for a coordinate.
+std::int64_t stridesIn(const LoopNest& nest, const View* view, std::size_t axis,
+                       std::int64_t length) {
+  return view != nullptr ? length / nest.stepsPerStride(*view, axis) : length;
+}
+
 void narrowTo(LoopNest& nest, const Shape& start, const Shape& extents) {
-  const auto advance = [&](Index& index, std::int64_t kBlock) {
+  const auto advance = [&](Index& index, const View* view) {
     for (std::size_t axis = 0; axis < start.size(); ++axis) {
       if (start[axis] == 0) continue;
-      index.offset.value +=
-          start[axis] / (axis == nest.kAxis() ? kBlock : 1) * index.strides[axis].value;
+      index.offset.value += stridesIn(nest, view, axis, start[axis]) * index.strides[axis].value;
     }
   };
-  for (const Operand operand : nest.operands()) advance(nest[operand], nest[operand].kBlock);
-  nest.forEachCoordinate([&](Index& index) { advance(index, 1); });
+  for (const Operand operand : nest.operands()) advance(nest[operand], &nest[operand]);
+  nest.forEachCoordinate([&](Index& index) { advance(index, nullptr); });
   for (std::size_t axis = 0; axis < start.size(); ++axis) {
     std::int64_t& extent = nest.extents[axis].value;
     extent = std::min(extents[axis], extent - start[axis]);
@@ -99,7 +107,8 @@ std::optional<Shape> smallestPiece(const LoopNest& largest, const Limits& limits
   constexpr std::int64_t kLongestRun = 32;
   if (largest.im2col && largest.im2col->channelsLast) least.back() = kLongestRun;
   for (const Operand operand : largest.operands()) {
-    least.back() = std::max(least.back(), largest[operand].kBlock);
+    for (const std::size_t axis : {largest.nAxis(), largest.kAxis()})
+      least[axis] = std::max(least[axis], largest.stepsPerStride(largest[operand], axis));
   }
   std::optional<Shape> smallest = pieceExtents(largest, limits, least, bound);
   // Smaller images have more border, so as many pixels reach further and must be cut finer.
@@ -126,12 +135,11 @@ Shape clampedExtents(const LoopNest& nest, const Shape& most) {
 }
 
 void allowCuts(LoopNest& nest, const Limits& limits, const Shape& smallest) {
-  const auto loosen = [&](Index& index, std::int64_t kBlock) {
+  const auto loosen = [&](Index& index, const View* view) {
     bool moves = false;
     for (std::size_t axis = 0; axis < smallest.size(); ++axis) {
       if (smallest[axis] == kNeverCut || index.strides[axis].is(0)) continue;
-      const Size step =
-          index.strides[axis] * (smallest[axis] / (axis == nest.kAxis() ? kBlock : 1));
+      const Size step = index.strides[axis] * stridesIn(nest, view, axis, smallest[axis]);
       index.offset = Size::varying(index.offset.value, std::gcd(index.offset.factor, step.factor));
       moves = true;
     }
@@ -140,10 +148,11 @@ void allowCuts(LoopNest& nest, const Limits& limits, const Shape& smallest) {
 
   // The rows of an image that a piece reads depend on its coordinates.
   bool patchesMove = false;
-  nest.forEachCoordinate([&](Index& index) { patchesMove = loosen(index, 1) || patchesMove; });
+  nest.forEachCoordinate(
+      [&](Index& index) { patchesMove = loosen(index, nullptr) || patchesMove; });
   for (const Operand operand : nest.operands()) {
     View& view = nest[operand];
-    const bool moves = loosen(view, view.kBlock) || (patchesMove && nest.isImage(operand));
+    const bool moves = loosen(view, &view) || (patchesMove && nest.isImage(operand));
     const bool inSharedBinding =
         operand == kOut ? nest.isOutputBindingShared() : nest.sharesOutputBinding(operand);
     view.startsBinding = !moves && !inSharedBinding && startsOnBinding(view, limits);

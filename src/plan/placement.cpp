@@ -36,7 +36,7 @@ bool isInPlace(const LoopNest& nest, Operand operand) {
     if (nest.extents[axis].value > 1 && input.strides[axis].value != out.strides[axis].value)
       return false;
   }
-  return input.format == out.format && input.offset.value == out.offset.value;
+  return !out.pairStride && input.format == out.format && input.offset.value == out.offset.value;
 }
 
 void checkSharing(const Lowered& lowered, const Operands<Placement>& placements, Operand operand) {

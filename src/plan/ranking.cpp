@@ -23,7 +23,8 @@ std::vector<Algorithm> algorithmsOf(const std::vector<Candidate>& candidates) {
   std::vector<Algorithm> algorithms;
   for (const Candidate& candidate : candidates) {
     if (!candidate.rejection.empty()) continue;
-    if (candidate.slices.value_or(0) == 0) algorithms.push_back({&candidate, false, 0});
+    if (candidate.slices.value_or(0) == 0 && !candidate.needsSplitK)
+      algorithms.push_back({&candidate, false, 0});
     if (candidate.slices != 0 && candidate.kernel->splitsK())
       algorithms.push_back({&candidate, true, candidate.slices});
   }

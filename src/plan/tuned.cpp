@@ -54,7 +54,7 @@ void addTuned(const TuningTable& table, const TuningTable* shipped, const Operat
         tuned.emplace_back(candidateNamed(operation, largest, target, entry->kernel));
     if (candidate.rejection.empty() && !borrowed.empty()) candidate.rejection = missedRival(*entry);
     if (candidate.rejection.empty()) {
-      candidate.slices = candidate.slices.value_or(0);
+      candidate.slices = candidate.slices.value_or(candidate.needsSplitK ? 1 : 0);
       candidate.tunedFor = bucket;
       candidate.borrowed = borrowed;
     } else {

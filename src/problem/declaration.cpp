@@ -1,5 +1,6 @@
 #include "problem/declaration.h"
 
+#include "format/format.h"
 #include "support/arithmetic.h"
 #include "support/names.h"
 
@@ -38,6 +39,13 @@ void checkAlignment(Slot slot, std::int64_t alignment, DType dtype) {
 
 }  // namespace
 
+DType Declaration::outDType() const {
+  if (output->dtype) return *output->dtype;
+  const DType first = (inputs.a != nullptr ? inputs.a : inputs.q)->dtype;
+  if (!isByte(first)) return first;
+  return inputs.aScale != nullptr || inputs.bScale != nullptr ? DType::f32 : DType::i32;
+}
+
 std::string toString(const std::vector<Dim>& dims) {
   std::string text;
   for (const Dim& dim : dims) {
@@ -55,8 +63,9 @@ std::string toString(const std::vector<Dim>& dims) {
 }
 
 void checkFloat(Slot slot, DType dtype, std::string_view otherwise) {
-  if (dtype == DType::f32 || dtype == DType::f16) return;
-  failInvalid("{}.dtype is {}; expected f32 or f16{}", nameOf(slot), nameOf(dtype), otherwise);
+  if (isFloat(dtype)) return;
+  failInvalid("{}.dtype is {}; expected f32, f16 or bf16{}", nameOf(slot), nameOf(dtype),
+              otherwise);
 }
 
 void checkLayout(Slot slot, const Tensor& input) {

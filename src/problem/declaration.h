@@ -14,8 +14,10 @@ inline constexpr std::int64_t kMaxStride = std::int64_t{1} << 40;
 
 /// The slots in which callers give tensors, for any operation.
 inline constexpr std::array kTensorSlots{
-    Slot::a, Slot::b, Slot::scales, Slot::zeroPoints, Slot::bias,      Slot::addend, Slot::q,
-    Slot::k, Slot::v, Slot::mask,   Slot::sinks,      Slot::kvLengths, Slot::out};
+    Slot::a,      Slot::b,         Slot::scales,     Slot::zeroPoints, Slot::bias,
+    Slot::addend, Slot::q,         Slot::k,          Slot::v,          Slot::mask,
+    Slot::sinks,  Slot::kvLengths, Slot::aZeroPoint, Slot::bZeroPoint, Slot::aScale,
+    Slot::bScale, Slot::out};
 
 consteval auto tensorSlotsAnd(Slot last) {
   std::array<Slot, kTensorSlots.size() + 1> slots{};
@@ -29,10 +31,7 @@ inline constexpr std::array kHostSlots = tensorSlotsAnd(Slot::scratch);
 
 /// It points into the problem.
 struct Declaration {
-  /// Without a type of its own, the output has that of the first input.
-  [[nodiscard]] DType outDType() const {
-    return output->dtype.value_or((inputs.a != nullptr ? inputs.a : inputs.q)->dtype);
-  }
+  [[nodiscard]] DType outDType() const;
 
   Operands<const Tensor*> inputs;  ///< Null for those that the problem lacks.
   const Output* output = nullptr;
@@ -44,7 +43,7 @@ inline const Tensor* pointerTo(const std::optional<Tensor>& tensor) {
 
 std::string toString(const std::vector<Dim>& dims);
 
-/// Throws unless it is f32 or f16. `otherwise` ends the message.
+/// Throws unless it is f32, f16 or bf16. `otherwise` ends the message.
 void checkFloat(Slot slot, DType dtype, std::string_view otherwise = {});
 
 /// These throw unless the sizes, the strides and the alignment are each valid by themselves.

@@ -10,8 +10,10 @@ struct Interval {
   std::int64_t first = 0, last = 0;
 };
 
-std::int64_t steps(const View& view, bool alongK, std::int64_t length) {
-  return (alongK ? ceilDiv(length, view.kBlock) : length) - 1;
+std::int64_t linearReach(const LoopNest& nest, const View& view, std::size_t axis,
+                         std::int64_t length) {
+  return saturatingProduct(ceilDiv(length, nest.stepsPerStride(view, axis)) - 1,
+                           view.strides[axis].value);
 }
 
 Interval intervalOf(const LoopNest& nest, const Index& index) {
@@ -73,14 +75,12 @@ ByteRange footprint(const LoopNest& nest, Operand operand) {
 
   Interval elements;
   if (nest.isImage(operand)) elements = patchInterval(nest, *nest.im2col);
-  elements.last += view.innerSpan.value - 1;
+  elements.last += view.span().value - 1;
   for (std::size_t axis = 0; axis < nest.extents.size(); ++axis) {
     const bool alongK = axis == nest.kAxis();
     const Size& length = alongK && !spansK ? nest.slices : nest.extents[axis];
     elements.last = saturatingSum(
-        elements.last,
-        saturatingProduct(steps(view, alongK, std::max<std::int64_t>(length.value, 1)),
-                          view.strides[axis].value));
+        elements.last, linearReach(nest, view, axis, std::max<std::int64_t>(length.value, 1)));
   }
   const std::int64_t end = view.offset.value + roundUp(elements.last + 1, view.padding);
   return {roundDown((view.offset.value + elements.first) * view.bits() / 8, 4),
@@ -89,7 +89,7 @@ ByteRange footprint(const LoopNest& nest, Operand operand) {
 
 bool hasFixedFootprint(const LoopNest& nest, Operand operand) {
   const View& view = nest[operand];
-  if (!view.startsBinding || !nest.k().fixed() || !nest.slices.fixed() || !view.innerSpan.fixed())
+  if (!view.startsBinding || !nest.k().fixed() || !nest.slices.fixed() || !view.span().fixed())
     return false;
   for (std::size_t axis = 0; axis < nest.extents.size(); ++axis) {
     const Size& stride = view.strides[axis];
@@ -104,16 +104,13 @@ bool hasFixedFootprint(const LoopNest& nest, Operand operand) {
 }
 
 std::int64_t reach(const LoopNest& nest, Operand operand, std::size_t axis, std::int64_t length) {
-  const View& view = nest[operand];
-  const bool alongK = axis == nest.kAxis();
-  const std::int64_t linear =
-      saturatingProduct(steps(view, alongK, length), view.strides[axis].value);
+  const std::int64_t linear = linearReach(nest, nest[operand], axis, length);
   if (!nest.isImage(operand)) return linear;
-  return saturatingSum(linear, patchReach(*nest.im2col, axis, alongK, length));
+  return saturatingSum(linear, patchReach(*nest.im2col, axis, axis == nest.kAxis(), length));
 }
 
 std::int64_t leastReach(const LoopNest& nest, Operand operand) {
-  const std::int64_t padding = nest[operand].padding + nest[operand].innerSpan.value - 1;
+  const std::int64_t padding = nest[operand].padding + nest[operand].span().value - 1;
   if (!nest.isImage(operand)) return padding;
   const Im2col& im2col = *nest.im2col;
   const Im2col::SpatialAxis& rows = im2col.rows;

@@ -36,7 +36,7 @@ void LoopNest::erase(Operand operand) {
 
 std::int64_t LoopNest::scaleBlock(Operand operand) const {
   const View& view = (*this)[operand];
-  return view.scales != nullptr ? (*this)[*view.scales].kBlock : view.format->blockSize;
+  return view.scales != nullptr ? (*this)[*view.scales].kBlock : view.format->layout->group;
 }
 
 bool LoopNest::fitsF16(Operand operand) const {

@@ -49,6 +49,12 @@ class LoopNest {
     return operand.axes == Operand::Axes::mk ? mAxis() : nAxis();
   }
 
+  /// Returns how many steps along the axis it takes for the view to advance by its stride.
+  [[nodiscard]] std::int64_t stepsPerStride(const View& view, std::size_t axis) const {
+    if (axis == kAxis()) return view.kBlock;
+    return axis == nAxis() && view.pairStride ? 2 : 1;
+  }
+
   /// The operands that are present, in the order of their indices.
   [[nodiscard]] std::span<const Operand> operands() const {
     return {operands_.data(), views_.size()};
@@ -64,7 +70,7 @@ class LoopNest {
   [[nodiscard]] bool isQuantized(Operand operand) const {
     return (*this)[operand].format->isQuantized();
   }
-  /// Returns how many codes of a quantized operand share a scale.
+  /// Returns how many codes of a quantized operand share a step.
   [[nodiscard]] std::int64_t scaleBlock(Operand operand) const;
   /// Whether f16 holds the input's values exactly, or the caller allows it to round them.
   [[nodiscard]] bool fitsF16(Operand operand) const;
@@ -76,6 +82,9 @@ class LoopNest {
                                        : view.sharesOutputBuffer;
   }
   [[nodiscard]] bool isOutputBindingShared() const;
+  [[nodiscard]] std::int64_t storageBindings() const {
+    return std::ranges::count_if(operands(), [&](Operand it) { return !sharesOutputBinding(it); });
+  }
 
   /// Visits the indices that are no views.
   template <class Visit>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
 #include "format/format.h"
@@ -26,7 +27,7 @@ struct Operand {
   bool allowsInPlace = false;
 };
 
-inline constexpr std::size_t kMaxOperands = 8;
+inline constexpr std::size_t kMaxOperands = 12;
 /// Every operation has one output, which is bound last.
 inline constexpr Operand kOut{"out", kMaxOperands - 1, Slot::out, Operand::Axes::mn};
 /// The word that ends one loop early, for a problem with `lengthUpTo`: see problem/length.h.
@@ -42,6 +43,11 @@ struct Index {
 /// that it does not depend on is 0, so broadcasts and transposes need no special treatment.
 struct View : Index {
   [[nodiscard]] int bits() const { return format->bits; }
+  /// Counts the elements from the first to the last of those at one point of the loops.
+  [[nodiscard]] Size span() const {
+    if (!pairStride) return innerSpan;
+    return sizeLike(*pairStride, saturatingSum(innerSpan.value, pairStride->value));
+  }
   [[nodiscard]] bool isTemporary() const { return !temporary.empty(); }
 
   Slot buffer = Slot::a;
@@ -53,6 +59,9 @@ struct View : Index {
   /// The view advances by its stride once in this many steps along k, as blocks and their scales
   /// do.
   std::int64_t kBlock = 1;
+  /// With it, columns come in pairs, as a gated layer's do. The view advances by its stride once
+  /// for each pair, and a pair's second column lies this far from its first.
+  std::optional<Size> pairStride{};
   /// Rows may be accessed up to the next multiple of this many elements.
   std::int64_t padding = 1;
   /// An operand may have an axis that is no loop of the nest and is never cut, such as attention's

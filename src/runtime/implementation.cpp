@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 
+#include "format/format.h"
 #include "runtime/adapter_names.h"
 
 #ifdef WGPU_DAWN_TOGGLES_DESCRIPTOR_INIT  // Only Dawn's webgpu.h has it.
@@ -26,13 +27,20 @@ bool completed(WGPUInstance instance, WGPUFuture future) {
   return info.completed != 0;
 }
 
-std::vector<MatrixConfig> floatMatrices(std::span<const WGPUSubgroupMatrixConfig> offered) {
+std::vector<MatrixConfig> usableMatrices(std::span<const WGPUSubgroupMatrixConfig> offered) {
   const std::map<WGPUSubgroupMatrixComponentType, DType> types{
       {WGPUSubgroupMatrixComponentType_F32, DType::f32},
-      {WGPUSubgroupMatrixComponentType_F16, DType::f16}};
+      {WGPUSubgroupMatrixComponentType_F16, DType::f16},
+      {WGPUSubgroupMatrixComponentType_I8, DType::i8},
+      {WGPUSubgroupMatrixComponentType_I32, DType::i32}};
   std::vector<MatrixConfig> configs;
   for (const auto& config : offered) {
-    if (!types.contains(config.componentType)) continue;
+    if (!types.contains(config.componentType) || !types.contains(config.resultComponentType))
+      continue;
+    const bool isOfBytes = types.at(config.componentType) == DType::i8;
+    if (isOfBytes ? types.at(config.resultComponentType) != DType::i32
+                  : !isFloat(types.at(config.componentType)))
+      continue;
     configs.push_back({types.at(config.componentType), types.at(config.resultComponentType),
                        static_cast<int>(config.M), static_cast<int>(config.N),
                        static_cast<int>(config.K)});
@@ -96,7 +104,7 @@ void describe(WGPUAdapter adapter, WGPUDevice device, const HasFeature& has, Dev
   caps.subgroupMinSize = static_cast<int>(info.subgroupMinSize);
   caps.subgroupMaxSize = static_cast<int>(info.subgroupMaxSize);
   if (caps.subgroupMatrix) {
-    caps.matrixConfigs = floatMatrices({matrices.configs, matrices.configCount});
+    caps.matrixConfigs = usableMatrices({matrices.configs, matrices.configCount});
     wgpuAdapterPropertiesSubgroupMatrixConfigsFreeMembers(matrices);
   }
   wgpuAdapterInfoFreeMembers(info);

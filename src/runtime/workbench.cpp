@@ -25,7 +25,7 @@ Workbench::Workbench(Gpu gpu, Workload workload)
     const std::optional<RandomOperand>& operand = workload_.operands[slot];
     if (!operand) continue;
     data_[slot].resize(static_cast<std::size_t>(operand->bytes));
-    fillRandomly(data_[slot], operand->dtype, slot);
+    fillRandomly(data_[slot], operand->dtype, slot, operand->blockFormat);
     for (Operands<Buffer>& copy : copies_) {
       const bool isOwn = hasCopies(slot) || &copy == copies_.data();
       copy[slot] = isOwn ? gpu_.upload(data_[slot]) : copies_.front()[slot];

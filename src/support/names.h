@@ -15,6 +15,8 @@ using Names = std::span<const std::string_view>;
 constexpr Names namesOf(ErrorCode /*tag*/) { return kErrorCodeNames; }
 constexpr Names namesOf(DType /*tag*/) { return kDTypeNames; }
 constexpr Names namesOf(Activation /*tag*/) { return kActivationNames; }
+constexpr Names namesOf(BlockFormat /*tag*/) { return kBlockFormatNames; }
+constexpr Names namesOf(Gating /*tag*/) { return kGatingNames; }
 constexpr Names namesOf(Layout /*tag*/) { return kLayoutNames; }
 constexpr Names namesOf(FilterLayout /*tag*/) { return kFilterLayoutNames; }
 constexpr Names namesOf(Padding /*tag*/) { return kPaddingNames; }

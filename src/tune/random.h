@@ -8,10 +8,12 @@
 
 namespace wgemm {
 
-/// `fillRandomly` repeats itself after this many elements. A prime, so no tile lines up with it.
-inline constexpr std::size_t kRandomPeriod = 100'003;
+/// Returns the bytes after which `fillRandomly` repeats itself. They hold a prime number of
+/// elements or blocks, so no tile lines up with them.
+std::size_t randomPeriod(DType dtype, std::optional<BlockFormat> blocks = {});
 
 /// The same values on every call, which differ from slot to slot. `bytes` are whole elements.
-void fillRandomly(std::span<std::byte> bytes, DType dtype, Slot slot);
+void fillRandomly(std::span<std::byte> bytes, DType dtype, Slot slot,
+                  std::optional<BlockFormat> blocks = {});
 
 }  // namespace wgemm

@@ -63,7 +63,10 @@ Workload workloadOf(const AnyProblem& problem, const Operands<Placement>& sizes,
     workload.bytes += static_cast<double>(stored.bytes());
   }
   workload.hasLength = lowered.stored.length.present;
-  const bool isWeights = lowered.packing || lowered.stored.scales.present;
+  const auto* matmul = std::get_if<Matmul>(&workload.problem);
+  const bool hasBlocks = matmul != nullptr && matmul->blockFormat;
+  if (hasBlocks) workload.operands.b.value().blockFormat = matmul->blockFormat;
+  const bool isWeights = lowered.packing || lowered.stored.scales.present || hasBlocks;
   const std::int64_t suitable = isWeights ? copiesOfWeights(lowered.stored.b.bytes()) : 1;
   workload.copies = copies != 0 ? copies : suitable;
   return workload;

@@ -9,6 +9,7 @@ struct RandomOperand {
   DType dtype = DType::f32;
   Shape shape{}, strides{};
   std::int64_t bytes = 0;  ///< In whole words.
+  std::optional<BlockFormat> blockFormat{};
 };
 
 struct Workload {

@@ -38,13 +38,14 @@ WGEMM_EXPORT(workloadDescribe)(int copies, double seconds) {
   });
 }
 
-/// Gives one period of the slot's random data, as the bytes of the text.
-WGEMM_EXPORT(workloadPeriod)(int dtype, int slot) {
+/// Takes an operand of a workload. Gives one period of its random data, as the bytes of the text.
+WGEMM_EXPORT(workloadPeriod)(int slot) {
   return statusOf([&] {
-    const auto type = static_cast<DType>(dtype);
+    const auto operand = readRequest().get<RandomOperand>();
     std::string& bytes = mailbox().text;
-    bytes.resize(kRandomPeriod * static_cast<std::size_t>(bytesOf(type)));
-    fillRandomly(std::as_writable_bytes(std::span(bytes)), type, static_cast<Slot>(slot));
+    bytes.resize(randomPeriod(operand.dtype, operand.blockFormat));
+    fillRandomly(std::as_writable_bytes(std::span(bytes)), operand.dtype, static_cast<Slot>(slot),
+                 operand.blockFormat);
   });
 }
 

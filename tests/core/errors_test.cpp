@@ -57,7 +57,7 @@ TEST(Errors, QuantizedOperandsAreToldTheirShapes) {
     return problem;
   };
   EXPECT_TRUE(Planner::tryCreate(good, {}));
-  EXPECT_TRUE(isRefused(changed({.bits = 3}), "bits is 3; expected 4 or 8"));
+  EXPECT_TRUE(isRefused(changed({.bits = 3}), "bits is 3; expected one of 2, 4, 8"));
   EXPECT_TRUE(isRefused(changed({.blockSize = 48}), "block size is 48"));
   EXPECT_TRUE(isRefused(changed({.blockSize = 64}), "expected [5, 2, 32]"));
   EXPECT_TRUE(isRefused(changed({.scales = {.shape = {3, 5}}}),

@@ -113,7 +113,8 @@ void expectNamesInOrder() {
 }
 
 TEST(Lists, EachEnumeratorHasItsName) {
-  expectNamesInOrder<ErrorCode, DType, Activation, Layout, FilterLayout, Padding, Slot>();
+  expectNamesInOrder<ErrorCode, DType, Activation, Layout, FilterLayout, Padding, Slot, BlockFormat,
+                     Gating>();
   // These are spelled as in WebGPU, which refuses a binding of the wrong type.
   EXPECT_EQ(enumerators<Access>().size(), kAccessNames.size());
 }

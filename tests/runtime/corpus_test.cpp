@@ -94,7 +94,8 @@ std::vector<std::string> kernelsFor(const json& form, const DeviceCaps& caps) {
   for (const std::string kernel : form.at("kernels")) {
     if (needsFeature(kernel) && !caps.subgroups) continue;
     if (kernel.starts_with("subgroup_matrix") && !caps.subgroupMatrix) continue;
-    if (kernel == "subgroup_matrix" && shapes.size() > 1) {
+    if (kernel == "subgroup_matrix" && shapes.size() > 1 &&
+        !form["problem"].value("a", json::object()).value("dtype", "").ends_with('8')) {
       for (const auto& shape : shapes) kernels.push_back("subgroup_matrix:matrix=" + shape);
     } else {
       kernels.push_back(kernel == "auto" ? "" : kernel);
@@ -193,7 +194,8 @@ std::set<std::string> fragmentsToReach(const DeviceCaps& caps) {
   };
   std::set<std::string> names{"attention/decode", "attention/tiled", "attention/merge"};
   for (const auto& [name, source] : fragments) {
-    for (const char* folder : {"multiply/", "address/", "load/", "epilogue/", "activation/"}) {
+    for (const char* folder : {"multiply/", "address/", "load/", "epilogue/", "activation/",
+                               "blocks/", "integer/", "int8_inputs/"}) {
       if (name.starts_with(folder)) names.insert(name);
     }
   }

@@ -1,5 +1,6 @@
 #include "fill.h"
 
+#include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
 #include <numeric>
@@ -59,9 +60,17 @@ Fill parseFill(const json& form, std::uint32_t seed) {
   Fill fill = form.contains("integers") ? random(form["integers"], true, seed)
               : form.contains("reals")  ? random(form["reals"], false, seed)
                                         : formula(form);
-  if (!form.contains("times")) return fill;
-  return [fill, times = parseFill(form["times"], seed)](const Shape& index) {
-    return fill(index) * times(index);
+  if (form.contains("times")) {
+    fill = [fill, times = parseFill(form["times"], seed)](const Shape& index) {
+      return fill(index) * times(index);
+    };
+  }
+  if (!form.contains("except")) return fill;
+  const json& except = form["except"];
+  return [fill, other = parseFill(except.at("fill"), seed),
+          every = except.at("every").get<std::int64_t>(),
+          at = except.at("at").get<Shape>()](const Shape& index) {
+    return std::ranges::count(at, index.back() % every) != 0 ? other(index) : fill(index);
   };
 }
 

@@ -8,6 +8,7 @@
 
 #include "api/operations.h"
 #include "fill.h"
+#include "format/format.h"
 #include "support/names.h"
 
 namespace wgemm::test {
@@ -20,9 +21,10 @@ constexpr std::uint16_t kOutputPoison = 0x7FA5;
 constexpr std::uint16_t kInputPoison = 0xFFFF;
 
 /// In the order that seeds their fills.
-constexpr std::array kInputs{Slot::a,    Slot::b,      Slot::scales, Slot::zeroPoints,
-                             Slot::bias, Slot::addend, Slot::q,      Slot::k,
-                             Slot::v,    Slot::mask,   Slot::sinks,  Slot::kvLengths};
+constexpr std::array kInputs{Slot::a,          Slot::b,          Slot::scales, Slot::zeroPoints,
+                             Slot::bias,       Slot::addend,     Slot::q,      Slot::k,
+                             Slot::v,          Slot::mask,       Slot::sinks,  Slot::kvLengths,
+                             Slot::aZeroPoint, Slot::bZeroPoint, Slot::aScale, Slot::bScale};
 
 std::map<Slot, Tensor> tensorsOf(const AnyProblem& problem) {
   const Declaration declaration = declarationOf(problem);
@@ -61,12 +63,8 @@ std::vector<std::byte> poisoned(std::size_t bytes, std::uint16_t poison) {
 }
 
 void store(DType dtype, std::byte* to, double value) {
-  const auto single = static_cast<float>(value);
-  if (dtype == DType::f32) {
-    std::memcpy(to, &single, sizeof single);
-  } else if (dtype == DType::f16) {
-    const std::uint16_t half = toF16(single);
-    std::memcpy(to, &half, sizeof half);
+  if (isFloat(dtype)) {
+    storeFloat(dtype, static_cast<float>(value), to);
   } else if (dtype == DType::i32) {
     const auto whole = static_cast<std::int32_t>(value);
     std::memcpy(to, &whole, sizeof whole);
@@ -75,20 +73,12 @@ void store(DType dtype, std::byte* to, double value) {
   }
 }
 
-float load(DType dtype, const std::byte* from) {
-  if (dtype == DType::f16) {
-    std::uint16_t half = 0;
-    std::memcpy(&half, from, sizeof half);
-    return fromF16(half);
-  }
-  float single = 0;
-  std::memcpy(&single, from, sizeof single);
-  return single;
-}
+double load(DType dtype, const std::byte* from) { return formatOf(dtype).decode(from, 0); }
 
-float rounded(DType dtype, double value) {
-  const auto single = static_cast<float>(value);
-  return dtype == DType::f16 ? fromF16(toF16(single)) : single;
+double rounded(DType dtype, double value) {
+  std::array<std::byte, 4> stored{};
+  store(dtype, stored.data(), value);
+  return load(dtype, stored.data());
 }
 
 }  // namespace
@@ -167,7 +157,9 @@ void Scene::place(Slot slot, const Tensor& tensor, std::int64_t margin) {
 
 void Scene::fill(Slot slot, const Shape& lengths) {
   const Operand& operand = operands_.at(slot);
-  const json range = operand.dtype == DType::u8 ? json{0, 255} : json{-3, 3};
+  const json range = operand.dtype == DType::u8   ? json{0, 255}
+                     : operand.dtype == DType::i8 ? json{-128, 127}
+                                                  : json{-3, 3};
   const auto seed =
       static_cast<std::uint32_t>(std::ranges::find(kInputs, slot) - kInputs.begin() + 1);
   const Fill values = parseFill(given(slot).value("fill", json{{"integers", range}}), seed);
@@ -244,8 +236,8 @@ void Scene::check(bool exact, std::int64_t samples) const {
   const float within = form.value("within", 0.0F);
   std::string firstWrong;
   out.forEach([&](const Shape& index, std::int64_t at) {
-    const float value = load(out.dtype, after.data() + at);
-    const float expected = expect ? rounded(out.dtype, expect(index)) : value;
+    const double value = load(out.dtype, after.data() + at);
+    const double expected = expect ? rounded(out.dtype, expect(index)) : value;
     // A NaN differs even from itself, so it passes only where it is expected.
     const bool isRight = value == expected ||
                          std::abs(value - expected) < within * std::abs(expected) ||

@@ -13,6 +13,7 @@ export interface Formula {
   table?: (number | string)[];
   plus?: number;
   times?: Fill;
+  except?: { every: number; at: number[]; fill: Fill };
 }
 export type Fill = number | string | (number | string)[] | Formula;
 
@@ -30,6 +31,7 @@ export interface RunOperand {
 export const inputSlots = [
   ...(["a", "b", "scales", "zeroPoints", "bias", "addend"] as const),
   ...(["q", "k", "v", "mask", "sinks", "kvLengths"] as const),
+  ...(["aZeroPoint", "bZeroPoint", "aScale", "bScale"] as const),
 ] as const;
 export type InputSlot = (typeof inputSlots)[number];
 

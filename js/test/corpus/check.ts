@@ -1,8 +1,8 @@
 // Judges the output's buffer after a run.
-import { fromF16, type Operands, type StridedTensor, type TensorData, toF16, verify } from "wgemm";
+import { fromBf16, fromF16, type Operands, type StridedTensor, type TensorData, verify } from "wgemm";
 import type { Case, RunOperand } from "./case.ts";
 import { sourceOf } from "./fill.ts";
-import { forEachElement, type Region, type Regions, viewOf } from "./layout.ts";
+import { encoded, forEachElement, type Region, type Regions, viewOf } from "./layout.ts";
 
 export async function checkAgainstReference(
   testCase: Case,
@@ -10,13 +10,14 @@ export async function checkAgainstReference(
   before: Map<string, ArrayBuffer>,
   after: ArrayBuffer,
 ): Promise<void> {
-  const operands: Operands<StridedTensor<TensorData | Int32Array>> = {};
+  const operands: Operands<StridedTensor<TensorData | Int32Array | Int8Array>> = {};
   for (const [slot, region] of Object.entries(regions)) {
+    const { dtype, shape, strides } = region;
     const data = viewOf(
       region,
       slot === "out" ? after : (before.get(region.buffer) as ArrayBuffer),
     );
-    operands[slot as keyof Regions] = { data, shape: region.shape, strides: region.strides };
+    operands[slot as keyof Regions] = { data, dtype, shape, strides };
   }
   const result = await verify(testCase.problem, operands, testCase.samples);
   if (!result.passed || (testCase.check !== "bound" && result.inexact > 0)) {
@@ -32,13 +33,13 @@ export function checkValues(
 ): void {
   const view = viewOf(out, after);
   const source = expect === undefined ? undefined : sourceOf(expect, 0);
-  const isF16 = out.dtype === "f16";
+  const decoded = (held: number) =>
+    out.dtype === "f16" ? fromF16(held) : out.dtype === "bf16" ? fromBf16(held) : held;
   forEachElement(out, (at, index) => {
-    const value = isF16 ? fromF16(view[at]) : view[at];
+    const value = decoded(view[at]);
     if (!source && Number.isNaN(value)) throw new Error(`out[${index}] is NaN`);
     if (!source) return;
-    const single = Math.fround(source(index));
-    const expected = isF16 ? fromF16(toF16(single)) : single;
+    const expected = decoded(encoded(out.dtype, source(index)));
     if (value === expected || Object.is(value, expected)) return;
     if (Math.abs(value - expected) < within * Math.abs(expected)) return;
     throw new Error(`out[${index}] is ${value}; expected ${expected}`);

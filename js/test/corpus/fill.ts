@@ -45,7 +45,9 @@ export function sourceOf(fill: Fill, seed: number): Source {
     return () => Number(fill[position++ % fill.length]);
   }
   const source = ofFormula(fill, seed);
-  if (fill.times === undefined) return source;
-  const factor = sourceOf(fill.times, seed);
-  return (index) => source(index) * factor(index);
+  const factor = sourceOf(fill.times ?? 1, seed);
+  const { every = 1, at = [], fill: others = 0 } = fill.except ?? {};
+  const other = sourceOf(others, seed);
+  return (index) =>
+    at.includes((index.at(-1) ?? 0) % every) ? other(index) : source(index) * factor(index);
 }

@@ -1,13 +1,28 @@
 // Where a run's operands lie, and the bytes of their buffers before it.
-import { type AnyProblem, type Dim, type DType, type Tensor, toF16 } from "wgemm";
+import { type AnyProblem, type Dim, type DType, type Tensor, toBf16, toF16 } from "wgemm";
 import { type InputSlot, inputSlots, type Run, type RunOperand } from "./case.ts";
 import { sourceOf } from "./fill.ts";
 
 const OUTPUT_POISON = 0x7fa5;
 const INPUT_POISON = 0xffff;
 
-export const elementBytes = { f32: 4, f16: 2, u8: 1, i32: 4 };
-const arrayOf = { f32: Float32Array, f16: Uint16Array, u8: Uint8Array, i32: Int32Array };
+export const elementBytes = { f32: 4, f16: 2, bf16: 2, u8: 1, i8: 1, i32: 4 };
+const arrayOf = {
+  f32: Float32Array,
+  f16: Uint16Array,
+  bf16: Uint16Array,
+  u8: Uint8Array,
+  i8: Int8Array,
+  i32: Int32Array,
+};
+const wholeRanges: { [D in DType]?: [number, number] } = { u8: [0, 255], i8: [-128, 127] };
+
+/** What an array of the type holds for the value. */
+export function encoded(dtype: DType, value: number): number {
+  if (dtype === "f16") return toF16(Math.fround(value));
+  if (dtype === "bf16") return toBf16(Math.fround(value));
+  return dtype === "f32" ? Math.fround(value) : value;
+}
 
 export interface Region {
   dtype: DType;
@@ -64,7 +79,8 @@ function inputsOf(problem: AnyProblem): { [S in InputSlot]?: Tensor } {
   if (problem.op === "attention") return problem;
   const { scales, zeroPoints } = (problem.op === "matmul" && problem.quantization) || {};
   const { bias, addend } = problem.epilogue ?? {};
-  return { a: problem.a, b: problem.b, scales, zeroPoints, bias, addend };
+  const integer = problem.op === "matmul" ? problem.integer : {};
+  return { a: problem.a, b: problem.b, scales, zeroPoints, bias, addend, ...integer };
 }
 
 /** `margin` bytes are left free at the start of each buffer. */
@@ -83,7 +99,9 @@ export function regionsOf(problem: AnyProblem, run: Run, margin: number): Region
     };
   };
   const inputs = inputsOf(problem);
-  const out = { dtype: (inputs.a ?? inputs.q)?.dtype, ...problem.out, shape: run.out.shape };
+  let dtype = (inputs.a ?? inputs.q)?.dtype;
+  if (dtype === "i8" || dtype === "u8") dtype = inputs.aScale || inputs.bScale ? "f32" : "i32";
+  const out = { dtype, ...problem.out, shape: run.out.shape };
   const regions: Regions = { out: regionOf("out", out, run.out) };
   for (const slot of inputSlots) {
     if (inputs[slot]) regions[slot] = regionOf(slot, inputs[slot], run[slot]);
@@ -106,12 +124,12 @@ export function imagesOf(regions: Regions, run: Run, margin: number): Map<string
   const write = (slot: InputSlot, isInUse = (_: readonly number[]) => true) => {
     const region = regions[slot];
     if (!region) return undefined;
-    const fill = run[slot]?.fill ?? { integers: region.dtype === "u8" ? [0, 255] : [-3, 3] };
+    const fill = run[slot]?.fill ?? { integers: wholeRanges[region.dtype] ?? [-3, 3] };
     const source = sourceOf(fill, inputSlots.indexOf(slot) + 1);
     const view = viewOf(region, images.get(region.buffer) as ArrayBuffer);
     forEachElement(region, (at, index) => {
       const value = source(index);
-      if (isInUse(index)) view[at] = region.dtype === "f16" ? toF16(Math.fround(value)) : value;
+      if (isInUse(index)) view[at] = encoded(region.dtype, value);
     });
     return view;
   };

@@ -25,7 +25,13 @@ class Combine final : public GemmKernel {
   void writeShader(ShaderBuilder& shader, const LoopNest& product,
                    const Target& /*target*/) const override {
     shader.constant("THREADS", kThreads);
-    shader.addQuads(kA);
+    if (sumsIntegers(product)) {
+      shader.planQuads(kA, product.nAxis());
+      shader.include("read/integer_quad", kA.name);
+      shader.include("integer/no_line_sums");
+    } else {
+      shader.addQuads(kA);
+    }
     shader.include("multiply/combine");
     addEpilogue(shader, product, 4);
   }

@@ -17,9 +17,12 @@ class GemmKernel : public Kernel {
                                           int slices) const override;
 };
 
-extern const Family kNaive, kDirect, kTiled, kSubgroupMatrix, kGemv, kDepthwise;
-inline const std::array kGemmFamilies{&kSubgroupMatrix, &kTiled,  &kGemv,
-                                      &kDepthwise,      &kDirect, &kNaive};
+extern const Family kNaive, kDirect, kTiled, kSubgroupMatrix, kGemv, kDepthwise, kInt8Inputs;
+/// The last one is only for problems with `Precision::int8Inputs`.
+inline const std::array kGemmFamilies{&kSubgroupMatrix, &kTiled, &kGemv,      &kDepthwise,
+                                      &kDirect,         &kNaive, &kInt8Inputs};
+extern const Family kIntegerTiled, kIntegerGemv;
+inline const std::array kIntegerFamilies{&kSubgroupMatrix, &kIntegerTiled, &kIntegerGemv};
 
 /// Returns the kernel that sums a along k and applies the epilogue; there is no b. That adds up the
 /// slices of split-K, and with a k of 1 it is a copy. It belongs to no family.

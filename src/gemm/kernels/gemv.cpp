@@ -27,7 +27,7 @@ class Gemv final : public GemmKernel {
             {"columns", {&columns_, 1}, 4, 16},
             {"lanes", lanes_},
             {"depth", {&depth_, 1}, 1, 8},
-            {"codes", {&codes_, 1}, 8, 32},
+            {"codes", {&codes_, 1}, 8, 64},
             {"subgroups", {&subgroups_, 1}, 0, 1},
             {"transposed", {&transposed_, 1}, 0, 1},
             {"unroll", {&unroll_, 1}, 0, 1}};
@@ -39,9 +39,10 @@ class Gemv final : public GemmKernel {
     return std::string(subgroups_ != 0 ? kGemvWithSubgroups : "");
   }
 
-  [[nodiscard]] std::string whyUnsupported(const LoopNest& /*product*/,
+  [[nodiscard]] std::string whyUnsupported(const LoopNest& product,
                                            const Target& target) const override {
     if (subgroups_ != 0 && !target.caps.subgroups) return "the device lacks the feature subgroups";
+    if (transposed_ != 0 && !canTranspose(product)) return "gates must lie along its columns";
     if (!std::ranges::all_of(std::array{lanes_[0], lanes_[1], columns_, codes_}, isPowerOfTwo)) {
       return "its lanes, columns and codes are not all powers of two";
     }
@@ -106,6 +107,7 @@ class Gemv final : public GemmKernel {
     shader.constant("LANES_N", lanes_[1]);
     shader.constant("DEPTH", depth_);
     shader.addRaggedFlag(geometry(product, target).k);
+    shader.flag("WHOLE_RUNS", !isRagged(product, a.run));
     shader.addLoader(kA, a);
     shader.addLoader(kB, b);
     if (!product.isQuantized(kB)) shader.include("load/no_scale", "b");
@@ -167,13 +169,14 @@ Kernels gemvCandidates(const LoopNest& lowered, const Target& target) {
   // Shorter runs of codes take fewer registers.
   const bool isTight = target.profile.registerBudget != Profile::kNoBudget;
   const int leastCodes = isTight && lowered.isQuantized(kB) ? 8 : 32;
+  const int mostCodes = std::max(chooseLoader(lowered, kB, {.codesRun = 64}).run, 32);
   Kernels kernels;
   for (const bool transposed : {false, true}) {
     for (const int rows : {1, 2, 4, 8}) {
       for (const auto& lanes : kLanes) {
         for (const int depth : {1, 2}) {
           if (rows * depth > 8 || (depth > 1 && !target.profile.unrollsK)) continue;
-          for (int codes = 32; codes >= leastCodes; codes /= 2) {
+          for (int codes = mostCodes; codes >= leastCodes; codes /= 2) {
             kernels.push_back(
                 std::make_unique<Gemv>(rows, lanes, depth, codes, subgroups, transposed));
           }

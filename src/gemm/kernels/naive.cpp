@@ -1,4 +1,4 @@
-// Each thread computes one output. It supports everything, and is the baseline for the others.
+// Each thread computes one output. It supports all but gates, and is the baseline for the others.
 #include "gemm/kernels/gemm_kernel.h"
 #include "kernels/budget.h"
 
@@ -11,6 +11,11 @@ class Naive final : public GemmKernel {
 
   [[nodiscard]] std::string_view family() const override { return kNaive.name; }
   std::vector<Setting> settings() override { return {{"tile", tile_}}; }
+
+  [[nodiscard]] std::string whyUnsupported(const LoopNest& product,
+                                           const Target& /*target*/) const override {
+    return isGated(product) ? "a thread of it has no gate beside its value" : "";
+  }
 
   [[nodiscard]] Geometry geometry(const LoopNest& /*product*/,
                                   const Target& /*target*/) const override {

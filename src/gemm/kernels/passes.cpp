@@ -21,7 +21,7 @@ void addRealigningCopies(const MappedNests& whole, Passes& passes) {
 
 /// Returns the nest that adds up `sums` into the output of `product`, with its k still to be set.
 LoopNest reductionOf(LoopNest product, const View& sums) {
-  for (const Operand operand : {kB, kScales, kZeroPoints}) product.erase(operand);
+  for (const Operand operand : {kB, kScales, kZeroPoints, kAZero, kBZero}) product.erase(operand);
   product.im2col.reset();
   if (lengthAxis(product) == product.kAxis()) dropLength(product);
   product.set(kA, sums);
@@ -32,11 +32,20 @@ LoopNest reductionOf(LoopNest product, const View& sums) {
 /// Then one pass applies the epilogue within the temporary, and another stores the result.
 void addTwoStepReduction(const LoopNest& reduction, Passes& passes) {
   LoopNest inPlace = reduction;
-  inPlace.set(kOut, reduction[kA]);
-  inPlace[kOut].strides.back() = 0;
   LoopNest store = reduction;
   dropEpilogue(store);
   store.extents.back() = 1;
+  View& finished = store[kA];
+  finished.format = &formatOf(DType::f32);
+  finished.strides.back() = 0;
+  if (isGated(reduction)) {
+    // Each result takes the place of its gate.
+    finished.strides[store.nAxis()] = 2;
+    store.extents[store.nAxis()] = sizeLike(reduction.n(), reduction.n().value / 2);
+    store[kOut].pairStride.reset();
+  }
+  inPlace.set(kOut, finished);
+  inPlace[kOut].pairStride = reduction[kOut].pairStride;
   const Kernel* combine = combineKernel().get();
   passes.push_back({combine, "finish sums in scratch", std::move(inPlace), Pass::When::fallback});
   passes.push_back({combine, "store finished sums", std::move(store), Pass::When::fallback});
@@ -56,7 +65,8 @@ Passes GemmKernel::passes(Piece piece, const Target& target) const {
 
   const std::string_view label =
       first.im2col ? "on image patches into partial sums" : "into partial sums";
-  const View sums = partialSumsOf(first, 0);
+  View sums = partialSumsOf(first, 0);
+  if (sumsIntegers(first)) sums.format = &formatOf(DType::i32);
   LoopNest reduction = reductionOf(first, sums);
   Size& slices = reduction.extents.back();
   slices = 0;

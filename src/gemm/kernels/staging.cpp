@@ -19,11 +19,13 @@ Loader loaderFor(const LoopNest& product, Operand operand, int tileElements, int
 }  // namespace
 
 Staging::Staging(const LoopNest& product, const std::array<int, 3>& tile, int threads, int leastRun)
-    : tile_(tile),
-      threads_(threads),
-      isRagged_(isRagged(product, tile[2])),
-      a_(loaderFor(product, kA, tile[0] * tile[2], tile[2], threads, leastRun)),
-      b_(loaderFor(product, kB, tile[1] * tile[2], tile[2], threads, leastRun)) {}
+    : Staging(product, tile, threads,
+              loaderFor(product, kA, tile[0] * tile[2], tile[2], threads, leastRun),
+              loaderFor(product, kB, tile[1] * tile[2], tile[2], threads, leastRun)) {}
+
+Staging::Staging(const LoopNest& product, const std::array<int, 3>& tile, int threads,
+                 const Loader& a, const Loader& b)
+    : tile_(tile), threads_(threads), isRagged_(isRagged(product, tile[2])), a_(a), b_(b) {}
 
 std::string Staging::whyUnsupported() const {
   for (const Operand operand : {kA, kB}) {
@@ -45,12 +47,14 @@ OpCounts Staging::opCounts(const Mainloop& loop) const {
   OpCounts counts{.registers = 24,
                   .instructions = threads_ * 12.0,
                   .unrollsK = loop.unroll == kUnrollK,
-                  .prefetchesAcrossSteps = loop.prefetch == kAcrossSteps};
+                  .prefetchesAcrossSteps = loop.prefetch >= kAcrossSteps,
+                  .tilesAhead = loop.tilesAhead()};
   for (const Operand operand : {kA, kB}) {
     const Loader& load = loader(operand);
     const double elements = outer(operand) * tile_[2];
     const double perThread = std::max<double>(elements / threads_, load.run);
-    counts.registers += static_cast<int>(perThread * (load.registers + 1.0 / load.run));
+    counts.registers +=
+        static_cast<int>(perThread * (loop.tilesAhead() * load.registers + 1.0 / load.run));
     counts.instructions += elements * load.instructions;
     const int runs = lineLength(operand) / load.run;
     // Threads that do not divide among the lines wait for each other.
@@ -63,7 +67,7 @@ OpCounts Staging::opCounts(const Mainloop& loop) const {
   return counts;
 }
 
-int Staging::liveRegisters(const LoopNest& product) const {
+int Staging::liveRegisters(const LoopNest& product, const Mainloop& loop) const {
   int registers = 0;
   for (const Operand operand : {kA, kB}) {
     const Loader& load = loader(operand);
@@ -71,7 +75,7 @@ int Staging::liveRegisters(const LoopNest& product) const {
         static_cast<int>(ceilDiv(lines(operand), threads_ / (lineLength(operand) / load.run)));
     // Runs across k differ only in k, so they share a cursor.
     registers += (load.alongK ? passes : 1) * cursorRegisters(product, operand, load) +
-                 passes * runRegisters(product, operand, load);
+                 loop.tilesAhead() * passes * runRegisters(product, operand, load);
     // Each pass has an address in the tile, and the later ones another in storage.
     registers += 2 * passes - 1;
   }
@@ -94,6 +98,12 @@ void Staging::writeShader(ShaderBuilder& shader, std::string_view layout,
     shader.include("stage/operand", operand.name);
     shader.include(layout, operand.name);
     shader.include(put.fragment, operand.name);
+  }
+  shader.include("stage/tiles");
+  if (loop.prefetch > kAcrossSteps) {
+    shader.constant("AHEAD", loop.prefetch);
+    shader.include("stage/queue");
+    return;
   }
   shader.include("stage/loop");
   if (loop.rolled) {

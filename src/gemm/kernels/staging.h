@@ -8,16 +8,18 @@ namespace wgemm {
 /// How far a core's loops are unrolled.
 enum Unroll : std::uint8_t { kUnrollNothing, kUnrollBlock, kUnrollK };
 
-/// When the next tiles are fetched.
-enum Prefetch : std::uint8_t { kWithinStep, kAcrossSteps };
+/// When the next tiles are fetched. From 2 on, it is the length of stage/queue.
+enum Prefetch : std::uint8_t { kWithinStep, kAcrossSteps, kLongestQueue = 4 };
 
 /// How the loop over k is written. It changes no result. The fragments are in shaders/prefetch.
 struct Mainloop {
   void addSettings(std::vector<Setting>& settings) {
-    settings.push_back({"prefetch", {&prefetch, 1}, kWithinStep, kAcrossSteps});
+    settings.push_back({"prefetch", {&prefetch, 1}, kWithinStep, kLongestQueue});
     settings.push_back({"leave", {&leave, 1}, 0, 1});
     settings.push_back({"unroll", {&unroll, 1}, kUnrollNothing, kUnrollK});
   }
+
+  [[nodiscard]] int tilesAhead() const { return std::max(prefetch, 1); }
 
   int prefetch = kWithinStep;
   int unroll = kUnrollBlock;
@@ -32,6 +34,8 @@ class Staging {
  public:
   /// `tile` is m, n and k. Runs are at least `leastRun` long.
   Staging(const LoopNest& product, const std::array<int, 3>& tile, int threads, int leastRun);
+  Staging(const LoopNest& product, const std::array<int, 3>& tile, int threads, const Loader& a,
+          const Loader& b);
 
   [[nodiscard]] const Loader& loader(Operand operand) const { return operand == kA ? a_ : b_; }
   [[nodiscard]] int outer(Operand operand) const { return tile_[operand == kA ? 0 : 1]; }
@@ -55,7 +59,7 @@ class Staging {
   [[nodiscard]] OpCounts opCounts(const Mainloop& loop) const;
 
   /// What a thread keeps of the next tiles, and to fetch them.
-  [[nodiscard]] int liveRegisters(const LoopNest& product) const;
+  [[nodiscard]] int liveRegisters(const LoopNest& product, const Mainloop& loop) const;
 
   /// The fragment that provides an operand's `x_put`, and how many lines that takes at once.
   struct Put {

@@ -1,7 +1,7 @@
 // Multiplies on the tensor cores, in whatever configurations the device reports.
 #include <algorithm>
 
-#include "gemm/kernels/staging.h"
+#include "gemm/kernels/dot_products.h"
 #include "gemm/product/realign.h"
 #include "kernels/budget.h"
 #include "kernels/matrices.h"
@@ -12,13 +12,19 @@ namespace {
 
 std::string whyPrecisionUnsupported(const MatrixConfig& config, const LoopNest& product,
                                     const DeviceCaps& caps) {
+  if (sumsIntegers(product) != (config.input == DType::i8)) {
+    return "its matrices are of another type than the inputs";
+  }
+  if (config.input == DType::i8) {
+    return alignsMatrices(caps) ? "matrices of i8 are not aligned as Direct3D 12 needs" : "";
+  }
   if (config.result == DType::f16 && !product.precision.f16Sums) {
     return "these matrices would keep the sums in f16, which needs precision.f16Sums";
   }
   if (config.input == DType::f32) return {};
   if (!caps.shaderF16) return "f16 matrices need the feature shader-f16";
   if (!product.fitsF16(kA) || !product.fitsF16(kB)) {
-    return "f16 matrices would narrow an f32 input, which needs precision.f16Inputs";
+    return "f16 matrices would narrow an f32 or bf16 input, which needs precision.f16Inputs";
   }
   return {};
 }
@@ -41,7 +47,7 @@ class SubgroupMatrix final : public GemmKernel {
       : tile_(tile),
         subgroups_(subgroups),
         matrix_{config.m, config.n, config.k},
-        bits_{config.input == DType::f16 ? 16 : 32, config.result == DType::f16 ? 16 : 32},
+        bits_{formatOf(config.input).bits, formatOf(config.result).bits},
         legacy_(legacy ? 1 : 0),
         realign_(realign ? 1 : 0),
         loop_(loop) {}
@@ -51,7 +57,7 @@ class SubgroupMatrix final : public GemmKernel {
     std::vector<Setting> all{{"tile", tile_},
                              {"subgroups", subgroups_, 1, 32},
                              {"matrix", matrix_},
-                             {"bits", bits_, 16, 32},
+                             {"bits", bits_, 8, 32},
                              {"legacy", {&legacy_, 1}, 0, 1},
                              {"realign", {&realign_, 1}, 0, 1}};
     loop_.addSettings(all);
@@ -67,7 +73,7 @@ class SubgroupMatrix final : public GemmKernel {
   [[nodiscard]] std::string whyUnsupported(const LoopNest& product,
                                            const Target& target) const override {
     const std::span<const MatrixConfig> configs = offeredMatrices(target.caps);
-    if (bits_[0] % 16 != 0 || bits_[1] % 16 != 0 ||
+    if (formatOf(config().input).bits != bits_[0] || formatOf(config().result).bits != bits_[1] ||
         std::ranges::find(configs, config()) == configs.end()) {
       return "the device has no such matrices";
     }
@@ -76,11 +82,12 @@ class SubgroupMatrix final : public GemmKernel {
     if (legacy_ != 0 && alignsMatrices(target.caps)) {
       return "its tiles are not aligned as Direct3D 12 needs";
     }
+    if (legacy_ != 0 && bits_[0] == 8) return "the older syntax has no array of i8";
     if (std::ranges::any_of(matrix_, [](int side) { return side % 8 != 0; })) {
       return "the lines of its matrices are not whole vectors of 16 bytes";
     }
-    if (tile_[0] % (subgroups_[0] * matrix_[0]) != 0 ||
-        tile_[1] % (subgroups_[1] * matrix_[1]) != 0 || tile_[2] % matrix_[2] != 0) {
+    if (tile_[0] % (multiplying(0) * matrix_[0]) != 0 ||
+        tile_[1] % (multiplying(1) * matrix_[1]) != 0 || tile_[2] % matrix_[2] != 0) {
       return "its matrices do not divide its tile";
     }
     if (matrices(0) * matrices(1) > 64) return "each subgroup would keep more than 64 matrices";
@@ -95,34 +102,39 @@ class SubgroupMatrix final : public GemmKernel {
     const Staging stage = staging(product, target);
     int tileBytes = 0;
     for (const Operand operand : {kA, kB}) {
-      tileBytes += stage.lines(operand) * (stage.lineLength(operand) * bits_[0] / 8 + 16);
+      tileBytes += stage.lines(operand) * (stage.lineLength(operand) / inputsPerVector() + 1) * 16;
     }
-    const int roundBytes = subgroups_[0] * matrix_[0] * (tile_[1] + 8) * bits_[1] / 8;
-    return {
-        .m = tile_[0],
-        .n = tile_[1],
-        .k = tile_[2],
-        .threads = threads(target),
-        .accumulators = tile_[0] * tile_[1] / threads(target),
-        .workgroupBytes = legacy_ != 0 ? tileBytes + roundBytes : std::max(tileBytes, roundBytes)};
+    const int roundBytes = multiplying(0) * matrix_[0] * (tile_[1] + 8) * bits_[1] / 8;
+    const int lineSumBytes = needsLineSums(product) ? 4 * (tile_[0] + tile_[1]) : 0;
+    return {.m = tile_[0],
+            .n = tile_[1],
+            .k = tile_[2],
+            .threads = threads(target),
+            .accumulators = tile_[0] * tile_[1] / threads(target),
+            .workgroupBytes = legacy_ != 0 ? tileBytes + roundBytes
+                                           : std::max(tileBytes, roundBytes) + lineSumBytes};
   }
 
   [[nodiscard]] OpCounts opCounts(const LoopNest& product, const Target& target) const override {
     OpCounts counts = staging(product, target).opCounts(loop_);
     counts.mainloop = OpCounts::kMatrices;
     const int lanes = subgroupSize(target);
-    const int rows = tile_[0] / subgroups_[0];
-    const int columns = tile_[1] / subgroups_[1];
-    const double steps = static_cast<double>(subgroups_[0] * subgroups_[1]) * tile_[2] / matrix_[2];
+    const int rows = tile_[0] / multiplying(0);
+    const int columns = tile_[1] / multiplying(1);
+    const double steps =
+        static_cast<double>(multiplying(0) * multiplying(1)) * tile_[2] / matrix_[2];
     const double staged = static_cast<double>(tile_[0] + tile_[1]) * tile_[2];
     // The left matrices are loaded in turn, so only a few are held at once.
     const int held = std::min(rows, 64) + columns;
     counts.registers += (rows * columns * bits_[1] + held * matrix_[2] * bits_[0]) / 32 / lanes;
     counts.matricesSumInF16 = bits_[1] == 16;
-    counts.matrixMultiplies = static_cast<double>(tile_[0]) * tile_[1] * tile_[2];
+    counts.matrixMultiplies =
+        static_cast<double>(tile_[0]) * tile_[1] * tile_[2] / (bits_[0] == 8 ? 2 : 1);
     counts.instructions +=
         steps * lanes * 2 * (matrices(0) * matrices(1) + matrices(0) + matrices(1)) +
-        staged * (legacy_ != 0 ? 2 : 0.15);
+        staged * (legacy_ != 0    ? 2
+                  : bits_[0] == 8 ? 0.075
+                                  : 0.15);
     counts.workgroupTraffic = (steps * (rows + columns) * matrix_[2] + staged) * bits_[0] / 8;
     counts.epilogueInstructions = threads(target) * 150.0 + tile_[0] * tile_[1] * 10.0;
     return counts;
@@ -132,19 +144,26 @@ class SubgroupMatrix final : public GemmKernel {
                    const Target& target) const override {
     const DeviceCaps& caps = target.caps;
     enableMatrices(shader, target);
-    if (bits_[0] == 16) shader.enable("f16");
+    if (bits_[0] == 16 || bits_[1] == 16) shader.enable("f16");
     shader.alias("Input", nameOf(config().input));
-    shader.addSumType(bits_[1] == 16);
-    shader.constant("INPUTS_PER_VECTOR", 128 / bits_[0]);
+    shader.alias("Sum", nameOf(config().result));
+    shader.constant("INPUTS_PER_VECTOR", inputsPerVector());
     shader.constant("SUMS_PER_VECTOR", 128 / bits_[1]);
     shader.constant("A_MATRIX", matrix_[0]);
     shader.constant("B_MATRIX", matrix_[1]);
     shader.constant("MATRIX_K", matrix_[2]);
-    shader.constant("SUBGROUPS_M", subgroups_[0]);
-    shader.constant("SUBGROUPS_N", subgroups_[1]);
+    shader.flag("HAS_HELPERS", multiplying(0) * multiplying(1) < subgroups_[0] * subgroups_[1]);
+    shader.constant("SUBGROUPS_M", multiplying(0));
+    shader.constant("SUBGROUPS_N", multiplying(1));
     const MatrixAccess access = matrixAccess(caps, legacy_ != 0);
     const Staging::Put put{access.put};
     staging(product, target).writeShader(shader, "stage/as_stored", {put, put}, loop_);
+    for (const Operand operand : {kA, kB}) {
+      if (bits_[0] == 8) shader.include("integer/vectors", operand.name);
+      shader.include(bits_[0] == 8 ? "stage/byte_vectors" : "stage/float_vectors", operand.name);
+    }
+    if (needsLineSums(product)) Dot4(target).writeShader(shader);
+    addTileZeroPoints(shader, product);
     shader.include(access.matrices);
     addRedo(shader, product);
     shader.include("multiply/subgroup_matrix");
@@ -153,13 +172,13 @@ class SubgroupMatrix final : public GemmKernel {
   }
 
   [[nodiscard]] int liveRegisters(const LoopNest& product, const Target& target) const override {
-    const int rows = tile_[0] / subgroups_[0];
-    const int columns = tile_[1] / subgroups_[1];
+    const int rows = tile_[0] / multiplying(0);
+    const int columns = tile_[1] / multiplying(1);
     const int bits = rows * columns * bits_[1] + (rows + columns) * matrix_[2] * bits_[0];
     // Where it unrolls several steps, Intel's compiler keeps the sums and the operands twice.
     const int copies = target.profile.keepsTemporaries && tile_[2] > matrix_[2] ? 2 : 1;
     return kBaseRegisters + copies * bits / 32 / subgroupSize(target) +
-           staging(product, target).liveRegisters(product);
+           staging(product, target).liveRegisters(product, loop_);
   }
 
  private:
@@ -174,12 +193,19 @@ class SubgroupMatrix final : public GemmKernel {
     shader.include("matrix/redo_large_weights", weights.name);
   }
   [[nodiscard]] MatrixConfig config() const {
+    if (bits_[0] == 8) return {DType::i8, DType::i32, matrix_[0], matrix_[1], matrix_[2]};
     return {bits_[0] == 16 ? DType::f16 : DType::f32, bits_[1] == 16 ? DType::f16 : DType::f32,
             matrix_[0], matrix_[1], matrix_[2]};
   }
+  [[nodiscard]] int inputsPerVector() const { return std::min(128 / bits_[0], matrix_[2]); }
+  /// Counts the subgroups that multiply, along m (0) or n (1). Any beyond one for each matrix only
+  /// help to stage the tiles, which is most of the work where there are few rows.
+  [[nodiscard]] int multiplying(std::size_t axis) const {
+    return std::clamp(tile_[axis] / matrix_[axis], 1, subgroups_[axis]);
+  }
   /// In one subgroup, along m (0) or n (1).
   [[nodiscard]] int matrices(std::size_t axis) const {
-    return tile_[axis] / subgroups_[axis] / matrix_[axis];
+    return tile_[axis] / multiplying(axis) / matrix_[axis];
   }
   [[nodiscard]] int threads(const Target& target) const {
     return subgroups_[0] * subgroups_[1] * subgroupSize(target);
@@ -200,9 +226,11 @@ class SubgroupMatrix final : public GemmKernel {
 std::string whyMatrixUnsupported(const LoopNest& lowered, const Target& target) {
   const DeviceCaps& caps = target.caps;
   if (std::string why = whyNoMatrices(target); !why.empty()) return why;
-  std::string why = "the device has no matrices of floats";
+  std::string why =
+      fmt::format("the device has no matrices of {}", sumsIntegers(lowered) ? "i8" : "floats");
   bool fromF32Sums = false;
   for (const MatrixConfig& config : offeredMatrices(caps)) {
+    if (sumsIntegers(lowered) != (config.input == DType::i8)) continue;
     std::string reason = whyPrecisionUnsupported(config, lowered, caps);
     if (reason.empty()) return {};
     if (!fromF32Sums) why = std::move(reason);
@@ -256,9 +284,7 @@ Mainloop mainloopFor(int outputs, std::int64_t steps, const Profile& profile) {
 }
 
 Kernels matrixCandidates(const LoopNest& lowered, const Target& target) {
-  LoopNest plain = lowered;
-  kPlain.apply(plain);
-  const bool misaligned = isMisaligned(plain, kA) || isMisaligned(plain, kB);
+  const bool misaligned = hasMisalignedOperand(lowered);
   // The tiles are for subgroups of 32. Narrower ones come in greater numbers, as many threads in
   // all.
   const int narrow = narrowSubgroupSize(target);

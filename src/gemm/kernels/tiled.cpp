@@ -20,6 +20,7 @@ std::string Tiled::whyUnsupported(const LoopNest& product, const Target& /*targe
   if (tile_[0] % block_[0] != 0 || tile_[1] % block_[1] != 0) {
     return "its block does not divide its tile";
   }
+  if (isGated(product) && group(kB) < 2) return "a thread of it has no gate beside its value";
   if (loop_.unroll == kUnrollK && tile_[2] > 128) return "its tile is too deep to unroll";
   return staging(product).whyUnsupported();
 }
@@ -78,6 +79,7 @@ void Tiled::writeMainloop(ShaderBuilder& shader, const LoopNest& product,
   loop.rolled = target.profile.rollsTileLoop && loop.prefetch == kWithinStep && loop.leave == 0 &&
                 loop.unroll == kUnrollBlock;
   stage.writeShader(shader, "stage/k_major", {put(stage, kA), put(stage, kB)}, loop);
+  shader.include("multiply/thread_block");
   shader.include("multiply/tiled_block");
 }
 
@@ -90,7 +92,7 @@ void Tiled::writeShader(ShaderBuilder& shader, const LoopNest& product,
 
 int Tiled::liveRegisters(const LoopNest& product, const Target& /*target*/) const {
   return kBaseRegisters + block_[0] * block_[1] + block_[0] + block_[1] +
-         staging(product).liveRegisters(product);
+         staging(product).liveRegisters(product, loop_);
 }
 
 int Tiled::group(Operand operand) const {

@@ -11,6 +11,12 @@ void lowerMatmul(const Matmul& matmul, Resolver& resolver, Lowered& lowered);
 void lowerConv2d(const Conv2d& conv, Resolver& resolver, Lowered& lowered);
 /// Sets b and its scales and zero points, in a product whose extents are known.
 void lowerQuantized(const Quantization& quantization, const Resolver& resolver, LoopNest& product);
+/// Makes b's bytes blocks, in such a product.
+void lowerBlocks(BlockFormat blockFormat, const Resolver& resolver, LoopNest& product);
+/// Throws unless the product's N can be that of a gated layer.
+void checkGatedColumns(const Resolver& resolver, Resolver::Axis columns, const Size& n);
+/// Orders a finished product's columns so that each gate comes just before its value.
+void pairColumns(Gating gating, LoopNest& product);
 
 /// Returns the bias's one axis that may be longer than 1.
 Resolver::Axis biasAxis(const Resolver& resolver);

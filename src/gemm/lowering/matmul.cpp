@@ -45,6 +45,38 @@ Factor quantizedFactor(const Matmul& matmul, const Resolver& resolver) {
   return {.outer = {Slot::b, 0}, .k = {}};
 }
 
+Factor blockFactor(const Matmul& matmul, const Resolver& resolver) {
+  if (matmul.transB)
+    failInvalid("transB is set with a blockFormat; expected none, as blocks always run along K");
+  if (resolver.rank(Slot::b) < 2)
+    failInvalid("{}; expected [N, bytes a row]", resolver.describe(Slot::b));
+  return factorOf(resolver, Slot::b, true);
+}
+
+/// Returns the axes of an integer product's zero point or scale, on each of the product's. It runs
+/// along `outer`, which is m or n.
+std::vector<Axis> axesAlong(Resolver& resolver, Slot slot, const LoopNest& product,
+                            std::size_t outer) {
+  std::vector<Axis> axes(product.extents.size());
+  const std::size_t rank = resolver.rank(slot);
+  for (std::size_t axis = 1; axis < product.kAxis(); ++axis) {
+    if (rank > 1) axes[axis] = resolver.broadcastAxis(slot, product.kAxis() - axis);
+  }
+  if (rank == 1) axes[outer] = resolver.broadcastAxis(slot, 1);
+  const bool isOfA = outer == product.mAxis();
+  if (rank >= product.kAxis() || axes[isOfA ? product.nAxis() : product.mAxis()].position) {
+    failInvalid("{}; expected one value, or {}", resolver.describe(slot),
+                isOfA ? "[M], or [..., M, 1]" : "[N], or [..., 1, N]");
+  }
+  for (std::size_t axis = 1; axis < product.kAxis(); ++axis) {
+    resolver.require(axis != outer ? "the batch"
+                     : isOfA       ? "M"
+                                   : "N",
+                     axes[axis], product.extents[axis]);
+  }
+  return axes;
+}
+
 Packing packFactor(const StoredTensor& b, const Factor& factor) {
   std::vector<std::size_t> order(factor.batchRank);
   std::iota(order.begin(), order.end(), 0);
@@ -59,8 +91,9 @@ Packing packFactor(const StoredTensor& b, const Factor& factor) {
 
 void lowerMatmul(const Matmul& matmul, Resolver& resolver, Lowered& lowered) {
   const Factor a = factorOf(resolver, Slot::a, !matmul.transA);
-  const Factor b = matmul.quantization ? quantizedFactor(matmul, resolver)
-                                       : factorOf(resolver, Slot::b, matmul.transB);
+  const Factor b = matmul.quantization  ? quantizedFactor(matmul, resolver)
+                   : matmul.blockFormat ? blockFactor(matmul, resolver)
+                                        : factorOf(resolver, Slot::b, matmul.transB);
   const std::size_t batchRank = std::max(a.batchRank, b.batchRank);
   const std::size_t mAxis = batchRank + 1;  // After one spare batch axis, so that there is one.
   const std::size_t nAxis = mAxis + 1;
@@ -78,11 +111,11 @@ void lowerMatmul(const Matmul& matmul, Resolver& resolver, Lowered& lowered) {
   axes.a[mAxis] = a.outer;
   axes.a[kAxis] = a.k;
   axes.b[nAxis] = b.outer;
-  axes.b[kAxis] = b.k;
+  if (!matmul.blockFormat) axes.b[kAxis] = b.k;
 
   LoopNest& product = lowered.nest;
   product.extents.resize(kAxis + 1);
-  product.extents[kAxis] = resolver.unify("K", {a.k, b.k});
+  product.extents[kAxis] = resolver.unify("K", {a.k, axes.b[kAxis]});
   const std::size_t outRank = batchRank + (a.outer.position ? 1 : 0) + (b.outer.position ? 1 : 0);
   Sizes outShape;
   outShape.reserve(outRank);
@@ -91,13 +124,15 @@ void lowerMatmul(const Matmul& matmul, Resolver& resolver, Lowered& lowered) {
     product.extents[axis] = extent;
     const bool inOutput =
         axis < mAxis ? axis > 0 : (axis == mAxis ? a : b).outer.position.has_value();
+    const bool isGatedAxis = axis == nAxis && matmul.gated != Gating::none;
+    if (isGatedAxis) checkGatedColumns(resolver, b.outer, extent);
     if (!inOutput) continue;
     if (resolver.has(Slot::addend)) {
       axes.addend[axis] = resolver.broadcastAxis(Slot::addend, outRank - outShape.size());
-      resolver.require("the output's size there", axes.addend[axis], extent);
+      resolver.require(isGatedAxis ? "N" : "the output's size there", axes.addend[axis], extent);
     }
     axes.out[axis] = {Slot::out, outShape.size()};
-    outShape.push_back(extent);
+    outShape.push_back(isGatedAxis ? extent.value / 2 : extent);
   }
 
   if (resolver.has(Slot::bias)) {
@@ -106,12 +141,18 @@ void lowerMatmul(const Matmul& matmul, Resolver& resolver, Lowered& lowered) {
     const bool single = resolver.declared(Slot::bias).shape[bias.position.value()] == Dim(1);
     const std::size_t axis = b.outer.position || single ? nAxis : mAxis;
     axes.bias[axis] = bias;
-    resolver.require("the number of output columns", bias, product.extents[axis]);
+    resolver.require(matmul.gated == Gating::none ? "the number of output columns" : "N", bias,
+                     product.extents[axis]);
+  }
+  for (const Operand operand : {kAZero, kAScale, kBZero, kBScale}) {
+    if (!resolver.has(operand.slot)) continue;
+    const bool isOfA = operand == kAZero || operand == kAScale;
+    axes[operand.slot] = axesAlong(resolver, operand.slot, product, isOfA ? mAxis : nAxis);
   }
   resolveOutput(resolver, std::move(outShape));
   if (matmul.constantB) lowered.packing = packFactor(resolver.stored.b, b);
 
-  for (const Operand operand : {kA, kB, kBias, kAddend, kOut}) {
+  for (const Operand operand : {kA, kB, kBias, kAddend, kAZero, kBZero, kAScale, kBScale, kOut}) {
     const Slot slot = operand.slot;
     if (axes[slot].empty()) continue;
     const bool packed = slot == Slot::b && lowered.packing;
@@ -125,6 +166,8 @@ void lowerMatmul(const Matmul& matmul, Resolver& resolver, Lowered& lowered) {
     product.set(operand, resolver.view(slot, std::move(strides)));
   }
   if (matmul.quantization) lowerQuantized(*matmul.quantization, resolver, product);
+  if (matmul.blockFormat) lowerBlocks(*matmul.blockFormat, resolver, product);
+  if (matmul.gated != Gating::none) pairColumns(matmul.gated, product);
 }
 
 }  // namespace wgemm

@@ -47,9 +47,9 @@ LoopNest packingCopy(const StoredTensor& b, const Packing& packing, std::int64_t
 
 }  // namespace
 
-// f16 weights mostly meet gemv and the tensor cores, which like k contiguous. f32 weights mostly
-// meet the tiled kernel, which would have to transpose such rows.
-bool packsAlongK(DType dtype) { return dtype == DType::f16; }
+// Narrow weights mostly meet gemv, the tensor cores and dot products, which like k contiguous. f32
+// weights mostly meet the tiled kernel, which would have to transpose such rows.
+bool packsAlongK(DType dtype) { return dtype != DType::f32; }
 
 Packing packWeights(const StoredTensor& b, const std::vector<std::size_t>& order,
                     std::size_t rowRank) {

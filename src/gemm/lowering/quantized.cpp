@@ -1,4 +1,4 @@
-// The operands of ONNX Runtime's MatMulNBits as views.
+// Quantized weights as views: the operands of ONNX Runtime's MatMulNBits, and GGUF's blocks.
 #include <algorithm>
 
 #include "gemm/lowering/lower.h"
@@ -54,22 +54,41 @@ View asCodes(View bytes, const Format& format) {
   return bytes;
 }
 
+void checkWeights(const Resolver& resolver, const LoopNest& product) {
+  if (const std::int64_t alignment = resolver.stored.b.alignment; alignment < 4)
+    failInvalid("b.alignment is {}; expected at least 4 for codes", alignment);
+  for (const Slot slot : {Slot::b, Slot::scales, Slot::zeroPoints}) checkPlain(resolver, slot);
+  if (!product.k().fixed() || resolver.hasLengthOn(product.kAxis())) {
+    failInvalid("{}; expected a fixed K with a quantization", resolver.describe(Slot::a));
+  }
+}
+
 }  // namespace
+
+void lowerBlocks(BlockFormat blockFormat, const Resolver& resolver, LoopNest& product) {
+  const Format& format = formatOf(blockFormat);
+  checkWeights(resolver, product);
+  const std::int64_t k = product.k().value;
+  if (k % format.blockSize != 0) {
+    failInvalid("{}; expected a K that is a multiple of {}, the weights in a block of {}",
+                resolver.describe(Slot::a), format.blockSize, format.name);
+  }
+  const std::int64_t rowBytes = k / format.blockSize * format.blockBytes;
+  if (resolver.stored.b.shape.back().value != rowBytes) {
+    failInvalid("{}; expected rows of {} bytes, for K = {} in {}", resolver.describe(Slot::b),
+                rowBytes, k, format.name);
+  }
+  View& b = product[kB];
+  b.format = &format;
+  b.kBlock = format.blockSize;
+  b.innerSpan = b.strides[product.kAxis()] = format.blockBytes;
+}
 
 void lowerQuantized(const Quantization& quantization, const Resolver& resolver, LoopNest& product) {
   const Operands<StoredTensor>& stored = resolver.stored;
   const Format& format = formatOfCodes("quantization.bits", quantization.bits);
   const std::int64_t bits = format.bits;
-  if (stored.b.dtype != DType::u8) {
-    failInvalid("b.dtype is {}; expected u8 codes with a quantization", nameOf(stored.b.dtype));
-  }
-  if (stored.b.alignment < 4) {
-    failInvalid("b.alignment is {}; expected at least 4 for codes", stored.b.alignment);
-  }
-  for (const Slot slot : {Slot::b, Slot::scales, Slot::zeroPoints}) checkPlain(resolver, slot);
-  if (!product.k().fixed() || resolver.hasLengthOn(product.kAxis())) {
-    failInvalid("{}; expected a fixed K with a quantization", resolver.describe(Slot::a));
-  }
+  checkWeights(resolver, product);
 
   const std::int64_t block =
       quantization.blockSize != 0 ? quantization.blockSize : inferBlockSize(stored, bits);

@@ -47,17 +47,28 @@ std::shared_ptr<const Attributes> epilogueAttributes(const Epilogue& epilogue) {
 
 void dropEpilogue(LoopNest& product) {
   static const std::shared_ptr<const Attributes> kIdentity = epilogueAttributes({});
-  product.erase(kBias);
-  product.erase(kAddend);
+  for (const Operand operand : {kBias, kAddend, kAScale, kBScale}) product.erase(operand);
   product.attributes = kIdentity;
 }
 
+void addTerm(ShaderBuilder& shader, const LoopNest& product, Operand operand, int run) {
+  if (product.has(operand)) shader.addQuads(operand, run);
+  shader.include(product.has(operand) ? "epilogue/term" : "epilogue/no_term", operand.name);
+}
+
 void addEpilogue(ShaderBuilder& shader, const LoopNest& product, int run) {
-  shader.addOutput(run);
-  for (const Operand operand : {kBias, kAddend}) {
-    if (product.has(operand)) shader.addQuads(operand, run);
-    shader.include(product.has(operand) ? "epilogue/term" : "epilogue/no_term", operand.name);
+  shader.alias("Total", sumsIntegers(product) ? "i32" : "f32");
+  shader.addOutput(isGated(product) ? run / 2 : run);
+  if (product[kOut].format == &formatOf(DType::i32)) {
+    shader.include("epilogue/integers");
+    return;
   }
+  if (sumsIntegers(product)) {
+    for (const Operand operand : {kAScale, kBScale}) addTerm(shader, product, operand, run);
+  }
+  shader.include(sumsIntegers(product) ? "epilogue/scales" : "epilogue/no_scales");
+  for (const Operand operand : {kBias, kAddend}) addTerm(shader, product, operand, run);
+  shader.flag("GATED", isGated(product));
   // NOLINTNEXTLINE(cppcoreguidelines-pro-type-static-cast-downcast): engines may turn RTTI off.
   const auto& epilogue = static_cast<const EpilogueAttributes&>(*product.attributes);
   shader.include("epilogue/functions");

@@ -11,6 +11,10 @@ std::shared_ptr<const Attributes> epilogueAttributes(const Epilogue& epilogue);
 /// Makes the product store its bare sums.
 void dropEpilogue(LoopNest& product);
 
+/// Provides the functions of epilogue/term for an operand that has a value for each output, or
+/// their stand-ins if the product lacks it.
+void addTerm(ShaderBuilder& shader, const LoopNest& product, Operand operand, int run);
+
 /// Provides `finish`, which applies the epilogue to `run` neighbouring sums and stores them.
 void addEpilogue(ShaderBuilder& shader, const LoopNest& product, int run);
 

@@ -19,6 +19,7 @@ void transpose(LoopNest& product) {
 bool merge(LoopNest& product, std::size_t outer, std::size_t inner) {
   Sizes& extents = product.extents;
   if (outer == inner || extents[outer].is(1)) return false;
+  if (inner == product.nAxis() && isGated(product)) return false;
   // Only an axis that b does not depend on can join m, and likewise for a and n.
   if (inner >= product.mAxis() && product.has(kB)) {
     const Operand other = inner == product.mAxis() ? kB : kA;
@@ -87,7 +88,7 @@ void fold(LoopNest& product, bool transposed) {
     mergeAll(product);
   }
   const bool columnMajor = product[kOut].strides[product.mAxis()].is(1) && product.has(kB);
-  if (columnMajor != transposed) transpose(product);
+  if (columnMajor != transposed && canTranspose(product)) transpose(product);
   dropUnitBatchAxes(product);
 }
 
@@ -127,6 +128,8 @@ const Mapping kPlain{mapPlain};
 const Mapping kTransposed{mapTransposed, transposedShape};
 const Mapping kChannelwise{mapChannelwise, channelwiseShape};
 const Mapping kRealigned{mapRealigned};
+
+bool canTranspose(const LoopNest& product) { return !isGated(product) && !sumsIntegers(product); }
 
 bool isDepthwise(const LoopNest& lowered) {
   return lowered.im2col && lowered.im2col->channels == 1 && !lowered.extents[kGroupAxis].is(1);

@@ -18,6 +18,8 @@ extern const Mapping kRealigned;
 /// The batch axes of a convolution as it is lowered. Its m is the output's columns.
 enum ConvAxis : std::uint8_t { kImageAxis, kGroupAxis, kRowAxis, kConvBatchRank };
 
+/// Gates must lie along n, and an integer product's zero points belong to one side.
+bool canTranspose(const LoopNest& product);
 bool isDepthwise(const LoopNest& lowered);
 
 }  // namespace wgemm

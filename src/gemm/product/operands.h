@@ -3,17 +3,32 @@
 //   out[batch, m, n] = epilogue(sum over k of a[batch, m, k] * b[batch, k, n])
 #pragma once
 
-#include "problem/operand.h"
+#include "problem/loop_nest.h"
 
 namespace wgemm {
 
 // clang-format off
-inline constexpr Operand kA         {"a",      0, Slot::a,          Operand::Axes::mk};
-inline constexpr Operand kB         {"b",      1, Slot::b,          Operand::Axes::kn};
-inline constexpr Operand kScales    {"scales", 2, Slot::scales,     Operand::Axes::mnk};
-inline constexpr Operand kZeroPoints{"zeros",  3, Slot::zeroPoints, Operand::Axes::mnk};
-inline constexpr Operand kBias      {"bias",   4, Slot::bias,       Operand::Axes::mn};
-inline constexpr Operand kAddend    {"addend", 5, Slot::addend,     Operand::Axes::mn, true};
+inline constexpr Operand kA         {"a",        0, Slot::a,          Operand::Axes::mk};
+inline constexpr Operand kB         {"b",        1, Slot::b,          Operand::Axes::kn};
+inline constexpr Operand kScales    {"scales",   2, Slot::scales,     Operand::Axes::mnk};
+inline constexpr Operand kZeroPoints{"zeros",    3, Slot::zeroPoints, Operand::Axes::mnk};
+inline constexpr Operand kBias      {"bias",     4, Slot::bias,       Operand::Axes::mn};
+inline constexpr Operand kAddend    {"addend",   5, Slot::addend,     Operand::Axes::mn, true};
+inline constexpr Operand kAZero     {"a_zero",   6, Slot::aZeroPoint, Operand::Axes::mn};
+inline constexpr Operand kBZero     {"b_zero",   7, Slot::bZeroPoint, Operand::Axes::mn};
+inline constexpr Operand kAScale    {"a_factor", 8, Slot::aScale,     Operand::Axes::mn};
+inline constexpr Operand kBScale    {"b_factor", 9, Slot::bScale,     Operand::Axes::mn};
 // clang-format on
+
+/// Whether its sums are of i32. So are the partial sums that the second pass of split-K takes as a.
+inline bool sumsIntegers(const LoopNest& product) {
+  const Format* a = product[kA].format;
+  return a == &formatOf(DType::i32) || (a->isByte() && product.has(kB));
+}
+
+/// Whether each pair of columns is a gate and its value, and gives one output.
+inline bool isGated(const LoopNest& product) {
+  return product.has(kOut) && product[kOut].pairStride;
+}
 
 }  // namespace wgemm

@@ -1,6 +1,7 @@
 #include "gemm/product/realign.h"
 
 #include "gemm/product/epilogue.h"
+#include "gemm/product/mappings.h"
 
 namespace wgemm {
 namespace {
@@ -9,7 +10,9 @@ namespace {
 std::pair<std::size_t, std::size_t> axesOf(const LoopNest& plain, Operand operand) {
   const std::size_t outer = plain.outerAxis(operand);
   const Sizes& strides = plain[operand].strides;
-  if (strides[outer].is(1) && !strides[plain.kAxis()].is(1)) return {outer, plain.kAxis()};
+  // Bytes are multiplied in fours along k, so their copies run that way whatever the source does.
+  if (strides[outer].is(1) && !strides[plain.kAxis()].is(1) && !sumsIntegers(plain))
+    return {outer, plain.kAxis()};
   return {plain.kAxis(), outer};
 }
 
@@ -25,6 +28,7 @@ Size padded(const Size& length, int bits) {
 bool isMisaligned(const LoopNest& plain, Operand operand) {
   if (plain.isImage(operand) || plain.isQuantized(operand)) return false;
   const View& view = plain[operand];
+  if (view.pairStride) return false;
   const std::size_t line = axesOf(plain, operand).first;
   if (view.strides[line].is(0)) return false;
   const std::int64_t perVector = 128 / view.bits();
@@ -34,6 +38,11 @@ bool isMisaligned(const LoopNest& plain, Operand operand) {
     aligned = aligned && (axis == line || view.strides[axis].multipleOf(perVector));
   }
   return !aligned;
+}
+
+bool hasMisalignedOperand(LoopNest lowered) {
+  kPlain.apply(lowered);
+  return isMisaligned(lowered, kA) || isMisaligned(lowered, kB);
 }
 
 void realign(LoopNest& plain) {

@@ -9,6 +9,8 @@ namespace wgemm {
 
 /// Whether a or b is of a kind that can be copied, and would load faster for it.
 bool isMisaligned(const LoopNest& plain, Operand operand);
+/// Asks that of both, for a product as it is lowered.
+bool hasMisalignedOperand(LoopNest lowered);
 
 /// Points the misaligned operands at temporaries that are to hold their copies.
 void realign(LoopNest& plain);
