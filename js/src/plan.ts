@@ -1,5 +1,5 @@
 // What goes into the planner besides the problem, and the plain data that comes out.
-import type { AttentionSlot, DType, FloatType, Operands, Shape, Slot } from "./problem.js";
+import type { AttentionSlot, IntegerSlot, DType, FloatType, Operands, Shape, Slot } from "./problem.js";
 
 /** One multiply that the device's subgroup matrices offer: [m, k] times [k, n]. */
 export interface MatrixConfig {
@@ -154,8 +154,8 @@ export interface Plan {
   /** With `constantB`: run once, from b into a buffer that is `run`'s b from then on. */
   pack: Stage;
   run: Stage;
-  /** Of the operands as given, each at offset 0. `length` and attention's are there only if used. */
-  bufferBytes: Record<Exclude<Slot, "parameters" | "length" | AttentionSlot>, number> &
+  /** Of the operands as given, each at offset 0. Those that 0.1 lacks are there only if used. */
+  bufferBytes: Record<Exclude<Slot, "parameters" | "length" | AttentionSlot | IntegerSlot>, number> &
     Record<string, number>;
 }
 

@@ -250,6 +250,7 @@ export type AnyProblem = Problem | Attention;
 const productSlots = ["a", "b", "scales", "zeroPoints", "bias", "addend"] as const;
 const attentionSlots = ["q", "k", "v", "mask", "sinks", "kvLengths"] as const;
 const integerSlots = ["aZeroPoint", "bZeroPoint", "aScale", "bScale"] as const;
+export type IntegerSlot = (typeof integerSlots)[number];
 export type AttentionSlot = (typeof attentionSlots)[number];
 /** In the order of the C++ `kHostSlots`. */
 export const operandSlots = [

@@ -34,8 +34,10 @@ fn codes_of(fields: Fields, first: u32, i: u32) -> Codes {
 // The first four groups' counts are the low 6 bits of 8 bytes. The others have their two high bits
 // above those, and their nibbles in the last 4 bytes.
 fn scaling_of(fields: Fields, first: u32, group: u32) -> vec2f {
-  let bytes = fields.header.yzw >> vec3u((first / 32u % 4u + group) * 8u);
-  let later = ((bytes.zz >> vec2u(0u, 4u)) & vec2u(15u)) | ((bytes.xy >> vec2u(2u)) & vec2u(48u));
-  let counts = select(bytes.xy & vec2u(63u), later, first >= 128u);
+  let byte = vec2u((first / 32u % 4u + group) * 8u);
+  let is_later = first / 128u;
+  let low = select(fields.header.yz, fields.header.ww, is_later == 1u) >> (byte + is_later * vec2u(0u, 4u));
+  let high = fields.header.yz >> (byte + is_later * 2u);
+  let counts = (low & vec2u(15u)) | (high & vec2u(48u));
   return vec2f(counts) * vec2f(scale_of(fields.header.x), scale_of(fields.header.x >> 16u));
 }

@@ -37,7 +37,7 @@ fn bits_of(field: Field) -> u32 {
 // flush those to zero.
 fn scale_of(bits: u32) -> f32 {
   let subnormal = bitcast<u32>(f32(bits & 0x3ffu) * 0x1p-24f) | ((bits & 0x8000u) << 16u);
-  return select(unpack2x16float(bits).x, bitcast<f32>(subnormal), (bits & 0x7c00u) == 0u);
+  return select(unpack2x16float(bits).x, bitcast<f32>(subnormal), !UNPACKS_SUBNORMALS && (bits & 0x7c00u) == 0u);
 }
 
 // The codes of a block of 32, whose 16 bytes hold the first half in their low nibbles. The span
@@ -56,6 +56,7 @@ alias X_Cursor = u32;
 struct X_Run {
   fields: Fields,
   first: u32,
+  mask: u32,
 }
 
 fn x_cursor(place: Place, outer: u32) -> X_Cursor {
@@ -64,7 +65,7 @@ fn x_cursor(place: Place, outer: u32) -> X_Cursor {
 
 fn x_fetch(cursor: X_Cursor, k: u32) -> X_Run {
   let first = k / X_RUN % RUNS_PER_BLOCK * X_RUN;
-  return X_Run(read_fields(cursor + k / BLOCK * BLOCK_BYTES, first), first);
+  return X_Run(read_fields(cursor + k / BLOCK * BLOCK_BYTES, first), first, hidden(CODE_MASK, k));
 }
 
 // Gives the step and the minimum of one of the run's groups.
@@ -78,14 +79,11 @@ fn x_bytes(run: X_Run, i: u32) -> u32 {
   return (codes + (128u - CODE_ZERO) * EACH_BYTE) ^ (128u * EACH_BYTE);
 }
 
-// Gives the same as floats, by the magic-number trick of load/quantized.
+// Gives the same as floats.
 fn x_unscaled_quad(run: X_Run, i: u32) -> vec4f {
   let codes = codes_of(run.fields, run.first, i);
-  let halves = (vec4u(codes.bytes) >> vec4u(0u, 0u, 16u, 16u)) | vec4u(0x7f800000u);
-  let positions = vec4u(0u, 8u, 0u, 8u) + codes.shift;
-  let power = (vec4u(127u + 23u) - positions) << vec4u(23u);
-  return bitcast<vec4f>(halves & (power | (vec4u(CODE_MASK) << positions))) -
-         (bitcast<vec4f>(power) + f32(CODE_ZERO));
+  return code_values(vec4u(codes.bytes) >> vec4u(0u, 0u, 16u, 16u), vec4u(0u, 8u, 0u, 8u) + codes.shift,
+                     run.mask, f32(CODE_ZERO));
 }
 
 fn x_weights(run: X_Run, i: u32, scaling: vec2f) -> vec4f {

@@ -6,6 +6,7 @@ const X_ADDS_MINIMUMS = false;
 const X_RUN_GROUPS = 1u;
 // Packed zero points of under 8 bits leave differences that fit a signed byte. Others do not.
 const X_HAS_MINIMUMS = HAS_ZERO_POINTS && ZEROS_BITS >= 8u;
+const CODE_MASK = (1u << X_BITS) - 1u;
 const X_WORDS = X_RUN / X_PER_WORD;
 
 struct X_Cursor {
@@ -20,6 +21,7 @@ struct X_Run {
   zero_word: u32,
   scale_index: u32,
   zero_index: u32,
+  mask: u32,
 }
 
 fn x_cursor(place: Place, outer: u32) -> X_Cursor {
@@ -37,6 +39,7 @@ fn x_fetch(cursor: X_Cursor, k: u32) -> X_Run {
   } else {
     run.words.x = x_word(word);
   }
+  run.mask = hidden(CODE_MASK, k);
   run.scale_index = cursor.scales + k / BLOCK;
   run.scale_word = scales_word(run.scale_index / SCALES_PER_WORD);
   run.zero_index = cursor.zeros + k / BLOCK;
@@ -54,19 +57,10 @@ fn x_unscaled_quad(run: X_Run, i: u32) -> vec4f {
   let zero = zeros_decode(run.zero_word, run.zero_index % ZEROS_PER_WORD);
   let word = run.words[4u * i / X_PER_WORD];
   let positions = (vec4u(0u, 1u, 2u, 3u) + 4u * i) % X_PER_WORD * X_BITS;
-  const MASK = (1u << X_BITS) - 1u;
   if (ZEROS_BITS >= 16u) {
-    return vec4f((vec4u(word) >> positions) & vec4u(MASK)) - zero;
+    return vec4f((vec4u(word) >> positions) & vec4u(CODE_MASK)) - zero;
   }
-
-  // Converting an integer to a float is slow, so this uses the magic-number trick. A code that is
-  // masked, without a shift, into the mantissa of the right power of two gives that power plus the
-  // code, exactly. All of the exponent's bits are set beforehand, so one mask picks both the power
-  // and the code.
-  let in_half = positions % 16u;
-  let power = (vec4u(127u + 23u) - in_half) << vec4u(23u);
-  let half = (vec4u(word) >> (positions - in_half)) | vec4u(0x7f800000u);
-  return bitcast<vec4f>(half & (power | (vec4u(MASK) << in_half))) - (bitcast<vec4f>(power) + zero);
+  return code_values(vec4u(word) >> (positions / 16u * 16u), positions % 16u, run.mask, zero);
 }
 
 fn x_quad(run: X_Run, i: u32) -> vec4f {

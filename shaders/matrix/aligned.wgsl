@@ -26,7 +26,7 @@ fn load_right(share: Share, j: u32, step: u32) -> Right {
 
 fn store_sums(share: Share, j: u32, matrix: Sums) {
   let strip = share.column % SUBGROUPS_N * MATRICES_N + j % MATRICES_N;
-  let offset = (strip * ROUND_ROWS + share.row % SUBGROUPS_M * A_MATRIX) * SUMS_PITCH;
+  let offset = (strip * ROUND_ROWS + share.row % SUBGROUP_ROWS * A_MATRIX) * SUMS_PITCH;
   subgroupMatrixStore<row_major>(&vectors, offset, matrix, SUMS_PITCH);
 }
 

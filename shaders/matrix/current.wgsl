@@ -25,7 +25,7 @@ fn load_right(share: Share, j: u32, step: u32) -> Right {
 
 fn store_sums(share: Share, j: u32, matrix: Sums) {
   const PITCH = ROUND_PITCH / SUMS_PER_VECTOR;
-  let offset = share.row % SUBGROUPS_M * A_MATRIX * PITCH +
+  let offset = share.row % SUBGROUP_ROWS * A_MATRIX * PITCH +
                (share.column % SUBGROUPS_N * MATRICES_N + j % MATRICES_N) * (B_MATRIX / SUMS_PER_VECTOR);
   subgroupMatrixStore<row_major>(&vectors, offset, matrix, PITCH);
 }

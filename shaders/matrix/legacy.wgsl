@@ -4,7 +4,7 @@ var<workgroup> inputs: array<Input, TILE_VECTORS * INPUTS_PER_VECTOR>;
 var<workgroup> round_sums: array<Sum, ROUND_ROWS * ROUND_PITCH>;
 
 fn load_left(share: Share, i: u32, step: u32) -> Left {
-  let offset = (i * SUBGROUPS_M + share.row) * A_OUTER_STEP + step * A_K_STEP;
+  let offset = (i * SUBGROUPS_M + share.row % SUBGROUPS_M) * A_OUTER_STEP + step * A_K_STEP;
   return subgroupMatrixLoad<Left>(&inputs, offset * INPUTS_PER_VECTOR, !A_ALONG_K,
                                   A_PITCH * INPUTS_PER_VECTOR);
 }

@@ -107,9 +107,12 @@ fn sum_over_k(place: Place, lane: u32) {
   let rounds = (place.k_end - place.k_begin) / (DEPTH * STRIDE_K);
   for (var round = 0u; round < rounds; round++) {
     let k = place.k_begin + round * DEPTH * STRIDE_K + lane * A_RUN;
-    // @unroll
-    for (var step = 0u; step < DEPTH; step++) {
-      fetch_step(step, k + step * STRIDE_K);
+    // No workgroup has this number, but the branch keeps a driver from sinking the reads.
+    if (!PINS_READS || first_workgroup() != 0xffffffffu) {
+      // @unroll
+      for (var step = 0u; step < DEPTH; step++) {
+        fetch_step(step, k + step * STRIDE_K);
+      }
     }
     // @unroll
     for (var step = 0u; step < DEPTH; step++) {

@@ -13,18 +13,23 @@ alias Sums = subgroup_matrix_result<Sum, B_MATRIX, A_MATRIX>;
 const MATRICES_M = A_TILE / (SUBGROUPS_M * A_MATRIX);
 const MATRICES_N = B_TILE / (SUBGROUPS_N * B_MATRIX);
 const STEPS = TILE_K / MATRIX_K;
+// With few rows, SUBGROUPS_K subgroups share each matrix of outputs, and each takes a part of a
+// tile's steps. They count as further rows of subgroups, and the epilogue adds up their sums.
+const SUBGROUP_ROWS = SUBGROUPS_K * SUBGROUPS_M;
+const OWN_STEPS = STEPS / SUBGROUPS_K;
 const A_TILE_START = 0u;
 const B_TILE_START = A_TILE_VECTORS;
 const TILE_VECTORS = A_TILE_VECTORS + B_TILE_VECTORS;
 
 // The epilogue passes the accumulators through workgroup memory, one row of matrices from each
 // subgroup at a time. Each such pass is a round.
-const ROUND_ROWS = SUBGROUPS_M * A_MATRIX;
+const ROUND_ROWS = SUBGROUP_ROWS * A_MATRIX;
+const FINISHED_ROWS = SUBGROUPS_M * A_MATRIX;
 const ROUND_PITCH = B_TILE + 8u;
-const ROUND_QUADS = ROUND_ROWS * B_TILE / 4u;
+const ROUND_QUADS = FINISHED_ROWS * B_TILE / 4u;
 
-// The subgroup's row and column among the workgroup's subgroups. Extra subgroups only help to move
-// data. There are some if it HAS_HELPERS, or if the device chose a smaller size than was planned for.
+// The subgroup's row and column among the workgroup's subgroups. If the device chose a smaller
+// subgroup size than was planned for, the extra subgroups only help to move data.
 struct Share {
   row: u32,
   column: u32,
@@ -54,8 +59,8 @@ fn multiply_tiles(share: Share, sums: ptr<function, Block>) {
   sum_lines(share.thread);
   if (share.multiplies) {
     // @unroll if UNROLL_K
-    for (var step = 0u; step < STEPS; step++) {
-      multiply_step(share, step, sums);
+    for (var step = 0u; step < OWN_STEPS; step++) {
+      multiply_step(share, share.row / SUBGROUPS_M % SUBGROUPS_K * OWN_STEPS + step, sums);
     }
   }
 }
@@ -66,7 +71,11 @@ fn finish_round(tile: Tile, first_row: u32, thread: u32) {
     let row = quad / (B_TILE / 4u);
     let column = quad % (B_TILE / 4u) * 4u;
     if (ROUND_QUADS % THREADS == 0u || quad < ROUND_QUADS) {
-      let sums = sum_quad(row * ROUND_PITCH + column);
+      var sums = sum_quad(row * ROUND_PITCH + column);
+      // @unroll
+      for (var part = 0u; part < SUBGROUPS_K - 1u; part++) {
+        sums += sum_quad(((part + 1u) * FINISHED_ROWS + row) * ROUND_PITCH + column);
+      }
       finish(tile.place, first_row + row, tile.column + column,
              redo_sums(tile.place, first_row + row, tile.column + column, sums));
     }
@@ -75,7 +84,7 @@ fn finish_round(tile: Tile, first_row: u32, thread: u32) {
 
 fn run_workgroup(workgroup: u32, thread: u32, subgroup: u32) {
   let share = Share(subgroup / SUBGROUPS_N, subgroup % SUBGROUPS_N,
-                    (SUBGROUP_SIZE_KNOWN && !HAS_HELPERS) || subgroup < SUBGROUPS_M * SUBGROUPS_N, thread);
+                    SUBGROUP_SIZE_KNOWN || subgroup < SUBGROUP_ROWS * SUBGROUPS_N, thread);
   if (is_spare(workgroup, A_TILE, B_TILE)) {
     return;
   }
@@ -92,7 +101,7 @@ fn run_workgroup(workgroup: u32, thread: u32, subgroup: u32) {
       }
     }
     workgroupBarrier();
-    finish_round(tile, tile.row + i * ROUND_ROWS, thread);
+    finish_round(tile, tile.row + i * FINISHED_ROWS, thread);
     workgroupBarrier();
   }
 }

@@ -1,4 +1,20 @@
-// The main loop over stage/tiles. A fragment of prefetch/ provides its steps.
+// The main loop of every core that works from tiles in workgroup memory. While the core's
+// `multiply_tiles` works on one pair of tiles, the next pair is prefetched into registers.
+//
+// Dawn checks each index into workgroup memory unless it can prove it in range without looking
+// outside the function. So the functions that touch a tile compute their own indices, and a
+// redundant `%` proves each in range, so that Dawn drops its bounds check. A check costs registers,
+// and makes a matrix load fetch single elements.
+
+fn prefetch_tiles(thread: u32, k: u32) {
+  a_prefetch(thread, k);
+  b_prefetch(thread, k);
+}
+
+fn stage_tiles(thread: u32) {
+  a_stage(thread, false, TILE_K);
+  b_stage(thread, false, TILE_K);
+}
 
 fn sum_over_k(tile: Tile, thread: u32, share: Share, sums: ptr<function, Block>) {
   a_begin(tile.place, tile.row, thread);

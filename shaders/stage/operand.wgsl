@@ -12,6 +12,16 @@ const X_TURNS = (X_LINES + X_LINES_PER_TURN - 1u) / X_LINES_PER_TURN;
 var<private> x_cursors: array<array<X_Cursor, X_STACK>, X_TURNS>;
 var<private> x_runs: array<array<X_Run, X_STACK>, X_TURNS>;
 
+// Renumbers the threads, so that each eight neighbours take runs from X_INTERLEAVE lines.
+fn x_mover(thread: u32) -> u32 {
+  if (X_INTERLEAVE == 1u) {
+    return thread;
+  }
+  const ABREAST = 8u / X_INTERLEAVE;
+  let within = thread % (X_INTERLEAVE * X_RUNS_PER_LINE);
+  return thread - within + within % 8u / ABREAST * X_RUNS_PER_LINE + within / 8u * ABREAST + within % ABREAST;
+}
+
 // The thread's first line in one turn, and its position along that line.
 fn x_share(thread: u32, turn: u32) -> vec2u {
   return vec2u(thread / X_RUNS_PER_LINE * X_STACK + turn * X_LINES_PER_TURN,
@@ -23,7 +33,8 @@ fn x_has_share(thread: u32, turn: u32) -> bool {
          (X_LINES % X_LINES_PER_TURN == 0u || x_share(thread, turn).x < X_LINES);
 }
 
-fn x_begin(place: Place, first: u32, thread: u32) {
+fn x_begin(place: Place, first: u32, invocation: u32) {
+  let thread = x_mover(invocation);
   // @unroll
   for (var i = 0u; i < X_TURNS * X_STACK; i++) {
     let share = x_share(thread, i / X_STACK);
@@ -32,7 +43,8 @@ fn x_begin(place: Place, first: u32, thread: u32) {
   }
 }
 
-fn x_prefetch(thread: u32, k: u32) {
+fn x_prefetch(invocation: u32, k: u32) {
+  let thread = x_mover(invocation);
   // @unroll
   for (var i = 0u; i < X_TURNS * X_STACK; i++) {
     let share = x_share(thread, i / X_STACK);
@@ -44,7 +56,8 @@ fn x_prefetch(thread: u32, k: u32) {
 }
 
 // If `ragged`, only the tile's first `depth` steps of k exist, and the rest become zeros.
-fn x_stage(thread: u32, ragged: bool, depth: u32) {
+fn x_stage(invocation: u32, ragged: bool, depth: u32) {
+  let thread = x_mover(invocation);
   // @unroll
   for (var turn = 0u; turn < X_TURNS; turn++) {
     let share = x_share(thread, turn);

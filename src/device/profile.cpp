@@ -73,6 +73,7 @@ const auto& matches() {
              .gpus = {kH100},
              .sharesTuning = true,
              .unrollsK = true,
+             .unpacksSubnormals = true,
              .dispatchFlops = kDesktopFlops * 4}},
       // Before the CPUs, as Dawn calls Asahi's driver "software".
       Match{"APPLE",
@@ -88,6 +89,7 @@ const auto& matches() {
             {.name = "NVIDIA",
              .gpus = {kRtx3050, kRtx4070, kH100, kRtx5090},
              .unrollsK = true,
+             .unpacksSubnormals = true,
              .dispatchFlops = kDesktopFlops}},
       Match{"AMD RADEON RADV",
             {.name = "AMD",

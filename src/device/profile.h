@@ -25,6 +25,7 @@ struct Profile {
   /// Its GPUs are so alike that a kernel tuned on one suits the others.
   bool sharesTuning = false;
   bool unrollsK = false;             ///< Long straight code helps more than it hurts.
+  bool unpacksSubnormals = false;    ///< `unpack2x16float` is known not to flush them.
   bool zeroesFromOneThread = false;  ///< A workgroup's memory, as it starts.
 
   // A kernel past these is taken only if it is forced or tuned, or if no other applies.

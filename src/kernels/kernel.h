@@ -64,7 +64,6 @@ struct OpCounts {
   bool matricesSumInF16 = false;
   bool unrollsK = true;
   bool prefetchesAcrossSteps = false;
-  int tilesAhead = 1;  ///< Whose reads are on their way at once.
 };
 
 /// How a kernel uses device memory, for the cost model.

@@ -132,6 +132,7 @@ void ShaderBuilder::addLoader(Operand operand, const Loader& loader) {
 void ShaderBuilder::addQuantizedLoader(Operand operand, const Loader& loader) {
   const View& view = (*nest_)[operand];
   const Format& format = *view.format;
+  include("load/codes");
   if (format.layout == nullptr) {
     constant("BLOCK", nest_->scaleBlock(operand));
     flag("HAS_ZERO_POINTS", view.zeroPoints != nullptr);
@@ -143,6 +144,7 @@ void ShaderBuilder::addQuantizedLoader(Operand operand, const Loader& loader) {
   constant("SCALE_GROUP", format.layout->group);
   constant("RUNS_PER_BLOCK", format.blockSize / loader.run);
   flag(constantName(operand, "_HAS_MINIMUMS"), format.layout->hasMinimums);
+  flag("UNPACKS_SUBNORMALS", target_->profile.unpacksSubnormals);
   flag("SCALES_BY_EXPONENT", format.layout->scaleBytes == 1);
   include("load/blocks", operand.name);
 }

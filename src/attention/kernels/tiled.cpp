@@ -61,7 +61,8 @@ class TiledAttention final : public AttentionKernel {
     }
     // The scores and the sums are never multiplied into at once, so they share some temporaries.
     counts.registers += softmaxRegisters(tile) - 8;
-    // Each thread takes the largest logit of each other thread of its rows, at a read for every two.
+    // Each thread takes the largest logit of each other thread of its rows, at a read for every
+    // two.
     const double threadsInRow = 1.0 * tile.n / product_.block()[1];
     counts.instructions +=
         tile.m * (tile.n * (instructionsPerScore(nest) + 2) + 1.5 * threadsInRow * threadsInRow);
@@ -93,6 +94,7 @@ class TiledAttention final : public AttentionKernel {
     // V is the b of the second product, and is addressed as one.
     shader.addLoader(kValue, valueLoader(nest));
     shader.constant("V_STACK", 1);
+    shader.constant("V_INTERLEAVE", 1);
     shader.include("stage/operand", kValue.name);
     addLogits(shader, nest);
     product_.writeMainloop(shader, scoreProduct(nest), target);

@@ -53,9 +53,6 @@ class DotTiled : public GemmKernel {
   void writeMainloop(ShaderBuilder& shader, const LoopNest& product, std::string_view put,
                      std::string_view core) const;
 
-  [[nodiscard]] int stagingRegisters(const LoopNest& product) const {
-    return staging(product).liveRegisters(product, loop_);
-  }
   [[nodiscard]] const std::array<int, 3>& tile() const { return tile_; }
   [[nodiscard]] const std::array<int, 2>& block() const { return block_; }
   [[nodiscard]] int threads() const { return tile_[0] / block_[0] * (tile_[1] / block_[1]); }

@@ -107,6 +107,9 @@ class Gemv final : public GemmKernel {
     shader.constant("LANES_N", lanes_[1]);
     shader.constant("DEPTH", depth_);
     shader.addRaggedFlag(geometry(product, target).k);
+    // NVIDIA's compiler saves registers by reading late. That suits weights which are bound by
+    // their decoding, and halves the speed of those that have many words and little to decode.
+    shader.flag("PINS_READS", b.startBytes < 4 && b.bytes > 1);
     shader.flag("WHOLE_RUNS", !isRagged(product, a.run));
     shader.addLoader(kA, a);
     shader.addLoader(kB, b);
@@ -170,12 +173,17 @@ Kernels gemvCandidates(const LoopNest& lowered, const Target& target) {
   const bool isTight = target.profile.registerBudget != Profile::kNoBudget;
   const int leastCodes = isTight && lowered.isQuantized(kB) ? 8 : 32;
   const int mostCodes = std::max(chooseLoader(lowered, kB, {.codesRun = 64}).run, 32);
+  // Blocks take so long to decode that deeper steps only cost registers, and rows that are long
+  // enough are best read by whole subgroups. The cost model sees neither.
+  const bool hasBlocks = lowered[kB].format->layout != nullptr;
+  const int leastLanes = hasBlocks && lowered.k().value >= std::int64_t{32} * mostCodes ? 32 : 1;
+  const int mostDepth = target.profile.unrollsK && !hasBlocks ? 2 : 1;
   Kernels kernels;
   for (const bool transposed : {false, true}) {
     for (const int rows : {1, 2, 4, 8}) {
       for (const auto& lanes : kLanes) {
-        for (const int depth : {1, 2}) {
-          if (rows * depth > 8 || (depth > 1 && !target.profile.unrollsK)) continue;
+        for (int depth = 1; depth <= mostDepth; ++depth) {
+          if (rows * depth > 8 || (rows == 1 && lanes[0] < leastLanes)) continue;
           for (int codes = mostCodes; codes >= leastCodes; codes /= 2) {
             kernels.push_back(
                 std::make_unique<Gemv>(rows, lanes, depth, codes, subgroups, transposed));

@@ -115,7 +115,7 @@ class Int8Inputs final : public DotTiled {
                                   const Target& /*target*/) const override {
     const int ofLine = group(product) / 4 + 2;
     return kBaseRegisters + (block()[0] + 1) * block()[1] + ofLine * (block()[1] + 2) +
-           stagingRegisters(product);
+           staging(product).liveRegisters(product);
   }
 
   [[nodiscard]] Passes passes(Piece piece, const Target& /*target*/) const override {

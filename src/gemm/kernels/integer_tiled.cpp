@@ -26,7 +26,7 @@ class IntegerTiled final : public DotTiled {
   [[nodiscard]] int liveRegisters(const LoopNest& product,
                                   const Target& /*target*/) const override {
     return kBaseRegisters + block()[0] * block()[1] + 4 * (block()[0] + block()[1]) +
-           stagingRegisters(product);
+           staging(product).liveRegisters(product);
   }
 
   void writeShader(ShaderBuilder& shader, const LoopNest& product,

@@ -47,14 +47,12 @@ OpCounts Staging::opCounts(const Mainloop& loop) const {
   OpCounts counts{.registers = 24,
                   .instructions = threads_ * 12.0,
                   .unrollsK = loop.unroll == kUnrollK,
-                  .prefetchesAcrossSteps = loop.prefetch >= kAcrossSteps,
-                  .tilesAhead = loop.tilesAhead()};
+                  .prefetchesAcrossSteps = loop.prefetch == kAcrossSteps};
   for (const Operand operand : {kA, kB}) {
     const Loader& load = loader(operand);
     const double elements = outer(operand) * tile_[2];
     const double perThread = std::max<double>(elements / threads_, load.run);
-    counts.registers +=
-        static_cast<int>(perThread * (loop.tilesAhead() * load.registers + 1.0 / load.run));
+    counts.registers += static_cast<int>(perThread * (load.registers + 1.0 / load.run));
     counts.instructions += elements * load.instructions;
     const int runs = lineLength(operand) / load.run;
     // Threads that do not divide among the lines wait for each other.
@@ -67,7 +65,7 @@ OpCounts Staging::opCounts(const Mainloop& loop) const {
   return counts;
 }
 
-int Staging::liveRegisters(const LoopNest& product, const Mainloop& loop) const {
+int Staging::liveRegisters(const LoopNest& product) const {
   int registers = 0;
   for (const Operand operand : {kA, kB}) {
     const Loader& load = loader(operand);
@@ -75,7 +73,7 @@ int Staging::liveRegisters(const LoopNest& product, const Mainloop& loop) const 
         static_cast<int>(ceilDiv(lines(operand), threads_ / (lineLength(operand) / load.run)));
     // Runs across k differ only in k, so they share a cursor.
     registers += (load.alongK ? passes : 1) * cursorRegisters(product, operand, load) +
-                 loop.tilesAhead() * passes * runRegisters(product, operand, load);
+                 passes * runRegisters(product, operand, load);
     // Each pass has an address in the tile, and the later ones another in storage.
     registers += 2 * passes - 1;
   }
@@ -94,16 +92,11 @@ void Staging::writeShader(ShaderBuilder& shader, std::string_view layout,
   for (const Operand operand : {kA, kB}) {
     const Put& put = puts[operand == kA ? 0 : 1];
     shader.constant(operand == kA ? "A_STACK" : "B_STACK", put.stack);
+    shader.constant(operand == kA ? "A_INTERLEAVE" : "B_INTERLEAVE", put.interleave);
     shader.addLoader(operand, loader(operand));
     shader.include("stage/operand", operand.name);
     shader.include(layout, operand.name);
     shader.include(put.fragment, operand.name);
-  }
-  shader.include("stage/tiles");
-  if (loop.prefetch > kAcrossSteps) {
-    shader.constant("AHEAD", loop.prefetch);
-    shader.include("stage/queue");
-    return;
   }
   shader.include("stage/loop");
   if (loop.rolled) {

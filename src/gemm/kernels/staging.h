@@ -8,18 +8,16 @@ namespace wgemm {
 /// How far a core's loops are unrolled.
 enum Unroll : std::uint8_t { kUnrollNothing, kUnrollBlock, kUnrollK };
 
-/// When the next tiles are fetched. From 2 on, it is the length of stage/queue.
-enum Prefetch : std::uint8_t { kWithinStep, kAcrossSteps, kLongestQueue = 4 };
+/// When the next tiles are fetched.
+enum Prefetch : std::uint8_t { kWithinStep, kAcrossSteps };
 
 /// How the loop over k is written. It changes no result. The fragments are in shaders/prefetch.
 struct Mainloop {
   void addSettings(std::vector<Setting>& settings) {
-    settings.push_back({"prefetch", {&prefetch, 1}, kWithinStep, kLongestQueue});
+    settings.push_back({"prefetch", {&prefetch, 1}, kWithinStep, kAcrossSteps});
     settings.push_back({"leave", {&leave, 1}, 0, 1});
     settings.push_back({"unroll", {&unroll, 1}, kUnrollNothing, kUnrollK});
   }
-
-  [[nodiscard]] int tilesAhead() const { return std::max(prefetch, 1); }
 
   int prefetch = kWithinStep;
   int unroll = kUnrollBlock;
@@ -59,12 +57,13 @@ class Staging {
   [[nodiscard]] OpCounts opCounts(const Mainloop& loop) const;
 
   /// What a thread keeps of the next tiles, and to fetch them.
-  [[nodiscard]] int liveRegisters(const LoopNest& product, const Mainloop& loop) const;
+  [[nodiscard]] int liveRegisters(const LoopNest& product) const;
 
   /// The fragment that provides an operand's `x_put`, and how many lines that takes at once.
   struct Put {
     std::string_view fragment;
     int stack = 1;
+    int interleave = 1;  ///< See `x_mover` in stage/operand.
   };
   /// `layout` is the fragment that lays out each tile.
   void writeShader(ShaderBuilder& shader, std::string_view layout, const std::array<Put, 2>& puts,

@@ -86,8 +86,9 @@ class SubgroupMatrix final : public GemmKernel {
     if (std::ranges::any_of(matrix_, [](int side) { return side % 8 != 0; })) {
       return "the lines of its matrices are not whole vectors of 16 bytes";
     }
-    if (tile_[0] % (multiplying(0) * matrix_[0]) != 0 ||
-        tile_[1] % (multiplying(1) * matrix_[1]) != 0 || tile_[2] % matrix_[2] != 0) {
+    if (tile_[0] % (subgroupsM() * matrix_[0]) != 0 ||
+        tile_[1] % (subgroups_[1] * matrix_[1]) != 0 || subgroups_[0] % subgroupsM() != 0 ||
+        tile_[2] % (subgroupsK() * matrix_[2]) != 0) {
       return "its matrices do not divide its tile";
     }
     if (matrices(0) * matrices(1) > 64) return "each subgroup would keep more than 64 matrices";
@@ -104,7 +105,7 @@ class SubgroupMatrix final : public GemmKernel {
     for (const Operand operand : {kA, kB}) {
       tileBytes += stage.lines(operand) * (stage.lineLength(operand) / inputsPerVector() + 1) * 16;
     }
-    const int roundBytes = multiplying(0) * matrix_[0] * (tile_[1] + 8) * bits_[1] / 8;
+    const int roundBytes = subgroups_[0] * matrix_[0] * (tile_[1] + 8) * bits_[1] / 8;
     const int lineSumBytes = needsLineSums(product) ? 4 * (tile_[0] + tile_[1]) : 0;
     return {.m = tile_[0],
             .n = tile_[1],
@@ -119,10 +120,9 @@ class SubgroupMatrix final : public GemmKernel {
     OpCounts counts = staging(product, target).opCounts(loop_);
     counts.mainloop = OpCounts::kMatrices;
     const int lanes = subgroupSize(target);
-    const int rows = tile_[0] / multiplying(0);
-    const int columns = tile_[1] / multiplying(1);
-    const double steps =
-        static_cast<double>(multiplying(0) * multiplying(1)) * tile_[2] / matrix_[2];
+    const int rows = tile_[0] / subgroupsM();
+    const int columns = tile_[1] / subgroups_[1];
+    const double steps = static_cast<double>(subgroupsM() * subgroups_[1]) * tile_[2] / matrix_[2];
     const double staged = static_cast<double>(tile_[0] + tile_[1]) * tile_[2];
     // The left matrices are loaded in turn, so only a few are held at once.
     const int held = std::min(rows, 64) + columns;
@@ -152,12 +152,15 @@ class SubgroupMatrix final : public GemmKernel {
     shader.constant("A_MATRIX", matrix_[0]);
     shader.constant("B_MATRIX", matrix_[1]);
     shader.constant("MATRIX_K", matrix_[2]);
-    shader.flag("HAS_HELPERS", multiplying(0) * multiplying(1) < subgroups_[0] * subgroups_[1]);
-    shader.constant("SUBGROUPS_M", multiplying(0));
-    shader.constant("SUBGROUPS_N", multiplying(1));
+    shader.constant("SUBGROUPS_K", subgroupsK());
+    shader.constant("SUBGROUPS_M", subgroupsM());
+    shader.constant("SUBGROUPS_N", subgroups_[1]);
     const MatrixAccess access = matrixAccess(caps, legacy_ != 0);
-    const Staging::Put put{access.put};
-    staging(product, target).writeShader(shader, "stage/as_stored", {put, put}, loop_);
+    const Staging stage = staging(product, target);
+    const auto put = [&](Operand operand) {
+      return Staging::Put{.fragment = access.put, .interleave = interleave(stage, operand, target)};
+    };
+    stage.writeShader(shader, "stage/as_stored", {put(kA), put(kB)}, loop_);
     for (const Operand operand : {kA, kB}) {
       if (bits_[0] == 8) shader.include("integer/vectors", operand.name);
       shader.include(bits_[0] == 8 ? "stage/byte_vectors" : "stage/float_vectors", operand.name);
@@ -172,16 +175,24 @@ class SubgroupMatrix final : public GemmKernel {
   }
 
   [[nodiscard]] int liveRegisters(const LoopNest& product, const Target& target) const override {
-    const int rows = tile_[0] / multiplying(0);
-    const int columns = tile_[1] / multiplying(1);
+    const int rows = tile_[0] / subgroupsM();
+    const int columns = tile_[1] / subgroups_[1];
     const int bits = rows * columns * bits_[1] + (rows + columns) * matrix_[2] * bits_[0];
     // Where it unrolls several steps, Intel's compiler keeps the sums and the operands twice.
     const int copies = target.profile.keepsTemporaries && tile_[2] > matrix_[2] ? 2 : 1;
     return kBaseRegisters + copies * bits / 32 / subgroupSize(target) +
-           staging(product, target).liveRegisters(product, loop_);
+           staging(product, target).liveRegisters(product);
   }
 
  private:
+  /// Threads whose runs are several vectors long would store to the same banks, unless as many
+  /// neighbours take different lines.
+  [[nodiscard]] int interleave(const Staging& stage, Operand operand, const Target& target) const {
+    const int vectors = stage.loader(operand).run / inputsPerVector();
+    const int runs = stage.lineLength(operand) / stage.loader(operand).run;
+    const bool isEven = runs * vectors % 8 == 0 && threads(target) % (runs * vectors) == 0;
+    return isEven && vectors <= 8 ? vectors : 1;
+  }
   /// Provides `redo_sums`.
   void addRedo(ShaderBuilder& shader, const LoopNest& product) const {
     const Operand weights = product.isQuantized(kA) ? kA : kB;
@@ -198,14 +209,14 @@ class SubgroupMatrix final : public GemmKernel {
             matrix_[0], matrix_[1], matrix_[2]};
   }
   [[nodiscard]] int inputsPerVector() const { return std::min(128 / bits_[0], matrix_[2]); }
-  /// Counts the subgroups that multiply, along m (0) or n (1). Any beyond one for each matrix only
-  /// help to stage the tiles, which is most of the work where there are few rows.
-  [[nodiscard]] int multiplying(std::size_t axis) const {
-    return std::clamp(tile_[axis] / matrix_[axis], 1, subgroups_[axis]);
+  /// Where there are more rows of subgroups than of matrices, they share a tile's k as well.
+  [[nodiscard]] int subgroupsM() const {
+    return std::clamp(tile_[0] / matrix_[0], 1, subgroups_[0]);
   }
+  [[nodiscard]] int subgroupsK() const { return subgroups_[0] / subgroupsM(); }
   /// In one subgroup, along m (0) or n (1).
   [[nodiscard]] int matrices(std::size_t axis) const {
-    return tile_[axis] / multiplying(axis) / matrix_[axis];
+    return tile_[axis] / (axis == 0 ? subgroupsM() : subgroups_[1]) / matrix_[axis];
   }
   [[nodiscard]] int threads(const Target& target) const {
     return subgroups_[0] * subgroups_[1] * subgroupSize(target);
@@ -263,6 +274,10 @@ constexpr std::array<MatrixTile, 17> kMatrixTiles{{
     {16, 64, 1, 4},
 }};
 
+/// With one matrix of rows, the work is in staging b. Many subgroups share it, and a deep tile's k.
+constexpr MatrixTile kSkinnyTile{16, 64, 8, 1};
+constexpr int kSkinnyK = 256;
+
 /// Whether it sums in f16 on a device whose matrices sum as fast in f32.
 bool losesPrecisionInVain(const MatrixConfig& config, const Target& target) {
   const auto gains = [](const GpuModel& gpu) { return gpu.unit.f16SumsSpeedup > 1; };
@@ -309,6 +324,13 @@ Kernels matrixCandidates(const LoopNest& lowered, const Target& target) {
         }
       }
     }
+    if (config.m != kSkinnyTile.tileM) continue;
+    kernels.push_back(std::make_unique<SubgroupMatrix>(
+        std::array{kSkinnyTile.tileM, kSkinnyTile.tileN, kSkinnyK},
+        std::array{kSkinnyTile.subgroupsM, kSkinnyTile.subgroupsN}, config, legacy, false,
+        Mainloop{.prefetch = kAcrossSteps,
+                 .unroll = target.profile.unrollsK ? kUnrollK : kUnrollBlock,
+                 .leave = 1}));
   }
   return kernels;
 }

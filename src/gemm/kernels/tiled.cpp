@@ -92,7 +92,7 @@ void Tiled::writeShader(ShaderBuilder& shader, const LoopNest& product,
 
 int Tiled::liveRegisters(const LoopNest& product, const Target& /*target*/) const {
   return kBaseRegisters + block_[0] * block_[1] + block_[0] + block_[1] +
-         staging(product).liveRegisters(product, loop_);
+         staging(product).liveRegisters(product);
 }
 
 int Tiled::group(Operand operand) const {
