@@ -23,7 +23,7 @@ REPLIES = os.fdopen(3, "w", buffering=1)
 try:
     import torch
 
-    from workloads import Case, Workload, workloads
+    from workloads import Case, Workload, is_integer, workloads
 except ImportError as missing:
     sys.stdin.readline()
     print(json.dumps({"error": str(missing)}), file=REPLIES)
@@ -89,6 +89,19 @@ def median_of(sample: Callable[[], float], seconds: float) -> float:
     return statistics.median(samples)
 
 
+def checked(case: Case, workload: Workload) -> float | str:
+    """The workload's error, or why it cannot be timed."""
+    try:
+        error = workload.error()
+    except RuntimeError as refusal:
+        # On some GPUs, cuBLASLt takes i8 in only one layout.
+        if not is_integer(case):
+            raise
+        return str(refusal)
+    limit = 0 if is_integer(case) else WRONG_ABOVE[case["dtype"]]
+    return error if error <= limit else f"wrong, with an error of {error}"
+
+
 def prepare(case: Case) -> None:
     """Loads the libraries' kernels.
 
@@ -97,28 +110,29 @@ def prepare(case: Case) -> None:
     """
     nearby = {**case, "batch": case["batch"] + 1} if case["op"] == "conv2d" else case
     for workload in workloads(nearby, 1):
-        workload.error()
+        checked(case, workload)
 
 
 def time_case(case: Case, copies: int, seconds: float) -> dict[str, Any]:
     trials = []
     failures = []
     for workload in workloads(case, copies):
-        error = workload.error()
-        if error <= WRONG_ABOVE[case["dtype"]]:
+        verdict = checked(case, workload)
+        if isinstance(verdict, str):
+            failures.append(f"{workload.layout}: {verdict}")
+            print(case["id"], failures[-1], file=sys.stderr)
+        else:
             sample = sampler(workload)
             # A graph does not keep its inputs alive, so the workload stays in the list.
-            trials.append((median_of(sample, seconds / 4), sample, error, workload))
-        else:
-            failures.append(f"{workload.layout}: wrong, with an error of {error}")
-            print(case["id"], failures[-1], file=sys.stderr)
+            trials.append((median_of(sample, seconds / 4), sample, verdict, workload))
     if not trials:
         return {"failed": "; ".join(failures)}
     _, sample, error, workload = min(trials, key=lambda trial: trial[0])
+    is_widened = "bits" in case or case.get("format", "f16") not in ("f16", "i8")
     return {
         "seconds": median_of(sample, seconds),
         "error": error,
-        "variant": workload.layout + (", f16 weights" if "bits" in case else ""),
+        "variant": workload.layout + (", f16 weights" if is_widened else ""),
         "clock": "timestamps" if ON_CUDA else "wall",
     }
 

@@ -21,7 +21,7 @@ class Workload:
     run: Callable[[torch.Tensor], torch.Tensor]
     # For some weights and a list of indices on each output axis, the products that each sums.
     terms: Callable[[torch.Tensor, list[torch.Tensor]], torch.Tensor]
-    # The size of a typical output, unless both factors of each term are uniform.
+    # The size of a typical output, unless both factors of each term are uniform from -1 to 1.
     typical: float | None = None
 
     def error(self) -> float:
@@ -35,6 +35,10 @@ class Workload:
 
 def uniform(case: Case, *shape: int) -> torch.Tensor:
     return torch.empty(shape, dtype=DTYPES[case["dtype"]]).uniform_(-1, 1)
+
+
+def is_integer(case: Case) -> bool:
+    return case.get("format") == "i8"
 
 
 def matmul(case: Case, copies: int, layout: str) -> Workload:
@@ -51,6 +55,25 @@ def matmul(case: Case, copies: int, layout: str) -> Workload:
         return a[(*batches, rows)].double() * b.mT[(*batches, columns)].double()
 
     return Workload(layout, weights, lambda b: torch.matmul(a, b), terms)
+
+
+def integer_matmul(case: Case, copies: int, layout: str) -> Workload:
+    """cuBLASLt's product of i8 into i32. It needs M above 16, and N and K in multiples of 8."""
+    m, n, k = case["m"], case["n"], case["k"]
+
+    def random_bytes(*shape: int) -> torch.Tensor:
+        return torch.randint(-128, 128, shape, dtype=torch.int8)
+
+    a = random_bytes(m, k)
+    weights = [
+        random_bytes(k, n) if layout == "kn" else random_bytes(n, k).mT for _ in range(copies)
+    ]
+
+    def terms(b: torch.Tensor, indices: list[torch.Tensor]) -> torch.Tensor:
+        rows, columns = indices
+        return a[rows].double() * b.mT[columns].double()
+
+    return Workload(layout, weights, lambda b: torch._int_mm(a, b), terms, 128**2 * k**0.5 / 3)
 
 
 def conv2d(case: Case, copies: int, layout: str) -> Workload:
@@ -117,5 +140,6 @@ def workloads(case: Case, copies: int) -> Iterator[Workload]:
     if case["op"] == "attention":
         return iter([attention(case)])
     if case["op"] == "matmul":
-        return (matmul(case, copies, layout) for layout in ("kn", "nk"))
+        product = integer_matmul if is_integer(case) else matmul
+        return (product(case, copies, layout) for layout in ("kn", "nk"))
     return (conv2d(case, copies, layout) for layout in ("nhwc", "nchw"))

@@ -9,6 +9,8 @@ export interface Engine {
   prepare(item: Case): Promise<void>;
   /** Has the GPU to itself. It prepares the case if that was not done, and frees it afterwards. */
   time(item: Case, seconds: number): Promise<Outcome>;
+  /** The memory's bandwidth in bytes a second. It has the GPU to itself. */
+  bandwidth?(): Promise<number>;
   /** The decoder's benchmark. It measures start-up, so it comes in place of `open`. */
   decode?(settings: Settings): Promise<Findings | PeerFindings>;
 }
@@ -18,6 +20,7 @@ export type Request =
   | { verb: "open" }
   | { verb: "prepare"; case: Case; copies: number }
   | { verb: "time"; case: Case; copies: number; seconds: number }
+  | { verb: "bandwidth" }
   | { verb: "decode"; settings: Settings };
 
 export type Reply = { value?: unknown } | { error: string };
@@ -28,6 +31,7 @@ export const messageOf = (error: unknown) =>
 export async function answer(engine: Engine, request: Request): Promise<Reply> {
   try {
     if (request.verb === "open") return { value: await engine.open() };
+    if (request.verb === "bandwidth") return { value: await engine.bandwidth?.() };
     if (request.verb === "decode") return { value: await engine.decode?.(request.settings) };
     if (request.verb === "prepare") return { value: await engine.prepare(request.case) };
     return { value: await engine.time(request.case, request.seconds) };

@@ -6,10 +6,9 @@ import { Command, InvalidArgumentError, Option } from "commander";
 import { describeCliffs, withNeighbours } from "./cliffs.ts";
 import { configs, formats } from "./decoder/model.ts";
 import { messageOf } from "./engine.ts";
-import { attentionSectionsOf } from "./report/attention.ts";
 import { combine, type Report } from "./report/combine.ts";
-import { failuresOf, sectionsOf } from "./report/tables.ts";
-import { isOfAttention } from "./results.ts";
+import { kindOf, reportsOf, sectionsBy } from "./report/kinds.ts";
+import { failuresOf } from "./report/tables.ts";
 import { load } from "./results_file.ts";
 import {
   attentionEngines,
@@ -18,9 +17,10 @@ import {
   type Entry,
   productEngines,
   roster,
+  weightsEngines,
 } from "./roster.ts";
 import { type RunOptions, runSession } from "./run/session.ts";
-import { attentionCases, type Case, shrunk, suite, titleOf } from "./suite.ts";
+import { attentionCases, type Case, shrunk, suite, titleOf, weightsCases } from "./suite.ts";
 
 /** Keeps the suite to minutes where WebGPU runs on the CPU. */
 const CPU_SCALE = 16;
@@ -33,6 +33,7 @@ interface Group {
 
 const products: Group = { cases: suite, engines: productEngines };
 const attention: Group = { cases: attentionCases, engines: attentionEngines };
+const weights: Group = { cases: weightsCases, engines: weightsEngines };
 
 function numberThat(expected: string, holds: (value: number) => boolean) {
   return (text: string) => {
@@ -117,9 +118,7 @@ function addRunOptions(command: Command, group: Group, out: string, engines?: st
 
 function print(results: Report): void {
   const isStepped = results.cases.some(({ stepped }) => stepped);
-  const { headline: _, ...sections } = isOfAttention(results)
-    ? attentionSectionsOf(results)
-    : sectionsOf(results);
+  const { headline: _, ...sections } = sectionsBy[kindOf(results)](results);
   const shown = isStepped
     ? [sections.machine, sections["browser-machine"], describeCliffs(results)]
     : Object.values(sections);
@@ -166,6 +165,10 @@ addRunOptions(program.command("suite", { isDefault: true }), products, "suite.js
 addRunOptions(program.command("attention"), attention, "attention.json")
   .description("time fused attention beside PyTorch, ONNX Runtime, and two products with a softmax")
   .action((options) => run(attention, options));
+
+addRunOptions(program.command("weights"), weights, "weights.json")
+  .description("time each format of weights, integer products and gated layers")
+  .action((options) => run(weights, options));
 
 addRunOptions(program.command("cliffs"), products, "cliffs.json", ["wgemm"])
   .description("step the sizes off the suite's, and list the shapes that are much slower")
@@ -228,7 +231,11 @@ program
   .description("list the cases")
   .action(() => {
     const lines = (cases: Case[]) => cases.map((item) => item.id.padEnd(24) + titleOf(item));
-    console.log([...lines(suite), "", "Of `attention`:", ...lines(attentionCases)].join("\n"));
+    const others = Object.entries({ attention, weights }).flatMap(([name, { cases }]) => [
+      `\nOf \`${name}\`:`,
+      ...lines(cases),
+    ]);
+    console.log([...lines(suite), ...others].join("\n"));
   });
 
 program
@@ -240,13 +247,12 @@ program
     const pages = files.filter((file) => file.endsWith(".md"));
     const runs = files.filter((file) => !pages.includes(file)).map(load);
     if (runs.length === 0) throw new Error("the files are all pages; expected results too");
-    const ofProducts = combine(runs.filter((run) => !isOfAttention(run)));
-    const ofAttention = combine(runs.filter(isOfAttention));
-    for (const report of [ofProducts, ofAttention]) {
+    const reports = reportsOf(runs);
+    for (const report of Object.values(reports)) {
       if (pages.length === 0 && report.cases.length > 0) print(report);
     }
     for (const page of pages) {
-      (await import("./report/page.ts")).updatePage(page, ofProducts, ofAttention);
+      (await import("./report/page.ts")).updatePage(page, reports);
     }
   });
 

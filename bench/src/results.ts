@@ -1,7 +1,7 @@
 // The JSON that a run writes, and that the tables and the chart are made from.
 import type { Calibration } from "wgemm";
 import type { Browser } from "./roster.ts";
-import { type Case, isQuantized, keysSeenIn, termsOf } from "./suite.ts";
+import { type Case, isQuantized, isWeightsCase, keysSeenIn, termsOf } from "./suite.ts";
 
 /** What an engine says of itself once it has a device. */
 export interface About {
@@ -15,12 +15,17 @@ export interface About {
   features?: string[];
   workgroupBytes?: number;
   calibration?: Calibration;
+  /** The memory's bandwidth, in a run that has the table of formats. */
+  bytesPerSecond?: number;
 }
 
 export interface Timed {
   /** The median for one product, convolution or attention. */
   seconds: number;
-  /** The largest error among the sampled outputs, over the size of a typical output. */
+  /**
+   * The largest error among the sampled outputs, over the size of a typical output. For wgemm on a
+   * case of weights.json it is over the error bound.
+   */
   error: number;
   /** wgemm's kernel, or the layout in which a peer was fastest. */
   variant: string;
@@ -81,6 +86,7 @@ export function checkGrossError({ op, dtype }: Case, error: number): number {
 }
 
 export const isOfAttention = ({ cases }: Figures) => cases.some(({ op }) => op === "attention");
+export const isOfWeights = ({ cases }: Figures) => cases.some(isWeightsCase);
 
 export function timedIn(results: Figures, item: Case, engine: string): Timed | undefined {
   const outcome = results.outcomes[item.id]?.[engine];

@@ -57,6 +57,9 @@ export const productEngines = roster.filter(({ role }) => role !== "baseline");
 export const attentionEngines = roster.filter(({ name }) =>
   /(^|:)(wgemm|pytorch|onnxruntime|unfused)$/.test(name),
 );
+export const weightsEngines = roster.filter(({ name }) =>
+  ["wgemm", "pytorch", "chromium:wgemm"].includes(name),
+);
 
 /** Release 0.1 said `stock`, in `--engine` and in saved results. */
 export const currentName = (name: string) => (name === "stock" ? "default-limits" : name);

@@ -1,7 +1,9 @@
-// The cases of suite.json and attention.json, and what follows from their sizes.
+// The cases of suite.json, attention.json and weights.json, and what follows from their sizes.
 import type { FloatType } from "wgemm";
 import attentionRows from "../attention.json" with { type: "json" };
 import rows from "../suite.json" with { type: "json" };
+import weightsRows from "../weights.json" with { type: "json" };
+import { bitsPerWeight, LARGEST_BLOCK, type WeightFormat } from "./weights/formats.ts";
 
 /** On an H100 or H200. */
 export interface Target {
@@ -12,7 +14,7 @@ export interface Target {
 interface Common {
   id: string;
   dtype: FloatType;
-  /** By engine: its speed over that of cuBLAS, cuDNN or PyTorch's attention. */
+  /** By engine: its speed over that of cuBLAS, cuDNN or PyTorch's attention, or over its `baseline`. */
   targets?: Record<string, Target>;
   /** TFLOP/s in Chromium with its stock features, with neither tuning nor calibration. */
   browserTarget?: Target;
@@ -31,6 +33,18 @@ export interface MatmulCase extends Common {
   transB?: boolean;
   constant?: boolean;
   bits?: 4;
+}
+
+/** Its b is [N, K]. Against i8 weights, a is i8 too and the output is i32, whatever `dtype` says. */
+export interface WeightsCase extends MatmulCase {
+  format: WeightFormat;
+  /** Where the report shows it. */
+  table: "formats" | "products" | "gated";
+  /** The id of the case that it is compared with, or `pytorch` for the same case on that engine. */
+  baseline?: string;
+  /** SwiGLU, with the gates in the first half of N. */
+  gated?: boolean;
+  int8Inputs?: boolean;
 }
 
 /** Square images and constant square filters, with pads of half the filter. */
@@ -62,6 +76,9 @@ export type Case = ProductCase | AttentionCase;
 
 export const suite = rows as ProductCase[];
 export const attentionCases = attentionRows as AttentionCase[];
+export const weightsCases = weightsRows.map(
+  (row) => ({ op: "matmul", dtype: "f16", ...row }) as WeightsCase,
+);
 
 /** Quantized codes to a scale. */
 export const BLOCK_SIZE = 32;
@@ -72,6 +89,7 @@ export const outputSizeOf = (conv: ConvCase) => Math.ceil(conv.size / (conv.stri
 export const kvHeadsOf = (item: AttentionCase) => item.kvHeads ?? item.heads;
 export const isConstant = (item: ProductCase) => item.op === "conv2d" || item.constant === true;
 export const isQuantized = (item: Case) => item.op === "matmul" && item.bits !== undefined;
+export const isWeightsCase = (item: Case): item is WeightsCase => "format" in item;
 
 /** How many products are summed into one output. */
 export function termsOf(item: ProductCase): number {
@@ -91,13 +109,20 @@ export function flopsOf(item: Case): number {
   return 2 * (item.batch ?? 1) * outputs * termsOf(item);
 }
 
+/** With the scales of a case that has a `format`. */
+export function weightBytesOf(item: ProductCase): number {
+  const bits = isWeightsCase(item)
+    ? bitsPerWeight(item.format)
+    : (item.op === "matmul" && item.bits) || (item.dtype === "f16" ? 16 : 32);
+  return ((item.op === "matmul" ? item.n : item.outputs) * termsOf(item) * bits) / 8;
+}
+
 /** Among how many copies of the weights an engine takes turns, so that none is in the cache. */
 export function copiesOf(item: Case): number {
   const CACHE_BYTES = 64e6;
   const MAX_COPIES = 32;
   if (item.op === "attention" || !isConstant(item)) return 1;
-  const bits = (item.op === "matmul" && item.bits) || (item.dtype === "f16" ? 16 : 32);
-  const bytes = ((item.op === "matmul" ? item.n : item.outputs) * termsOf(item) * bits) / 8;
+  const bytes = weightBytesOf(item);
   // Weights this small would stay in the cache even so.
   if (bytes * MAX_COPIES < CACHE_BYTES) return 1;
   return Math.min(MAX_COPIES, Math.ceil((2.5 * CACHE_BYTES) / bytes));
@@ -111,6 +136,13 @@ export function titleOf(item: Case): string {
       ...(keys === queries ? [] : [`${keys} keys`]),
       ...(kvHeads ? [`${kvHeads} KV heads`] : []),
       ...(causal ? ["causal"] : []),
+    ].join(", ");
+  }
+  if (isWeightsCase(item)) {
+    return [
+      `${item.format} ${item.m}×${item.n}×${item.k}${item.constant ? "*" : ""}`,
+      ...(item.gated ? ["gated"] : []),
+      ...(item.int8Inputs ? ["int8Inputs"] : []),
     ].join(", ");
   }
   if (item.op === "matmul") {
@@ -138,12 +170,14 @@ export function shrunk(item: Case, factor: number): Case {
   }
   const batch = Math.ceil((item.batch ?? 1) / factor);
   if (item.op === "matmul") {
+    // Whole blocks of any format, so that a case and its baseline keep the same K.
+    const step = isWeightsCase(item) ? LARGEST_BLOCK : 1;
     return {
       ...item,
       ...(item.batch && { batch }),
       m: side(item.m),
       n: side(item.n),
-      k: side(item.k),
+      k: step * Math.ceil(side(item.k) / step),
     };
   }
   const root = Math.sqrt(factor);

@@ -1,13 +1,13 @@
 // The parts of an ONNX model.
 import onnxProto, { type onnx } from "onnx-proto";
-import type { DType, Shape } from "wgemm";
+import type { Shape } from "wgemm";
 
 const { AttributeProto, ModelProto, TensorProto } = onnxProto.onnx;
 const { FLOAT, FLOAT16, INT32, INT64, UINT8 } = TensorProto.DataType;
 const { INT, INTS } = AttributeProto.AttributeType;
 const elementTypes = { f32: FLOAT, f16: FLOAT16, u8: UINT8, i32: INT32, i64: INT64 };
 
-type ElementType = DType | "i64";
+type ElementType = keyof typeof elementTypes;
 /** A number alone is an integer. */
 type Attributes = Record<string, number | number[] | { float: number }>;
 

@@ -6,7 +6,8 @@ import type { Findings, Settings } from "../decoder/measure/settings.ts";
 import type { Engine } from "../engine.ts";
 import { problemOf, shapesOf, statedArrangement } from "../problem.ts";
 import { type About, type Outcome, relativeError, SAMPLES } from "../results.ts";
-import { type Case, copiesOf, type ProductCase } from "../suite.ts";
+import { type Case, copiesOf, isWeightsCase, type ProductCase } from "../suite.ts";
+import { weightsProblemOf } from "../weights/problem.ts";
 
 export type SetUp = "wgemm" | "varying" | "default-limits" | "untuned" | "calibrated";
 
@@ -59,10 +60,20 @@ export class WgemmEngine implements Engine {
       copies: copiesOf(item),
     });
     const { kernel, verification } = measured;
-    const error = relativeError(item, verification.maxError);
+    // The size of a typical output depends on how `measure` fills each format.
+    const error = isWeightsCase(item)
+      ? verification.maxErrorOverBound
+      : relativeError(item, verification.maxError);
     if (!verification.passed) return { failed: `${kernel} is wrong, with an error of ${error}` };
     const clock = measured.timestamps ? "timestamps" : "wall";
     return { seconds: measured.seconds, error, variant: kernel, clock };
+  }
+
+  async bandwidth(): Promise<number> {
+    // A sweep without a list of rungs runs them all, so it gets one that takes no time.
+    const { peaks } = await this.#context.sweep({ rungs: ["naive"], size: 16, seconds: 0.1 });
+    if (peaks.bytesPerSecond === 0) throw new Error("the sweep's probe could not run");
+    return peaks.bytesPerSecond;
   }
 
   async decode(settings: Settings): Promise<Findings> {
@@ -75,6 +86,7 @@ export class WgemmEngine implements Engine {
 
   #pose(item: Case) {
     if (item.op === "attention") return { problem: attentionOf(item), sizes: {} };
+    if (isWeightsCase(item)) return { problem: weightsProblemOf(item), sizes: {} };
     return this.setUp === "varying" ? varying(item) : { problem: problemOf(item), sizes: {} };
   }
 }

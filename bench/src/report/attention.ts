@@ -2,7 +2,6 @@
 import { type Figures, timedIn } from "../results.ts";
 import { type Browser, browsers, type Entry, inBrowser, withRole } from "../roster.ts";
 import type { Case } from "../suite.ts";
-import { browserSectionsOf } from "./browser.ts";
 import { figure } from "./cells.ts";
 import {
   byCase,
@@ -18,7 +17,7 @@ import {
   VENDOR,
 } from "./columns.ts";
 import type { Report } from "./combine.ts";
-import { describeMachines } from "./tables.ts";
+import { describeAllMachines } from "./tables.ts";
 
 const LEGEND =
   "Cases are heads × tokens × head size, and a causal one counts only the scores that are seen. " +
@@ -96,9 +95,8 @@ function targets(results: Figures): string {
 
 /** Each by the name that its markers in a page have. Those without figures are empty. */
 export function attentionSectionsOf(report: Report): Record<string, string> {
-  const machines = [describeMachines(report), browserSectionsOf(report)["browser-machine"]];
   return {
-    "attention-machine": machines.filter(Boolean).join("\n\n"),
+    "attention-machine": describeAllMachines(report),
     attention: speeds(report),
     ...Object.fromEntries(browserNames.map((name) => [`attention-${name}`, speeds(report, name)])),
     "attention-targets": report.runs.length > 0 ? targets(report) : "",

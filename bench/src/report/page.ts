@@ -1,20 +1,19 @@
 // Puts the tables and the chart into a Markdown page, between its marker comments.
 import { readFileSync, writeFileSync } from "node:fs";
 import { basename } from "node:path";
-import { attentionSectionsOf } from "./attention.ts";
 import { chartOf } from "./chart.ts";
-import type { Report } from "./combine.ts";
-import { sectionsOf } from "./tables.ts";
+import { type Reports, sectionsBy } from "./kinds.ts";
 
 const SECTION = /(<!-- bench:([\w-]+) -->)((?:(?!<!-- bench:).)*?)(<!-- \/bench -->)/gs;
 
 /** The chart goes beside the page, under its name. A part that has no figures is left as it is. */
-export function updatePage(path: string, report: Report, attention: Report): void {
+export function updatePage(path: string, reports: Reports): void {
   const chartPath = `${path.replace(/\.md$/, "")}.svg`;
-  const tables = sectionsOf(report);
+  const tables = sectionsBy.products(reports.products);
   const sections: Record<string, string | undefined> = {
     ...tables,
-    ...attentionSectionsOf(attention),
+    ...sectionsBy.attention(reports.attention),
+    ...sectionsBy.weights(reports.weights),
     chart: tables.speed && `![The speed of each library on each case](${basename(chartPath)})`,
   };
   const page = readFileSync(path, "utf8");
@@ -30,7 +29,8 @@ export function updatePage(path: string, report: Report, attention: Report): voi
         `where NAME is one of ${Object.keys(sections).join(", ")}`,
     );
   }
-  if (names.includes("chart") && sections.chart) writeFileSync(chartPath, chartOf(report));
+  if (names.includes("chart") && sections.chart)
+    writeFileSync(chartPath, chartOf(reports.products));
   writeFileSync(
     path,
     page.replace(SECTION, (whole, start, name, _old, end) =>

@@ -71,7 +71,13 @@ function machine(run: Results): string[] {
   return [describeRun(run), table(["Engine", "Version", "Adapter", "Driver"], rows)];
 }
 
-export const describeMachines = (report: Report) => report.runs.flatMap(machine).join("\n\n");
+const describeMachines = (report: Report) => report.runs.flatMap(machine).join("\n\n");
+
+/** In Node, and then in the browsers. */
+export function describeAllMachines(report: Report): string {
+  const parts = [describeMachines(report), browserSectionsOf(report)["browser-machine"]];
+  return parts.filter(Boolean).join("\n\n");
+}
 
 /** Each by the name that its markers in a page have. Those without figures are empty. */
 export function sectionsOf(report: Report): Record<string, string> {

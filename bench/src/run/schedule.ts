@@ -17,12 +17,15 @@ export interface Entrant {
   isEssential: boolean;
   /** It needs a quiet GPU as it opens, so it does that before the others start. */
   opensAlone: boolean;
+  /** It measures the memory's bandwidth before the first turn. */
+  probesBandwidth: boolean;
   takes(item: Case): boolean;
 }
 
 export interface Observer {
   opened(engine: string, about: About | { absent: string }): void;
   prepared(engine: string, cases: number): void;
+  probed(engine: string, bandwidth: number | { failed: string }): void;
   finished(engine: string, item: Case, outcome: Outcome): void;
 }
 
@@ -71,6 +74,11 @@ async function takeTurn(lane: Lane, item: Case, pace: Pace): Promise<Outcome> {
   return lane.time(item, pace.seconds).catch((error) => ({ failed: messageOf(error) }));
 }
 
+async function probeBandwidth(name: string, [lane]: Lane[], observer: Observer): Promise<void> {
+  if (!lane?.bandwidth) return;
+  observer.probed(name, await lane.bandwidth().catch((error) => ({ failed: messageOf(error) })));
+}
+
 export async function runAll(entrants: Entrant[], cases: Case[], pace: Pace, observer: Observer) {
   const early = new Map<Entrant, Lane[]>();
   for (const entrant of entrants.filter(({ opensAlone }) => opensAlone)) {
@@ -95,6 +103,9 @@ export async function runAll(entrants: Entrant[], cases: Case[], pace: Pace, obs
           return { name, lanes, taken, preparation };
         }),
       );
+      for (const { name, opened, probesBandwidth } of opening) {
+        if (first === 0 && probesBandwidth) await probeBandwidth(name, await opened, observer);
+      }
       const turns = ready.flatMap(({ name, lanes, taken, preparation }) =>
         taken.map((item) => ({ name, item, held: preparation.get(item), spare: lanes[0] as Lane })),
       );

@@ -3,11 +3,11 @@ import { appendFileSync, writeFileSync } from "node:fs";
 import { availableParallelism, cpus } from "node:os";
 import { basename } from "node:path";
 import { fileURLToPath } from "node:url";
-import { describeEngine, describeOutcome } from "../report/cells.ts";
-import type { Results } from "../results.ts";
+import { describeEngine, describeOutcome, figure } from "../report/cells.ts";
+import type { About, Results } from "../results.ts";
 import { save } from "../results_file.ts";
 import { type Entry, isBrowser, roster } from "../roster.ts";
-import { type Case, titleOf } from "../suite.ts";
+import { type Case, isWeightsCase, titleOf } from "../suite.ts";
 import { flagsOf, startChromium, versionOfChromium } from "./chromium.ts";
 import { startWorker } from "./process.ts";
 import { Program } from "./program.ts";
@@ -98,6 +98,11 @@ function emptyResults(cases: Case[], setting: Setting): Results {
   };
 }
 
+function takes({ name, role, host }: Entry, item: Case, options: RunOptions): boolean {
+  if (role === "vendor" && isWeightsCase(item)) return item.baseline === name;
+  return host !== "program" || options.case !== undefined || !!item.native;
+}
+
 export async function runSession(cases: Case[], setting: Setting, options: RunOptions) {
   const results = emptyResults(cases, setting);
   save(options.out, results);
@@ -107,6 +112,7 @@ export async function runSession(cases: Case[], setting: Setting, options: RunOp
   const entries = roster.filter(({ name }) => options.engine.includes(name));
   results.browsers = describeBrowsers(entries, options, setting);
   const shares = entries.reduce((sum, { share }) => sum + share, 0) || 1;
+  const hasFormats = cases.some((item) => isWeightsCase(item) && item.table === "formats");
   const entrants = entries.flatMap((entry): Entrant[] => {
     // CUDA's libraries are gigabytes, which load slowly from a cold disk.
     const patience = options.timeout * (entry.host === "python" ? 3 : 1);
@@ -126,14 +132,14 @@ export async function runSession(cases: Case[], setting: Setting, options: RunOp
       { length: count - 1 },
       () => createLane(entry, options, setting, timeout) as Lane,
     );
-    const takesAll = entry.host !== "program" || options.case !== undefined;
     return [
       {
         name: entry.name,
         lanes: [first, ...others],
         isEssential: entry.role === "wgemm" || entry.role === "vendor",
         opensAlone: entry.opensAlone ?? false,
-        takes: (item) => takesAll || !!item.native,
+        probesBandwidth: entry.role === "wgemm" && hasFormats,
+        takes: (item) => takes(entry, item, options),
       },
     ];
   });
@@ -150,6 +156,12 @@ export async function runSession(cases: Case[], setting: Setting, options: RunOp
         say(`${engine}: ${describeEngine(about)}`);
       },
       prepared: (engine, count) => say(`${engine}: prepared ${count}`),
+      probed(engine, bandwidth) {
+        if (typeof bandwidth !== "number")
+          return say(`${engine}: no bandwidth: ${bandwidth.failed}`);
+        (results.engines[engine] as About).bytesPerSecond = bandwidth;
+        say(`${engine}: the memory's bandwidth is ${figure(bandwidth / 1e9)} GB/s`);
+      },
       finished(engine, item, outcome) {
         results.outcomes[item.id] = { ...results.outcomes[item.id], [engine]: outcome };
         save(options.out, results);

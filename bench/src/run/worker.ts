@@ -56,6 +56,10 @@ export class Worker implements Lane {
     }
   }
 
+  async bandwidth(): Promise<number> {
+    return (await this.#ask({ verb: "bandwidth" })) as number;
+  }
+
   /** In a process of its own, which does nothing before or after. */
   async decode<Findings>(settings: Settings): Promise<Findings> {
     this.#connection = await this.start();
