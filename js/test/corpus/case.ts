@@ -68,6 +68,8 @@ export interface Job {
 
 /** Those of products and convolutions. */
 export const families = ["naive", "direct", "tiled", "subgroup_matrix", "gemv", "depthwise"];
+/** Those of quantized weights, where `precision.int8Inputs` is set. */
+export const weightsFamilies = [...families.filter((name) => name !== "depthwise"), "int8_inputs"];
 export const attentionFamilies = ["decode", "tiled", "subgroup_matrix"];
 
 export function familyOf(kernel: string): string {

@@ -3,16 +3,18 @@
 import { parseArgs } from "node:util";
 import { create } from "webgpu";
 import { WgemmError } from "wgemm";
-import { attentionFamilies, families, jobsOf } from "../corpus/case.ts";
+import { attentionFamilies, families, jobsOf, weightsFamilies } from "../corpus/case.ts";
 import { isOffered, runCase } from "../corpus/runner.ts";
 import { attentionCases } from "../property/attention.ts";
 import { propertyCases } from "../property/cases.ts";
+import { weightsCases } from "../property/weights.ts";
 import { readCorpus } from "./corpus_files.ts";
 import { openContexts, pollGently, toggles } from "./dawn.ts";
 
 const usage = `node run.mjs [options]
   --cases N      how many property cases to run (default 170)
   --attention N  how many of attention's to run as well (default 80)
+  --weights N    how many with blocks, bf16, integers or gates to run as well (default 100)
   --seed N       their seed (default 1)
   --filter TEXT  only names that match this regular expression, such as "^property" or "tiled on"
   --shard I/N    only the Ith of N equal parts, counted from 1
@@ -24,6 +26,7 @@ const { values: flags } = parseArgs({
   options: {
     cases: { type: "string", default: "170" },
     attention: { type: "string", default: "80" },
+    weights: { type: "string", default: "100" },
     seed: { type: "string", default: "1" },
     filter: { type: "string" },
     shard: { type: "string" },
@@ -34,8 +37,9 @@ const { values: flags } = parseArgs({
   },
 });
 const [shard, shards] = (flags.shard ?? "1/1").split("/").map(Number);
-const [seed, count, attentionCount] = [flags.seed, flags.cases, flags.attention].map(Number);
-if (flags.help || ![shard, shards, seed, count, attentionCount].every(Number.isInteger)) {
+const numbers = [flags.seed, flags.cases, flags.attention, flags.weights].map(Number);
+const [seed, count, attentionCount, weightsCount] = numbers;
+if (flags.help || ![shard, shards, ...numbers].every(Number.isInteger)) {
   console.error(usage);
   process.exit(flags.help ? 0 : 2);
 }
@@ -52,6 +56,7 @@ const cases = [
   ...readCorpus(new URL("corpus/", import.meta.url)),
   ...propertyCases(seed, count),
   ...attentionCases(seed, attentionCount),
+  ...weightsCases(seed, weightsCount),
 ];
 const jobs = jobsOf(
   cases.map((item) => (flags.kernel ? { ...item, kernels: [flags.kernel] } : item)),
@@ -84,7 +89,7 @@ for (const { name, testCase, kernel, device } of jobs) {
 const isWhole = !flags.filter && !flags.shard && !flags.kernel;
 const offered = (family: string) => isOffered(family, contexts.adapter.caps);
 const missing = [
-  ...families.filter(offered),
+  ...[...new Set([...families, ...weightsFamilies])].filter(offered),
   ...attentionFamilies.filter(offered).map((family) => `attention ${family}`),
 ].filter((family) => isWhole && !ran.has(family));
 if (missing.length > 0) console.log(`FAILED: never ran ${missing.join(", ")}`);

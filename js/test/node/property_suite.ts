@@ -1,8 +1,9 @@
 import { describe, expect, test } from "vitest";
 import { type Context, createContext, recommendedRequest } from "wgemm";
-import { attentionFamilies, families, jobsOf } from "../corpus/case.ts";
+import { attentionFamilies, families, jobsOf, weightsFamilies } from "../corpus/case.ts";
 import { ATTENTION_CASES_A_ROUND, attentionCases, SMALL_HEADS } from "../property/attention.ts";
 import { CASES_A_ROUND, propertyCases } from "../property/cases.ts";
+import { QUICK_WEIGHTS_CASES, WEIGHTS_CASES_A_ROUND, weightsCases } from "../property/weights.ts";
 import { lavapipe, onRealGpu, openContext } from "./dawn.ts";
 import { testJobs } from "./suite.ts";
 import { isQuickTier, needsFeature } from "./tier.ts";
@@ -36,6 +37,12 @@ export async function testProperties(subgroupSize: number): Promise<void> {
       : attentionCases(subgroupSize, 6 * ATTENTION_CASES_A_ROUND);
     testJobs(jobsOf(cases), contexts, attentionFamilies.filter(works));
   });
+  if (matricesWork || !isQuickTier) {
+    describe("weights", () => {
+      const count = isQuickTier ? QUICK_WEIGHTS_CASES : WEIGHTS_CASES_A_ROUND;
+      testJobs(jobsOf(weightsCases(subgroupSize, count)), contexts, weightsFamilies.filter(works));
+    });
+  }
 
   const jobs = jobsOf(propertyCases(subgroupSize, CASES_A_ROUND));
   if (isQuickTier && !matricesWork) {

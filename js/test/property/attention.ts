@@ -1,5 +1,5 @@
 // Seeded random cases of attention. They are counted apart from the products', and cost more.
-import type { Attention, FloatType, Tensor } from "wgemm";
+import type { Attention, Tensor } from "wgemm";
 import { attentionFamilies, type Case, type Fill } from "../corpus/case.ts";
 import { CaseBuilder, fixed, type Size } from "./builder.ts";
 import { Random } from "./random.ts";
@@ -61,7 +61,7 @@ function randomAttention(random: Random, builder: CaseBuilder, mostHeadSize: num
   const columns = random.chance(0.7) ? depth : fixed(headSize(random, mostHeadSize));
 
   const usualType = builder.floatType();
-  const type = (): FloatType => (random.chance(0.15) ? builder.floatType() : usualType);
+  const type = () => (random.chance(0.15) ? builder.floatType() : usualType);
   // From nearly even weights to a few keys that take them all.
   const reach = random.pick([1, 2, 2, 6]);
   const fill: Fill = { reals: [-reach, reach] };

@@ -26,6 +26,8 @@ const curvedActivations: Activation[] = [
   "hard-swish",
 ];
 
+export type Float = FloatType | "bf16";
+
 /** A size as the problem has it, and its value in each run. */
 export interface Size {
   dim: Dim;
@@ -47,6 +49,8 @@ interface InputOptions {
   dense?: boolean;
   /** Weights to be packed, and lengths, have their own buffer and strides that do not vary. */
   constant?: boolean;
+  /** In bytes. Defaults to one element. */
+  leastAlignment?: number;
 }
 
 export class CaseBuilder {
@@ -58,11 +62,17 @@ export class CaseBuilder {
   readonly #mayShare: boolean;
   /** It has a sequence of its own, so that the case is otherwise the same without a length. */
   readonly #lengthRandom: Random | undefined;
+  readonly #floatTypes: readonly Float[];
   #length: Size | undefined;
   #exact: boolean;
   #arenaEnd = 0;
 
-  constructor(random: Random, lengthRandom?: Random) {
+  constructor(
+    random: Random,
+    lengthRandom?: Random,
+    floatTypes: readonly Float[] = ["f32", "f16"],
+  ) {
+    this.#floatTypes = floatTypes;
     this.#lengthRandom = lengthRandom;
     this.#random = random;
     this.#reals = random.chance(0.15);
@@ -80,8 +90,8 @@ export class CaseBuilder {
     return this.#length;
   }
 
-  floatType(): FloatType {
-    return this.#random.pick(["f32", "f16"]);
+  floatType(): Float {
+    return this.#random.pick(this.#floatTypes);
   }
 
   /** For sums that even small integers do not survive. */
@@ -92,20 +102,28 @@ export class CaseBuilder {
   input(slot: InputSlot, dtype: DType, shape: Size[], options: InputOptions = {}): Tensor {
     const shares = this.#mayShare && !options.constant && this.#random.chance(0.5);
     const layout = this.#place(slot, dtype, shape, shares, options);
-    const fill = options.fill ?? (this.#reals && dtype !== "u8" ? { reals: [-1, 1] } : undefined);
+    const isByte = dtype === "u8" || dtype === "i8";
+    const fill = options.fill ?? (this.#reals && !isByte ? { reals: [-1, 1] } : undefined);
     for (const run of this.#runs) Object.assign(run[slot] as RunOperand, { fill });
     return { dtype, shape: shape.map(({ dim }) => dim), ...layout, sharesOutputBuffer: shares };
   }
 
-  plainOutput(shape: Size[]) {
-    const dtype = this.floatType();
+  plainOutput(shape: Size[], dtype: Float | "i32" = this.floatType()) {
     return { dtype, ...this.#place("out", dtype, shape, true) };
   }
 
-  /** The output, and an epilogue whose bias has `columns` values. */
-  output(shape: Size[], columns: Size | undefined): { out: Output; epilogue: Epilogue } {
+  /**
+   * The output, and an epilogue whose bias has `columns` values. `shape` is the product's, of whose
+   * columns a gated output has half.
+   */
+  output(
+    shape: Size[],
+    columns: Size | undefined,
+    isGated = false,
+  ): { out: Output; epilogue: Epilogue } {
     const random = this.#random;
-    const out = this.plainOutput(shape);
+    const halved = () => [...shape.slice(0, -1), fixed(largest(shape[shape.length - 1].dim) / 2)];
+    const out = this.plainOutput(isGated ? halved() : shape);
     const epilogue = this.#activation();
     if (random.chance(0.3)) epilogue.alpha = random.pick([2, -1, 0.25]);
     if (columns && random.chance(0.4)) {
@@ -113,7 +131,7 @@ export class CaseBuilder {
     }
     if (random.chance(0.6)) return { out, epilogue };
     epilogue.beta = random.pick([1, 1, -2, 0.5, 0]);
-    if (random.chance(0.3)) {
+    if (!isGated && random.chance(0.3)) {
       epilogue.addend = { ...out, shape: shape.map(({ dim }) => dim), sharesOutputBuffer: true };
       for (const run of this.#runs) run.addend = run.out;
     } else {
@@ -161,14 +179,13 @@ export class CaseBuilder {
     dtype: DType,
     shape: Size[],
     inArena: boolean,
-    { dense, constant }: InputOptions = {},
+    { dense, constant, leastAlignment = elementBytes[dtype] }: InputOptions = {},
   ) {
     const random = this.#random;
     const most = shape.map(({ dim }) => largest(dim));
     const strides = dense || random.chance(0.6) ? undefined : this.#strides(most);
     const stridesVary = strides && this.#mayVary && random.chance(0.3) && !constant;
-    const isCodes = slot === "b" && dtype === "u8";
-    const alignment = random.pick([256, 256, 16, isCodes ? 4 : elementBytes[dtype]]);
+    const alignment = random.pick([256, 256, 16, leastAlignment]);
     const elements = strides ? extent(most, strides) : most.reduce((a, b) => a * b, 1);
     const start = inArena ? Math.ceil(this.#arenaEnd / alignment) * alignment : 0;
     this.#runs.forEach((run, index) => {

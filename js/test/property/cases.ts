@@ -25,7 +25,7 @@ const pairs = [
 ] satisfies [Kind, string][];
 export const CASES_A_ROUND = pairs.length;
 
-function randomKernel(random: Random, family: string, hasSubgroups: boolean): string {
+export function randomKernel(random: Random, family: string, hasSubgroups: boolean): string {
   if (!["tiled", "subgroup_matrix", "gemv", "direct"].includes(family)) return family;
   const settings = [];
   if (family === "subgroup_matrix" && random.chance(0.5)) settings.push("realign=1");
