@@ -12,7 +12,18 @@ import type {
   Problem,
   Quantization,
 } from "./problem.js";
-import type { AnyTensor, FloatArray, HostTensor, TensorData } from "./tensor.js";
+import type {
+  AnyData,
+  AnyTensor,
+  ByteArray,
+  FloatArray,
+  HostInput,
+  HostTensor,
+  MaybeBf16,
+} from "./tensor.js";
+
+/** The types that a result of floats can have. */
+export type OutType = FloatType | "bf16";
 
 interface CommonOptions<Out> extends Omit<Options, "typicalSizes" | "maxShaders"> {
   /** Defaults to a's, or to q's. */
@@ -21,13 +32,25 @@ interface CommonOptions<Out> extends Omit<Options, "typicalSizes" | "maxShaders"
 }
 
 /** The result is activation(alpha * product + bias + beta * addend). */
-export interface CallOptions<Out> extends Epilogue<HostTensor<FloatArray>>, CommonOptions<Out> {}
+export interface CallOptions<Out> extends Epilogue<HostInput<FloatArray>>, CommonOptions<Out> {}
 
 export interface MatmulOptions<Out = FloatType>
   extends CallOptions<Out>,
-    Pick<Matmul, "transA" | "transB"> {
+    Pick<Matmul, "transA" | "transB" | "blockFormat" | "gated"> {
   /** With it, b holds the codes. */
-  quantization?: Quantization<HostTensor>;
+  quantization?: Quantization<HostInput>;
+}
+
+/** The zero points and scales are those of `IntegerQuantization`. The epilogue and `gated` need a result of floats. */
+export interface MatmulIntegerOptions<Out = OutType | "i32">
+  extends Omit<CallOptions<Out>, "precision">,
+    Pick<Matmul, "transA" | "transB" | "gated"> {
+  /** Defaults to i32, or to f32 with a scale. */
+  outDType?: Out;
+  aZeroPoint?: HostInput<ByteArray>;
+  bZeroPoint?: HostInput<ByteArray>;
+  aScale?: HostInput<FloatArray>;
+  bScale?: HostInput<FloatArray>;
 }
 
 export interface Conv2dOptions<Out = FloatType> extends CallOptions<Out>, Conv2dAttributes {}
@@ -36,27 +59,31 @@ export interface AttentionOptions<Out = FloatType>
   extends AttentionSettings<AnyTensor>,
     CommonOptions<Out> {
   /** Broadcasts to [B, Hq, Sq, Skv]. A `Uint8Array` is 0 where a key is hidden; floats are added. */
-  mask?: HostTensor;
-  sinks?: HostTensor<FloatArray>;
-  kvLengths?: HostTensor<Int32Array>;
+  mask?: HostInput;
+  sinks?: HostInput<FloatArray>;
+  kvLengths?: HostInput<Int32Array>;
 }
 
-/** The class of a's data, unless `outDType` asks for the other type. f32 then becomes f16 bits. */
+/** The class of a's data, unless `outDType` asks for another type. 16 bits then come as bits. */
 export type OutData<A extends FloatArray, Out> = Out extends "f32"
   ? Float32Array<ArrayBuffer>
-  : A extends Float32Array
-    ? Out extends "f16"
-      ? Uint16Array<ArrayBuffer>
-      : Float32Array<ArrayBuffer>
-    : A extends Uint16Array
-      ? Uint16Array<ArrayBuffer>
-      : A;
+  : Out extends "bf16"
+    ? Uint16Array<ArrayBuffer>
+    : A extends Float32Array
+      ? Out extends "f16"
+        ? Uint16Array<ArrayBuffer>
+        : Float32Array<ArrayBuffer>
+      : A extends Uint16Array
+        ? Uint16Array<ArrayBuffer>
+        : A;
 
-export interface HostResult<Data extends TensorData = FloatArray> extends HostTensor<Data> {
+export interface HostResult<Data extends AnyData = FloatArray> extends HostTensor<Data> {
   shape: number[];
   /** Begins with the name of the family that ran. */
   kernel: string;
 }
+
+export type FloatResult<A extends FloatArray, Out> = HostResult<OutData<A, Out>> & MaybeBf16;
 
 const common = {
   outDType: 0,
@@ -76,8 +103,28 @@ const shared = {
   clipMax: 0,
   ...common,
 } as const satisfies Record<keyof CallOptions<unknown>, 0>;
+const { precision: _, ...sharedByIntegers } = {
+  transA: 0,
+  transB: 0,
+  gated: 0,
+  ...shared,
+} as const;
 const optionNames = {
-  matmul: fieldsOf<MatmulOptions>({ transA: 0, transB: 0, quantization: 0, ...shared }),
+  matmul: fieldsOf<MatmulOptions>({
+    transA: 0,
+    transB: 0,
+    quantization: 0,
+    blockFormat: 0,
+    gated: 0,
+    ...shared,
+  }),
+  integer: fieldsOf<MatmulIntegerOptions>({
+    aZeroPoint: 0,
+    bZeroPoint: 0,
+    aScale: 0,
+    bScale: 0,
+    ...sharedByIntegers,
+  }),
   conv2d: fieldsOf<Conv2dOptions>({
     layout: 0,
     filterLayout: 0,
@@ -108,11 +155,17 @@ export interface Call {
   options: Options;
 }
 
+const floatTypes = ["f32", "f16", "bf16"];
+
+function checkOptions(all: CommonOptions<unknown>, kind: keyof typeof optionNames): void {
+  checkFields("options", all, optionNames[kind]);
+  const types: unknown[] = kind === "integer" ? ["i32", ...floatTypes] : floatTypes;
+  if (all.outDType === undefined || types.includes(all.outDType)) return;
+  refuse("outDType", all.outDType, `one of ${types.join(", ")}`);
+}
+
 function callOf(rest: CommonOptions<unknown>, settings: object, operands: Call["operands"]): Call {
   const { kernel, maxDispatchFlops, shippedTuning, outDType, ...attributes } = rest;
-  if (outDType !== undefined && outDType !== "f32" && outDType !== "f16") {
-    refuse("outDType", outDType, "f32 or f16");
-  }
   return {
     settings: { ...settings, out: { dtype: outDType }, ...attributes },
     operands,
@@ -120,8 +173,7 @@ function callOf(rest: CommonOptions<unknown>, settings: object, operands: Call["
   };
 }
 
-export function productCall(op: Problem["op"], all: MatmulOptions<unknown>): Call {
-  checkFields("options", all, optionNames[op]);
+function callWithEpilogue(op: Problem["op"], all: MatmulOptions<unknown>): Call {
   const { alpha, beta, activation, slope, clipMin, clipMax, bias, addend, quantization, ...rest } =
     all;
   const { scales, zeroPoints, ...format } = quantization ?? {};
@@ -131,8 +183,20 @@ export function productCall(op: Problem["op"], all: MatmulOptions<unknown>): Cal
   return callOf(rest, settings, { scales, zeroPoints, bias, addend });
 }
 
+export function productCall(op: Problem["op"], all: MatmulOptions<unknown>): Call {
+  checkOptions(all, op);
+  return callWithEpilogue(op, all);
+}
+
+export function integerCall(all: MatmulIntegerOptions): Call {
+  checkOptions(all, "integer");
+  const { aZeroPoint, bZeroPoint, aScale, bScale, ...rest } = all;
+  const call = callWithEpilogue("matmul", rest);
+  return { ...call, operands: { ...call.operands, aZeroPoint, bZeroPoint, aScale, bScale } };
+}
+
 export function attentionCall(all: AttentionOptions<unknown>): Call {
-  checkFields("options", all, optionNames.attention);
+  checkOptions(all, "attention");
   const { mask, sinks, kvLengths, ...rest } = all;
   return callOf(rest, { op: "attention" }, { mask, sinks, kvLengths });
 }

@@ -5,9 +5,12 @@ import {
   attentionCall,
   type Call,
   type Conv2dOptions,
+  type FloatResult,
   type HostResult,
+  integerCall,
+  type MatmulIntegerOptions,
   type MatmulOptions,
-  type OutData,
+  type OutType,
   productCall,
 } from "./call_options.js";
 import {
@@ -30,9 +33,16 @@ import { runOnHost } from "./one_call.js";
 import type { Op } from "./op.js";
 import type { DeviceCaps } from "./plan.js";
 import { warnOfUnusedSettings } from "./planner.js";
-import type { AnyProblem, FloatType, Problem } from "./problem.js";
+import type { AnyProblem, Problem } from "./problem.js";
 import { type Sweep, type SweepOptions, sweep } from "./sweep.js";
-import { checkDense, type FloatArray, type HostTensor } from "./tensor.js";
+import {
+  type AnyTensor,
+  type ByteArray,
+  checkDense,
+  dtypeOf,
+  type FloatArray,
+  type HostInput,
+} from "./tensor.js";
 import { type Tuned, type TuneOptions, tune } from "./tune.js";
 import type { Calibration, TuningTable } from "./tuning.js";
 import { warn } from "./warning.js";
@@ -97,23 +107,51 @@ export class Context {
    * @example
    * const c = await context.matmul({ data: a, shape: [m, k] }, { data: b, shape: [k, n] });
    */
-  matmul<A extends FloatArray, Out extends FloatType | undefined = undefined>(
-    a: HostTensor<A>,
-    b: HostTensor,
+  matmul<A extends FloatArray, Out extends OutType | undefined = undefined>(
+    a: HostInput<A>,
+    b: HostInput,
     options: MatmulOptions<Out> = {},
-  ): Promise<HostResult<OutData<A, Out>>> {
+  ): Promise<FloatResult<A, Out>> {
     return this.#call({ a, b }, () => productCall("matmul", options));
+  }
+
+  /**
+   * ONNX's MatMulInteger on typed arrays: the exact sums of (a - aZeroPoint) * (b - bZeroPoint).
+   * With a scale or an `outDType` they become floats, and go through the epilogue.
+   */
+  matmulInteger(
+    a: HostInput<ByteArray>,
+    b: HostInput<ByteArray>,
+    options?: MatmulIntegerOptions<"i32"> & { aScale?: never; bScale?: never },
+  ): Promise<HostResult<Int32Array<ArrayBuffer>>>;
+  matmulInteger<Out extends OutType = "f32">(
+    a: HostInput<ByteArray>,
+    b: HostInput<ByteArray>,
+    options: MatmulIntegerOptions<Out> &
+      ({ aScale: object } | { bScale: object } | { outDType: Out }),
+  ): Promise<FloatResult<Float32Array, Out>>;
+  matmulInteger(
+    a: HostInput<ByteArray>,
+    b: HostInput<ByteArray>,
+    options?: MatmulIntegerOptions,
+  ): Promise<HostResult<Int32Array<ArrayBuffer>> | FloatResult<Float32Array, OutType>>;
+  matmulInteger(a: AnyTensor, b: AnyTensor, options: MatmulIntegerOptions = {}): Promise<unknown> {
+    return this.#call({ a, b }, () => {
+      if (!["i8", "u8"].includes(dtypeOf("a", a)))
+        refuse("a.data", a.data, "an Int8Array or a Uint8Array");
+      return integerCall(options);
+    });
   }
 
   /**
    * ONNX's Conv on typed arrays: uploads, runs, waits and reads back. Calls that differ only in
    * the batch share their shaders. The arrays are uploaded before it returns.
    */
-  conv2d<A extends FloatArray, Out extends FloatType | undefined = undefined>(
-    images: HostTensor<A>,
-    filter: HostTensor<FloatArray>,
+  conv2d<A extends FloatArray, Out extends OutType | undefined = undefined>(
+    images: HostInput<A>,
+    filter: HostInput<FloatArray>,
     options: Conv2dOptions<Out> = {},
-  ): Promise<HostResult<OutData<A, Out>>> {
+  ): Promise<FloatResult<A, Out>> {
     return this.#call({ a: images, b: filter }, () => productCall("conv2d", options));
   }
 
@@ -125,12 +163,12 @@ export class Context {
    * @param k [B, Hkv, Skv, D]
    * @param v [B, Hkv, Skv, Dv]
    */
-  attention<Q extends FloatArray, Out extends FloatType | undefined = undefined>(
-    q: HostTensor<Q>,
-    k: HostTensor<FloatArray>,
-    v: HostTensor<FloatArray>,
+  attention<Q extends FloatArray, Out extends OutType | undefined = undefined>(
+    q: HostInput<Q>,
+    k: HostInput<FloatArray>,
+    v: HostInput<FloatArray>,
     options: AttentionOptions<Out> = {},
-  ): Promise<HostResult<OutData<Q, Out>>> {
+  ): Promise<FloatResult<Q, Out>> {
     return this.#call({ q, k, v }, () => attentionCall(options));
   }
 
@@ -191,10 +229,7 @@ export class Context {
   }
 
   /** `sortOptions` runs in here, so that what it throws rejects the promise. */
-  async #call<Result>(
-    inputs: Record<string, HostTensor>,
-    sortOptions: () => Call,
-  ): Promise<Result> {
+  async #call<Result>(inputs: Record<string, AnyTensor>, sortOptions: () => Call): Promise<Result> {
     const { settings, operands, options } = sortOptions();
     for (const [slot, tensor] of Object.entries(inputs)) checkDense(slot, tensor);
     for (const [slot, tensor] of Object.entries(operands)) {

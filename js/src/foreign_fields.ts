@@ -24,16 +24,28 @@ const typesOfClass: Record<string, RegExp> = {
   Int32Array: /^i32$/,
 };
 
-export function checkTypeFields(field: string, tensor: { data: unknown }, dtype: DType): void {
-  const arrayClass = describe(tensor.data);
-  for (const name of ["dtype", "type", "dataType"]) {
+/** The fields that name a type, each with its value and that type. */
+function typeFields(tensor: object): [name: string, value: string, type: string][] {
+  return ["dtype", "type", "dataType"].flatMap((name) => {
     const given = Reflect.get(tensor, name);
     const value: unknown = given?.name ?? given;
     const type = typeof value === "string" && typeNamed(value);
-    if (!type || (dtype === "bf16" ? type === "b16" : typesOfClass[arrayClass]?.test(type))) continue;
+    return type ? [[name, value, type]] : [];
+  });
+}
+
+export function saysBf16(tensor: object): boolean {
+  return typeFields(tensor).some(([, , type]) => type === "b16");
+}
+
+export function checkTypeFields(field: string, tensor: { data: unknown }, dtype: DType): void {
+  const arrayClass = describe(tensor.data);
+  const agreeing = dtype === "bf16" ? /^[bu]16$/ : typesOfClass[arrayClass];
+  for (const [name, value, type] of typeFields(tensor)) {
+    if (agreeing?.test(type)) continue;
     // People call any 4-bit codes "int4", the unsigned ones too.
-    if (arrayClass.startsWith("Uint") && type !== "i4") {
-      refuse(`${field}.${name}`, value, `${dtype}, which is how a ${arrayClass} is read`);
+    if (arrayClass === "Int8Array" || (arrayClass.startsWith("Uint") && type !== "i4")) {
+      refuse(`${field}.${name}`, value, `${dtype}, which is how this ${arrayClass} is read`);
     }
     warn(`${field}.${name} is "${value}", which has no effect, as the data is a ${arrayClass}`);
   }

@@ -20,7 +20,9 @@ import {
   checkTensor,
   dtypeOf,
   type FloatArray,
+  type HostInput,
   type HostTensor,
+  hostTensor,
   type TensorData,
   viewAs,
 } from "./tensor.js";
@@ -29,7 +31,7 @@ import {
 export type StridedTensor<Data extends AnyData = TensorData> = HostTensor<Data> & {
   strides?: Shape | undefined;
 };
-export type AnyStridedTensor = StridedTensor<AnyData>;
+export type AnyStridedTensor = AnyTensor & Pick<StridedTensor, "strides">;
 
 /** A WebAssembly memory never shrinks, so more than this goes to an instance that is dropped. */
 const MAX_SHARED_BYTES = 8 << 20;
@@ -147,9 +149,10 @@ export async function verifyInPlace(
   });
 }
 
-export interface QuantizeOptions {
+/** Options that may ask for 2 bits are a `QuantizeOptions<2 | 4 | 8>`. */
+export interface QuantizeOptions<Bits extends 2 | 4 | 8 = 4 | 8> {
   /** Defaults to 4. */
-  bits?: 4 | 8;
+  bits?: Bits;
   /** A power of two from 16 to 256. Defaults to 32. */
   blockSize?: number;
   /** Fits each block's range, not just its magnitude. */
@@ -157,20 +160,20 @@ export interface QuantizeOptions {
   /** The weights are [N, K], as PyTorch keeps them, not [K, N]. */
   transposed?: boolean;
   /** Defaults to the weights'. */
-  scaleDType?: FloatType;
+  scaleDType?: FloatType | "bf16";
 }
 
 /** For `context.matmul(a, b, { quantization })`. */
-export interface QuantizedWeights {
+export interface QuantizedWeights<Bits extends 2 | 4 | 8 = 4 | 8> {
   b: HostTensor<Uint8Array>;
-  quantization: Quantization<HostTensor> & { bits: 4 | 8; blockSize: number };
+  quantization: Quantization<HostInput> & { bits: Bits; blockSize: number };
 }
 
 /** Rounds each weight to the nearest code, in the layout of ONNX Runtime's MatMulNBits. */
-export async function quantize(
-  weights: HostTensor<FloatArray>,
-  options: QuantizeOptions = {},
-): Promise<QuantizedWeights> {
+export async function quantize<Bits extends 2 | 4 | 8 = 4 | 8>(
+  weights: HostInput<FloatArray>,
+  options: QuantizeOptions<Bits> = {},
+): Promise<QuantizedWeights<Bits | 4 | 8>> {
   const copy = snapshotTensor("weights", weights);
   const settings = snapshot("options", options);
   return withTensors({ b: copy }, (core) => {
@@ -180,9 +183,9 @@ export async function quantize(
     const readArray = (): HostTensor => {
       const dtype = reply.name(dtypes);
       const { buffer } = core.bytes(reply.number(), reply.number()).slice();
-      return { data: viewAs(dtype, buffer, copy.data) as TensorData, shape: reply.numbers() };
+      return hostTensor(dtype, buffer, reply.numbers(), copy.data) as HostTensor;
     };
-    const bits = reply.number() as 4 | 8;
+    const bits = reply.number() as Bits;
     const blockSize = reply.number();
     const b = readArray() as HostTensor<Uint8Array>;
     const scales = readArray();

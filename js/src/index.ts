@@ -16,12 +16,22 @@
  */
 
 export type { BoundOp, ResizableOp } from "./bound_op.js";
-export type { AttentionOptions, Conv2dOptions, HostResult, MatmulOptions } from "./call_options.js";
+export type {
+  AttentionOptions,
+  Conv2dOptions,
+  HostResult,
+  MatmulIntegerOptions,
+  MatmulOptions,
+} from "./call_options.js";
 export type { CompileAllOptions, CompileJob, CompileOptions, CompileProgress } from "./compile.js";
 export { type Context, type ContextOptions, createContext } from "./context.js";
 export { type RequestDeviceOptions, recommendedRequest, requestDevice } from "./device.js";
 export { type ErrorCode, WgemmError } from "./error.js";
 export { fromBf16, fromF16, toBf16, toF16 } from "./f16.js";
+export { type Gguf, readGguf } from "./gguf.js";
+export type { GgufValue } from "./gguf_header.js";
+export type { GgufSource } from "./gguf_source.js";
+export type { GgufTensor } from "./gguf_tensor.js";
 export {
   type QuantizedWeights,
   type QuantizeOptions,
@@ -81,7 +91,14 @@ export {
 } from "./problem.js";
 export { clearTuning, loadTuning, saveTuning } from "./storage.js";
 export type { Peaks, Rung, Sweep, SweepOptions } from "./sweep.js";
-export type { F16Array, FloatArray, HostTensor, TensorData } from "./tensor.js";
+export type {
+  F16Array,
+  FloatArray,
+  HostInput,
+  HostTensor,
+  TensorData,
+  TypedTensor,
+} from "./tensor.js";
 export type { Trial, Tuned, TuneOptions, TuneProgress } from "./tune.js";
 export {
   type Calibration,

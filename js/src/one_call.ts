@@ -8,7 +8,7 @@ import type { Sizes } from "./plan.js";
 import type { Planner } from "./planner.js";
 import { type Operands, operandSlots } from "./problem.js";
 import { bindStage, type SlotBuffers } from "./stage.js";
-import { type AnyTensor, elementCount, type TensorData, viewAs } from "./tensor.js";
+import { type AnyData, type AnyTensor, elementCount, hostTensor } from "./tensor.js";
 import { Buffers, readBack, runAndStage } from "./transfer.js";
 
 /** All that it needs of `tensors` is read before it first waits. */
@@ -16,7 +16,7 @@ export async function runOnHost(
   compiler: Compiler,
   request: Request,
   tensors: Operands<AnyTensor>,
-): Promise<HostResult<TensorData>> {
+): Promise<HostResult<AnyData>> {
   const { gpu } = compiler;
   const { device } = gpu;
   const like = ((tensors.a ?? tensors.q) as AnyTensor).data;
@@ -50,12 +50,9 @@ export async function runOnHost(
       const bound = buffers.keep(bindStage(device, chosen.run, pipelines, slots));
       return runAndStage(device, bound, slots.out, buffers);
     });
-    const bytes = await readBack(
-      gpu,
-      staging,
-      elementCount(outShape) * (outDType === "f32" ? 4 : 2),
-    );
-    return { data: viewAs(outDType, bytes, like) as TensorData, shape: outShape, kernel };
+    const elementBytes = outDType === "f32" || outDType === "i32" ? 4 : 2;
+    const bytes = await readBack(gpu, staging, elementCount(outShape) * elementBytes);
+    return { ...hostTensor(outDType, bytes, outShape, like), kernel };
   } finally {
     buffers.destroy();
   }

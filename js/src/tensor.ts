@@ -1,6 +1,6 @@
 // Tensors in host memory.
 import { checkObject, describe, refuse, WgemmError } from "./error.js";
-import { checkLayoutFields, checkTypeFields, isDense } from "./foreign_fields.js";
+import { checkLayoutFields, checkTypeFields, isDense, saysBf16 } from "./foreign_fields.js";
 import type { DType, Shape } from "./problem.js";
 
 /** `Float16Array` if your TypeScript `lib` has it, and otherwise nothing. */
@@ -10,8 +10,10 @@ export type NativeF16Array = typeof globalThis extends { Float16Array: { prototy
 /** f16 values, or their bits. */
 export type F16Array = NativeF16Array | Uint16Array;
 export type FloatArray = Float32Array | F16Array;
-/** A `Uint8Array` holds quantized codes, their packed zero points or a boolean mask. */
+/** A `Uint8Array` holds quantized weights, their packed zero points or a boolean mask. */
 export type TensorData = FloatArray | Uint8Array;
+/** The operands of an integer product. */
+export type ByteArray = Int8Array | Uint8Array;
 /** An `Int32Array` holds lengths, or an integer product's result. */
 export type AnyData = TensorData | Int32Array | Int8Array;
 
@@ -19,11 +21,22 @@ export type AnyData = TensorData | Int32Array | Int8Array;
 export interface HostTensor<Data extends AnyData = TensorData> {
   data: Data;
   shape: Shape;
-  /** With "bf16", a `Uint16Array` holds the bits of bf16 values and not of f16. */
-  dtype?: string | undefined;
 }
 
-export type AnyTensor = HostTensor<AnyData>;
+/** One that names its type, which bf16 must: its bits are in a `Uint16Array`, as f16's may be. */
+export interface TypedTensor<Data extends AnyData = TensorData> extends HostTensor<Data> {
+  dtype: DType;
+}
+
+/** A union, so that another library's tensor passes whatever the type of its own `dtype`. */
+export type HostInput<Data extends AnyData = TensorData> = HostTensor<Data> | TypedTensor<Data>;
+
+/** What wgemm makes has a `dtype` only where the class of its data would mislead. */
+export interface MaybeBf16 {
+  dtype?: "bf16";
+}
+
+export type AnyTensor = HostInput<AnyData>;
 
 const dtypeOfClass: Record<string, DType> = {
   Float32Array: "f32",
@@ -43,9 +56,10 @@ export function dtypeOf(field: string, tensor: AnyTensor): DType {
   const dtype = dtypeOfClass[describe(tensor.data)];
   if (field === "kvLengths")
     return dtype === "i32" ? dtype : refuse("kvLengths.data", tensor.data, "an Int32Array");
-  if (tensor.dtype === "bf16" && describe(tensor.data) === "Uint16Array") return "bf16";
+  if (describe(tensor.data) === "Uint16Array" && saysBf16(tensor)) return "bf16";
+  if (dtype && (dtype !== "i32" || field === "out")) return dtype;
   const expected = "one of Float32Array, Float16Array, Uint16Array, Uint8Array, Int8Array";
-  return dtype && (dtype !== "i32" || field === "out") ? dtype : refuse(`${field}.data`, tensor.data, expected);
+  return refuse(`${field}.data`, tensor.data, expected);
 }
 
 export function elementCount(shape: Shape): number {
@@ -81,5 +95,10 @@ export function viewAs(dtype: DType, buffer: ArrayBuffer, like: AnyData): AnyDat
   if (dtype === "i32") return new Int32Array(buffer);
   if (dtype === "u8") return new Uint8Array(buffer);
   if (dtype === "i8") return new Int8Array(buffer);
-  return dtype === "f16" && describe(like) === "Float16Array" ? new Float16Array(buffer) : new Uint16Array(buffer);
+  const isNative = dtype === "f16" && describe(like) === "Float16Array";
+  return isNative ? new Float16Array(buffer) : new Uint16Array(buffer);
+}
+
+export function hostTensor(dtype: DType, buffer: ArrayBuffer, shape: number[], like: AnyData) {
+  return { data: viewAs(dtype, buffer, like), shape, ...(dtype === "bf16" && { dtype }) };
 }

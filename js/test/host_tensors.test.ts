@@ -1,6 +1,6 @@
 // What another library's tensor says of its data is honoured or refused, and never passed over.
 import { expect, test } from "vitest";
-import { fromF16, type HostTensor, onWarning, quantize, toF16, verify } from "wgemm";
+import { fromF16, type HostTensor, onWarning, quantize, toBf16, toF16, verify } from "wgemm";
 import { lavapipe, openContext } from "./node/dawn.ts";
 import { wgemmError } from "./node/suite.ts";
 
@@ -10,10 +10,7 @@ const x = { data: toF16([1, 2, 3, 4]), shape: [2, 2] };
 const squared = { data: toF16([7, 10, 15, 22]), shape: [2, 2] };
 
 test.each([
-  [{ dtype: "bf16" }, /dtype is "bf16"; expected f16/],
-  [{ dtype: "torch.bfloat16" }, /dtype/],
-  [{ dtype: "DT_BFLOAT16" }, /dtype/],
-  [{ dtype: { name: "bfloat" } }, /dtype is "bfloat"/],
+  [{ dtype: "bf16", type: "float16" }, /type is "float16"; expected bf16/],
   [{ dtype: ">f2" }, /dtype/],
   [{ type: "int16" }, /type is "int16"/],
   [{ stride: [1, 2] }, /stride is "1,2"/],
@@ -40,6 +37,18 @@ test.each([
   { type: "u2net", dataType: "rnn.i2h" },
 ])("%j is harmless", async (fields) => {
   expect((await context.matmul({ ...x, ...fields }, x, naive)).data).toEqual(squared.data);
+});
+
+test.each([
+  { dtype: "bf16" },
+  { dtype: "BF16", type: "uint16" },
+  { dtype: "torch.bfloat16" },
+  { dataType: "DT_BFLOAT16" },
+  { dtype: { name: "bfloat" } },
+])("%j is read as bf16", async (fields) => {
+  const foreign = { ...x, data: toBf16([1, 2, 3, 4]), ...fields };
+  expect((await context.matmul(x, foreign, naive)).data).toEqual(squared.data);
+  expect((await verify({ op: "matmul" }, { a: foreign, b: x, out: squared })).passed).toBe(true);
 });
 
 test("verify reads strides, whatever order they are said to be in", async () => {

@@ -134,7 +134,7 @@ test.each<[string, unknown, object, RegExp]>([
   ["sizes that disagree", integers(2, 3), {}, /a\.shape is \[2, 3\] and b\.shape is \[2, 2\]/],
   ["sizes that are BigInts", { ...x, shape: [2n, 2n] }, {}, /a\.shape.*array of numbers/],
   ["an offset", { ...x, offset: 4 }, {}, /a\.offset is 4/],
-  ["an output of bytes", x, { outDType: "u8" }, /outDType is "u8"; expected f32 or f16/],
+  ["an output of bytes", x, { outDType: "u8" }, /outDType is "u8"; expected one of f32, f16, bf16/],
   ["a misspelt option", x, { transposeA: true }, /no field "transposeA"/],
   ["an option of compile's", x, { epilogue: { alpha: 2 } }, /no field "epilogue"/],
   ["an unknown activation", x, { activation: "swish" }, /"swish"; expected one of none, relu/],

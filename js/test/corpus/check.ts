@@ -1,5 +1,12 @@
 // Judges the output's buffer after a run.
-import { fromBf16, fromF16, type Operands, type StridedTensor, type TensorData, verify } from "wgemm";
+import {
+  fromBf16,
+  fromF16,
+  type Operands,
+  type StridedTensor,
+  type TensorData,
+  verify,
+} from "wgemm";
 import type { Case, RunOperand } from "./case.ts";
 import { sourceOf } from "./fill.ts";
 import { encoded, forEachElement, type Region, type Regions, viewOf } from "./layout.ts";
@@ -17,7 +24,8 @@ export async function checkAgainstReference(
       region,
       slot === "out" ? after : (before.get(region.buffer) as ArrayBuffer),
     );
-    operands[slot as keyof Regions] = { data, dtype, shape, strides };
+    const tensor = { data, dtype, shape, strides };
+    operands[slot as keyof Regions] = tensor;
   }
   const result = await verify(testCase.problem, operands, testCase.samples);
   if (!result.passed || (testCase.check !== "bound" && result.inexact > 0)) {
