@@ -35,10 +35,13 @@ export interface TensorEntry {
 
 // Far above what any model has, and low enough to bound a hostile file's time and memory.
 const MAX_HEADER_BYTES = 1 << 27;
+/** Of all arrays' strings and booleans together. An array within an array counts as 64. */
 const MAX_ITEMS = 1 << 22;
 const MAX_ENTRIES = 1 << 16;
 const MAX_DEPTH = 8;
 const MAX_RANK = 8;
+
+const READ_AHEAD = 1 << 18;
 
 /** A token may begin with U+FEFF, which is then no byte order mark. */
 const utf8 = new TextDecoder("utf-8", { ignoreBOM: true });
@@ -70,7 +73,7 @@ class HeaderReader {
     const held = this.#ahead.subarray(this.position - this.#aheadStart);
     if (held.length >= length) return held.subarray(0, length);
     // A stream cannot give back what was read beyond the header, and has chunks of its own.
-    const least = this.#source.size < Infinity ? 1 << 18 : 0;
+    const least = this.#source.size < Infinity ? READ_AHEAD : 0;
     const lacking = Math.max(length - held.length, least);
     const more = await this.#source.read(this.position + held.length, lacking);
     this.#ahead = new Uint8Array(held.length + more.length);
@@ -122,16 +125,39 @@ class HeaderReader {
     if (Numbers) {
       return new Numbers((await this.bytes(count * Numbers.BYTES_PER_ELEMENT)).slice().buffer);
     }
-    if (count > this.#itemsLeft)
-      this.refuse("an array's length", count, `at most ${this.#itemsLeft}`);
-    this.#itemsLeft -= count;
-    const items: GgufValue[] = [];
-    while (items.length < count) {
-      if (type === BOOLEAN) items.push((await this.unsigned(1, "a boolean", 1)) === 1);
-      if (type === STRING) items.push(await this.string());
-      if (type === ARRAY) items.push(await this.array(depth + 1));
+    const cost = type === ARRAY ? 64 : 1;
+    const most = Math.floor(this.#itemsLeft / cost);
+    if (count > most) this.refuse("an array's length", count, `at most ${most}`);
+    this.#itemsLeft -= count * cost;
+    if (type === STRING) return this.strings(count);
+    if (type === BOOLEAN) {
+      return Array.from(await this.bytes(count), (byte) =>
+        byte > 1 ? this.refuse("a boolean", byte, "0 or 1") : byte === 1,
+      );
     }
-    return items;
+    const arrays: GgufValue[] = [];
+    while (arrays.length < count) arrays.push(await this.array(depth + 1));
+    return arrays;
+  }
+
+  /** A vocabulary has too many strings to wait for each, so those that are at hand are taken at once. */
+  async strings(count: number): Promise<string[]> {
+    const strings: string[] = [];
+    while (strings.length < count) {
+      strings.push(await this.string());
+      // Each has at least its length, so this never reads beyond them.
+      const bytes = await this.peek(Math.min(8 * (count - strings.length), READ_AHEAD));
+      const view = new DataView(bytes.buffer, bytes.byteOffset);
+      let at = 0;
+      while (at + 8 <= bytes.length) {
+        const end = at + 8 + Number(view.getBigUint64(at, true));
+        if (end > bytes.length) break;
+        strings.push(utf8.decode(bytes.subarray(at + 8, end)));
+        at = end;
+      }
+      this.position += at;
+    }
+    return strings;
   }
 
   async array(depth: number): Promise<GgufValue> {

@@ -107,9 +107,9 @@ test.each(sources)(
   },
 );
 
-test("a header may be longer than what is read ahead", async () => {
+test.each(sources.slice(0, 3))("a long header comes from %s", async (_, sourceOf) => {
   const tokens = Array.from({ length: 40_000 }, (_, i) => `token ${i}`);
-  const gguf = await readGguf(new Blob([ggufFile({ tokens, long: "x".repeat(600_001) }, tensors)]));
+  const gguf = await readGguf(sourceOf(ggufFile({ tokens, long: "x".repeat(600_001) }, tensors)));
   expect(gguf.metadata.tokens).toEqual(tokens);
   expect(gguf.metadata.long).toHaveLength(600_001);
   expect((await gguf.tensor(tensors[0].name).read()).data).toEqual(floats.data);

@@ -51,6 +51,7 @@ test.each([
   [/an array's length is 1000000000/, withValue(9, u32(8), u64(1e9))],
   [/an array's length is 18446744073709552000/, withValue(9, u32(12), u64(MOST))],
   [/a length is 8000000000; expected a header of at most/, withValue(9, u32(12), u64(1e9))],
+  [/an array's length is 70000; expected at most/, withValue(9, u32(9), u64(70_000))],
   [/the depth of arrays is 9/, ggufFile({ key: nested(1000) })],
   [/a value's type is 13/, withValue(13)],
   [/a boolean is 2/, withValue(7, Buffer.of(2))],
