@@ -1,11 +1,12 @@
 // The network. Every step is bound to its buffers once; a token then only records the steps.
-import type { Context, Op, Operands, ResizableOp, Sizes } from "wgemm";
+import type { Context, Operands, ResizableOp, Sizes } from "wgemm";
 import type { Config } from "./config.ts";
+import { buildEmbedding } from "./embedding.ts";
 import type { Progress } from "./files.ts";
 import { allocate, checked, readBack, type Step, submit, upload } from "./gpu.ts";
 import { CHUNK, compileKernels } from "./kernels.ts";
-import { readValues, type Tensor } from "./safetensors.ts";
-import { loadMatrix, type Weights } from "./weights.ts";
+import { readFloats, type Tensor } from "./tensor.ts";
+import { loadMatrix, type Matrix, type Weights } from "./weights.ts";
 
 /**
  * Puts the tokens in the cache from `position` on, and gives the logits of the one to follow. They
@@ -42,7 +43,7 @@ export async function buildDecoder(
 ): Promise<Decoder> {
   const { device } = context;
   const { width, mlpWidth, heads, kvHeads, headSize } = config;
-  const { ops, shaders } = await compileKernels(context, config, weights.dtype, capacity, progress);
+  const { ops, shaders } = await compileKernels(context, config, weights, capacity, progress);
 
   // Activations are f32, with a row for each token. All layers share them, and the scratch.
   const floats = (label: string, count: number) => allocate(device, label, 4 * count);
@@ -50,7 +51,6 @@ export async function buildDecoder(
   const normed = floats("normed", CHUNK * width);
   const qkv = floats("qkv", CHUNK * (heads + 2 * kvHeads) * headSize);
   const attended = floats("attended", CHUNK * heads * headSize);
-  const gateUp = floats("gateUp", CHUNK * 2 * mlpWidth);
   const gated = floats("gated", CHUNK * mlpWidth);
   const logits = floats("logits", config.vocabulary);
   const kvLengths = allocate(device, "the cache's length", 4);
@@ -59,17 +59,38 @@ export async function buildDecoder(
   const scratch = allocate(device, "scratch", scratchBytes);
 
   async function norm(gains: Tensor): Promise<Step> {
-    return shaders.norm(stream, upload(device, "gains", await readValues(gains)), normed);
+    return shaders.norm(stream, upload(device, "gains", await readFloats(gains)), normed);
   }
 
   /** A product into the residual stream is added to it. */
-  async function linear(op: Op, stack: Tensor[], input: GPUBuffer, out: GPUBuffer): Promise<Step> {
-    const b = await loadMatrix(device, op, stack, weights.dtype);
+  async function linear(matrix: Matrix, input: GPUBuffer, out: GPUBuffer): Promise<Step> {
+    const op = ops[matrix.label];
+    const b = await loadMatrix(device, op, matrix);
     const operandsFor = (tokens: number) => ({
-      a: { buffer: input, shape: [tokens, stack[0].shape[1]] },
+      a: { buffer: input, shape: [tokens, matrix.inputs] },
       addend: out === stream ? { buffer: stream, shape: [tokens, width] } : undefined,
     });
-    return resizing(op.bindResizable({ ...operandsFor(CHUNK), b, out, scratch }), operandsFor);
+    const rest = { b, out: { buffer: out, offset: 4 * matrix.column }, scratch };
+    return resizing(op.bindResizable({ ...operandsFor(CHUNK), ...rest }), operandsFor);
+  }
+
+  /** One product, unless the gates and their values have different types. */
+  async function swiglu([first, second]: Matrix[]): Promise<Step[]> {
+    if (!second) return [await linear(first, normed, gated)];
+    const both = floats("gates and values", CHUNK * 2 * mlpWidth);
+    const zeros = floats("zeros", Math.max(CHUNK, 2 * mlpWidth));
+    const operandsFor = (tokens: number) => ({
+      a: { buffer: zeros, shape: [tokens, 1] },
+      addend: { buffer: both, shape: [tokens, 2 * mlpWidth] },
+    });
+    const bound = ops.gating.bindResizable({
+      ...operandsFor(CHUNK),
+      b: zeros,
+      out: gated,
+      scratch,
+    });
+    const products = [await linear(first, normed, both), await linear(second, normed, both)];
+    return [...products, resizing(bound, operandsFor)];
   }
 
   function attention(k: GPUBuffer, v: GPUBuffer): Step {
@@ -80,33 +101,29 @@ export async function buildDecoder(
     return resizing(ops.attention.bindResizable(operands), operandsFor);
   }
 
+  const embed = await buildEmbedding(context, weights.embedding, stream);
   const steps: Step[] = [];
   for (const [index, layer] of weights.layers.entries()) {
     progress("Loading weights", index / config.layers);
     const keys = floats("the cache's keys", kvHeads * capacity * headSize);
     const values = floats("the cache's values", kvHeads * capacity * headSize);
+    steps.push(await norm(layer.attentionNorm));
+    for (const matrix of layer.qkv) steps.push(await linear(matrix, normed, qkv));
     steps.push(
-      await norm(layer.attentionNorm),
-      await linear(ops.qkv, layer.qkv, normed, qkv),
       shaders.rope(kvLengths, rotations, qkv, keys, values),
       attention(keys, values),
-      await linear(ops.output, layer.output, attended, stream),
+      await linear(layer.output, attended, stream),
       await norm(layer.mlpNorm),
-      await linear(ops.gateUp, layer.gateUp, normed, gateUp),
-      shaders.swiglu(gateUp, gated),
-      await linear(ops.down, layer.down, gated, stream),
+      ...(await swiglu(layer.gateUp)),
+      await linear(layer.down, gated, stream),
     );
   }
   steps.push(await norm(weights.norm));
-  const b = await loadMatrix(device, ops.head, weights.head, weights.dtype);
+  const b = await loadMatrix(device, ops.head, weights.head);
   progress("Loading weights", 1);
 
   async function run(tokens: number[], position: number): Promise<void> {
-    // The embedding table stays in its file.
-    const rows = tokens.map((id) => readValues(weights.embedding, id * width, (id + 1) * width));
-    for (const [i, row] of (await Promise.all(rows)).entries()) {
-      device.queue.writeBuffer(stream, i * row.byteLength, row);
-    }
+    await embed(tokens);
     device.queue.writeBuffer(kvLengths, 0, Int32Array.of(position + tokens.length));
     submit(device, (pass) => {
       for (const step of steps) step(pass, tokens.length);

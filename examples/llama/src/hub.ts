@@ -1,5 +1,6 @@
-// Downloads a model's files from a Hugging Face hub, once.
+// Downloads a model's files from a Hugging Face hub, or a GGUF file from anywhere, once.
 import { type Bytes, type Files, messageOf, type Progress, parseJson, readText } from "./files.ts";
+import { openGguf } from "./gguf.ts";
 import { readHeader } from "./safetensors.ts";
 
 export const DEFAULT_HUB = "https://huggingface.co";
@@ -16,7 +17,9 @@ export function isModelName(name: string): boolean {
   return /^\w[\w.-]*\/\w[\w.-]*$/.test(name);
 }
 
-/** Gives nothing if the hub has no such file. */
+const isAddress = (text: string): boolean => /^https?:/.test(text) && URL.canParse(text);
+
+/** Gives nothing if the server has no such file. */
 async function download(url: URL, name: string, progress: Progress): Promise<Blob | undefined> {
   const response = await fetch(url, { cache: "no-store" }).catch((error: Error) => {
     throw new Error(`cannot fetch ${url}: ${messageOf(error.cause ?? error)}`);
@@ -26,7 +29,7 @@ async function download(url: URL, name: string, progress: Progress): Promise<Blo
   if (status === 401 || status === 403) {
     throw new Error(
       `${url} answered ${status}: the model does not exist, or needs a login. ` +
-        "Download a gated model yourself, and give its folder",
+        "Download a gated model yourself, and give its folder or file",
     );
   }
   if (!ok || !body) throw new Error(`${url} answered ${status}`);
@@ -54,35 +57,68 @@ async function download(url: URL, name: string, progress: Progress): Promise<Blo
 /** A server need not give a length, so only the content can show that a file is whole. */
 async function checkWhole(name: string, file: Bytes): Promise<Bytes> {
   if (name.endsWith(".safetensors")) await readHeader(name, file);
+  if (/\.gguf$/i.test(name)) await openGguf(name, file);
   if (name.endsWith(".json")) parseJson(name, await readText(file));
   return file;
 }
 
+/** Downloads a file unless it is kept. That an `optional` one is missing is kept too. */
+async function load(
+  url: URL,
+  store: Store,
+  progress: Progress,
+  optional = false,
+): Promise<Bytes | undefined> {
+  const name = url.pathname.replace(/.*\//, "");
+  const kept = await store.get(url);
+  // An empty file records that the hub has none, so that a second run needs no network.
+  if (kept?.size === 0 && optional) return undefined;
+  if (kept && (await checkWhole(name, kept).catch(() => false))) return kept;
+
+  const file = await download(url, name, progress);
+  if (file) await checkWhole(name, file);
+  else if (!optional) return undefined;
+  await store.put(url, file ?? new Blob()).catch((error) => {
+    console.warn(`${name} cannot be kept for the next run: ${messageOf(error)}`);
+  });
+  return file;
+}
+
 export function hubFiles(hub: string, model: string, store: Store, progress: Progress): Files {
-  if (!/^https?:/.test(hub) || !URL.canParse(hub)) {
+  if (!isAddress(hub))
     throw new Error(`the hub is "${hub}"; expected an address such as ${DEFAULT_HUB}`);
-  }
   if (!isModelName(model)) {
     throw new Error(`the model is "${model}"; expected a name such as ${DEFAULT_MODEL}`);
   }
   const urlOf = (name: string) =>
     new URL(`${hub.replace(/\/+$/, "")}/${model}/resolve/main/${name}`);
+  return {
+    find: (name) => load(urlOf(name), store, progress, true),
+    async get(name) {
+      const file = await load(urlOf(name), store, progress);
+      if (!file) throw new Error(`${model} has no ${name}: ${urlOf(name)} answered 404`);
+      return file;
+    },
+  };
+}
 
-  async function load(name: string, optional: boolean): Promise<Bytes | undefined> {
-    const url = urlOf(name);
-    const kept = await store.get(url);
-    // An empty file records that the hub has none, so that a second run needs no network.
-    if (kept?.size === 0 && optional) return undefined;
-    if (kept && (await checkWhole(name, kept).catch(() => false))) return kept;
+/** Whether it is a GGUF file's URL, or a model's name followed by the file's, as in a/b/c.gguf. */
+export function isRemoteGguf(model: string): boolean {
+  if (isAddress(model)) return /\.gguf$/i.test(new URL(model).pathname);
+  return /^(\w[\w.+-]*\/){2,}\w[\w.+-]*\.gguf$/i.test(model);
+}
 
-    const file = await download(url, name, progress);
-    if (file) await checkWhole(name, file);
-    else if (!optional) throw new Error(`${model} has no ${name}: ${url} answered 404`);
-    await store.put(url, file ?? new Blob()).catch((error) => {
-      console.warn(`${name} cannot be kept for the next run: ${messageOf(error)}`);
-    });
-    return file;
+export async function fetchGguf(
+  hub: string,
+  model: string,
+  store: Store,
+  progress: Progress,
+): Promise<Bytes> {
+  if (!isAddress(model)) {
+    const [owner, name, ...path] = model.split("/");
+    return hubFiles(hub, `${owner}/${name}`, store, progress).get(path.join("/"));
   }
-
-  return { get: (name) => load(name, false) as Promise<Bytes>, find: (name) => load(name, true) };
+  const file = await load(new URL(model), store, progress);
+  if (!file) throw new Error(`${model} answered 404`);
+  return file;
 }

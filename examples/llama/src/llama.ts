@@ -1,35 +1,53 @@
 // A model that answers prompts. The command line and the page both use it.
 import type { Context } from "wgemm";
-import { type Config, readConfig } from "./config.ts";
+import { type Config, readConfig, readGgufConfig } from "./config.ts";
 import { buildDecoder, type Decoder } from "./decoder.ts";
-import { type Files, getJson, type Progress } from "./files.ts";
+import { type Bytes, type Files, getJson, type Progress } from "./files.ts";
+import { ggufCheckpoint, ggufEnds, ggufText, openGguf } from "./gguf.ts";
 import { checked } from "./gpu.ts";
 import { openCheckpoint } from "./safetensors.ts";
+import type { Checkpoint } from "./tensor.ts";
 import { loadText, streamText, type Text } from "./text.ts";
 import { findWeights } from "./weights.ts";
 
 export const DEFAULT_CONTEXT = 2048;
 export const DEFAULT_MAX_TOKENS = 256;
 
-/** All but the weights, so that a wrong model or prompt is refused before they are downloaded. */
 export interface Model {
-  files: Files;
+  /** Safetensors are downloaded only now, so that a wrong model or prompt is refused before. */
+  checkpoint(): Promise<Checkpoint>;
   config: Config;
   text: Text;
   /** The context: the most tokens of a prompt and its answer. */
   capacity: number;
 }
 
-export async function openModel(files: Files, capacity?: number): Promise<Model> {
+function capacityOf({ maxContext }: Config, asked = Math.min(DEFAULT_CONTEXT, maxContext)): number {
+  if (asked <= maxContext) return asked;
+  throw new Error(`the context is ${asked} tokens; this model has at most ${maxContext}`);
+}
+
+/** A model as Transformers saves it. `tokenizer` is another model's files, for its tokenizer. */
+export async function openModel(files: Files, context?: number, tokenizer = files): Promise<Model> {
   const json = await getJson(files, "config.json");
   const config = readConfig(json);
-  capacity ??= Math.min(DEFAULT_CONTEXT, config.maxContext);
-  if (capacity > config.maxContext) {
-    throw new Error(
-      `the context is ${capacity} tokens; this model has at most ${config.maxContext}`,
-    );
-  }
-  return { files, config, text: await loadText(files, json), capacity };
+  const capacity = capacityOf(config, context);
+  const text = await loadText(tokenizer, [json.eos_token_id]);
+  return { checkpoint: () => openCheckpoint(files), config, text, capacity };
+}
+
+export async function openGgufModel(
+  name: string,
+  file: Bytes,
+  context?: number,
+  tokenizer?: Files,
+): Promise<Model> {
+  const gguf = await openGguf(name, file);
+  const checkpoint = ggufCheckpoint(gguf, file);
+  const config = await readGgufConfig(gguf, checkpoint);
+  const capacity = capacityOf(config, context);
+  const text = tokenizer ? await loadText(tokenizer, ggufEnds(gguf.metadata)) : ggufText(gguf);
+  return { checkpoint: async () => checkpoint, config, text, capacity };
 }
 
 export async function loadDecoder(
@@ -37,8 +55,8 @@ export async function loadDecoder(
   model: Model,
   progress: Progress,
 ): Promise<Decoder> {
-  const { files, config, capacity } = model;
-  const weights = findWeights(await openCheckpoint(files), config);
+  const { config, capacity } = model;
+  const weights = findWeights(await model.checkpoint(), config);
   return checked(context.device, () => buildDecoder(context, config, weights, capacity, progress));
 }
 
@@ -54,7 +72,7 @@ export function encodePrompt({ text, config, capacity }: Model, prompt: string):
   const stray = tokens.findIndex((token) => !(token < config.vocabulary));
   if (stray >= 0) {
     throw new Error(
-      `the tokenizer gave the token ${tokens[stray]}; vocab_size is ${config.vocabulary}`,
+      `the tokenizer gave the token ${tokens[stray]}; the model has ${config.vocabulary} tokens`,
     );
   }
   return tokens;
@@ -64,7 +82,7 @@ function likeliest(logits: Float32Array): number {
   let best = 0;
   for (let i = 0; i < logits.length; i++) {
     if (!Number.isFinite(logits[i])) {
-      throw new Error(`a logit is ${logits[i]}: a weight is damaged, or too large for f16`);
+      throw new Error(`a logit is ${logits[i]}: a weight is damaged`);
     }
     if (logits[i] > logits[best]) best = i;
   }

@@ -1,34 +1,12 @@
 // Reads tensors from model.safetensors, or from the shards that an index lists.
-import { fromBf16, fromF16 } from "wgemm";
+import type { DType } from "wgemm";
 import { type Bytes, type Files, findJson, parseJson, readText } from "./files.ts";
+import type { Checkpoint, Tensor } from "./tensor.ts";
 
-export interface Tensor {
-  dtype: string;
-  shape: number[];
-  file: Bytes;
-  /** Where its bytes lie in the file. */
-  start: number;
-  end: number;
-}
-
-/** Gives the named tensor, which must have this shape. */
-export type Checkpoint = (name: string, ...shape: number[]) => Tensor;
-
-const formats: Record<
-  string,
-  { bytes: number; decode(data: ArrayBuffer): Float32Array<ArrayBuffer> }
-> = {
-  BF16: { bytes: 2, decode: (data) => fromBf16(new Uint16Array(data)) },
-  F16: { bytes: 2, decode: (data) => fromF16(new Uint16Array(data)) },
-  F32: { bytes: 4, decode: (data) => new Float32Array(data) },
-};
+const elementBytes: Record<string, number> = { BF16: 2, F16: 2, F32: 4 };
 
 /** The format's own limit. */
 const MAX_HEADER_BYTES = 100e6;
-
-export function lengthOf({ shape }: Tensor): number {
-  return shape.reduce((product, size) => product * size, 1);
-}
 
 /** The file is the header's length in 8 bytes, the header in JSON, and the tensors' bytes. */
 export async function readHeader(name: string, file: Bytes): Promise<Map<string, Tensor>> {
@@ -47,14 +25,19 @@ export async function readHeader(name: string, file: Bytes): Promise<Map<string,
 
   const { __metadata__, ...header } = parseJson(`${name}'s header`, await readText(file, 8, data));
   const tensors = new Map<string, Tensor>();
+  let end = data;
   for (const [key, entry] of Object.entries(header)) {
-    const { dtype, shape, data_offsets: offsets } = Object(entry);
+    const { dtype: type, shape, data_offsets: offsets } = Object(entry);
     if (![shape, offsets].every((list) => Array.isArray(list) && list.every(Number.isInteger))) {
       throw new Error(`${name}'s header gives ${key} no shape or no data_offsets`);
     }
-    tensors.set(key, { dtype, shape, file, start: data + offsets[0], end: data + offsets[1] });
+    const [offset, byteLength] = [data + offsets[0], offsets[1] - offsets[0]];
+    end = Math.max(end, offset + byteLength);
+    const stored = { dtype: String(type).toLowerCase() as DType, shape };
+    const options = { transB: true } as const;
+    tensors.set(key, { name: key, type, shape, stored, options, file, offset, byteLength });
   }
-  need([...tensors.values()].reduce((last, { end }) => Math.max(last, end), data));
+  need(end);
   return tensors;
 }
 
@@ -81,21 +64,10 @@ export async function openCheckpoint(files: Files): Promise<Checkpoint> {
     if (`${tensor.shape}` !== `${shape}`) {
       throw new Error(`${name} has the shape [${tensor.shape}]; config.json implies [${shape}]`);
     }
-    const format = formats[tensor.dtype];
-    if (!format) throw new Error(`${name} is ${tensor.dtype}; expected BF16, F16 or F32`);
-    const [bytes, expected] = [tensor.end - tensor.start, lengthOf(tensor) * format.bytes];
-    if (bytes !== expected) throw new Error(`${name} has ${bytes} bytes; expected ${expected}`);
-    return tensor;
+    const { type, byteLength } = tensor;
+    if (!elementBytes[type]) throw new Error(`${name} is ${type}; expected BF16, F16 or F32`);
+    const expected = shape.reduce((product, size) => product * size, elementBytes[type]);
+    if (byteLength === expected) return tensor;
+    throw new Error(`${name} has ${byteLength} bytes; expected ${expected}`);
   };
-}
-
-/** The elements from `first` up to `last`. */
-export async function readValues(
-  tensor: Tensor,
-  first = 0,
-  last = lengthOf(tensor),
-): Promise<Float32Array<ArrayBuffer>> {
-  const { file, start, dtype } = tensor;
-  const { bytes, decode } = formats[dtype];
-  return decode(await file.slice(start + first * bytes, start + last * bytes).arrayBuffer());
 }

@@ -19,19 +19,25 @@ function reading<T>(what: string, read: () => T): T {
   }
 }
 
-async function findTemplate(files: Files, settings: Json): Promise<Template | undefined> {
-  const file = await files.find("chat_template.jinja");
-  const given = file ? await readText(file) : settings.chat_template;
+function templateOf({ chat_template: given }: Json): Template | undefined {
   const source = Array.isArray(given) ? given.find((t) => t.name === "default")?.template : given;
   return source ? reading("the chat template", () => new Template(source)) : undefined;
 }
 
-export async function loadText(files: Files, config: Json): Promise<Text> {
+/** `ends` are the tokens that the model's configuration says end an answer. */
+export async function loadText(files: Files, ends: unknown[]): Promise<Text> {
   const settings = await getJson(files, "tokenizer_config.json");
   const definition = await getJson(files, "tokenizer.json");
-  const tokenizer = reading("tokenizer.json", () => new Tokenizer(definition, settings));
-  const template = await findTemplate(files, settings);
+  const template = await files.find("chat_template.jinja");
+  if (template) settings.chat_template = await readText(template);
   const generation = await findJson(files, "generation_config.json");
+  return makeText(definition, settings, [...ends, generation?.eos_token_id]);
+}
+
+/** Takes what tokenizer.json and tokenizer_config.json hold. */
+export function makeText(definition: Json, settings: Json, ends: unknown[]): Text {
+  const tokenizer = reading("the tokenizer", () => new Tokenizer(definition, settings));
+  const template = templateOf(settings);
   // A special token is given as its text, or as an object that holds it.
   const [bos_token, eos_token] = [settings.bos_token, settings.eos_token].map(
     (token): string => Object(token).content ?? token ?? "",
@@ -52,9 +58,7 @@ export async function loadText(files: Files, config: Json): Promise<Text> {
       const options = { skip_special_tokens: true, clean_up_tokenization_spaces: false };
       return known.length > 0 ? tokenizer.decode(known, options) : "";
     },
-    ends: new Set(
-      [config.eos_token_id, generation?.eos_token_id, tokenizer.token_to_id(eos_token)].flat(),
-    ),
+    ends: new Set([...ends, tokenizer.token_to_id(eos_token)].flat()),
   };
 }
 

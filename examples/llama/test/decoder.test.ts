@@ -3,9 +3,10 @@ import { expect, onTestFinished, test } from "vitest";
 import { createContext, requestDevice } from "wgemm";
 import { lavapipe } from "../../../js/test/node/dawn.ts";
 import { CHUNK } from "../src/kernels.ts";
-import { answer, loadDecoder, openModel } from "../src/llama.ts";
+import { answer, loadDecoder, openGgufModel, openModel } from "../src/llama.ts";
 import { diskFiles } from "../src/node/disk.ts";
 import { referenceLogits } from "./support/reference.ts";
+import { tinyGguf } from "./support/tiny_gguf.ts";
 import { type FileMap, folderWith, safetensors, tinyModel } from "./support/tiny_model.ts";
 
 const gpu = lavapipe();
@@ -13,7 +14,9 @@ const gpu = lavapipe();
 async function load(files: FileMap, defaultLimits = true) {
   const { device, adapter } = await requestDevice({ gpu, defaultLimits });
   onTestFinished(() => device.destroy());
-  const model = await openModel(diskFiles(folderWith(files)));
+  const folder = diskFiles(folderWith(files));
+  const gguf = await folder.find("model.gguf");
+  const model = await (gguf ? openGgufModel("model.gguf", gguf) : openModel(folder));
   return {
     model,
     decoder: await loadDecoder(await createContext(device, { adapter }), model, () => {}),
@@ -45,6 +48,22 @@ test.each([
     false,
   ],
   ["f32 of odd sizes with one KV head, at default limits", tinyModel("F32", oddSizes), true],
+  [
+    "GGUF like Q4_K_M, with a tied head and Llama 3's rotation, at default limits",
+    tinyGguf(
+      { hidden_size: 256, tie_word_embeddings: true, rope_scaling },
+      { token_embd: "Q6_K", "1.attn_v": "Q6_K", attn_output: "Q8_0", ffn_down: "Q8_0", "": "Q4_K" },
+    ),
+    true,
+  ],
+  [
+    "GGUF whose Q, K and V differ in type, and so do a gate and its values, with all features",
+    tinyGguf(
+      { vocab_size: 265 },
+      { attn_k: "BF16", "0.ffn_up": "F16", attn_q: "Q8_0", "": "MXFP4" },
+    ),
+    false,
+  ],
 ])("%s", async (_, tiny, defaultLimits) => {
   const { model, decoder } = await load(tiny.files, defaultLimits);
   const feed = async (seed: number, counts: number[]) => {
@@ -65,14 +84,15 @@ test.each([
   await feed(101, [1, 1, 3, CHUNK]);
 });
 
-test("a weight that f16 cannot hold gives an error, and no answer", async () => {
-  const { files, weights } = tinyModel();
-  weights["lm_head.weight"].values[0] = 1e6;
-  const { model, decoder } = await load({
-    ...files,
-    "model.safetensors": safetensors(weights, "BF16"),
-  });
+test("bf16 keeps its range, and a damaged weight gives an error and no answer", async () => {
+  const tiny = tinyModel();
+  const { values } = tiny.weights["lm_head.weight"];
+  values[0] = 2 ** 40;
+  values[values.length - 1] = Number.NaN;
+  const files = { ...tiny.files, "model.safetensors": safetensors(tiny.weights, "BF16") };
+  const { model, decoder } = await load(files);
+  expect((await decoder([1], 0))[0] / referenceLogits(tiny, [1])[0][0]).toBeCloseTo(1, 4);
   await expect(answer(model, decoder, [1], { write: expect.unreachable })).rejects.toThrow(
-    "too large for f16",
+    "a logit is NaN",
   );
 });

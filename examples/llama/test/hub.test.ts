@@ -6,7 +6,7 @@ import type { Progress } from "../src/files.ts";
 import { hubFiles } from "../src/hub.ts";
 import { openModel } from "../src/llama.ts";
 import { diskStore } from "../src/node/disk.ts";
-import { openCheckpoint, readValues } from "../src/safetensors.ts";
+import { readFloats } from "../src/tensor.ts";
 import { breakOff, type Fault, MODEL, mockHub } from "./support/mock_hub.ts";
 import { folderWith, tinyModel } from "./support/tiny_model.ts";
 
@@ -15,8 +15,8 @@ const { files, weights } = tinyModel();
 async function expectModel(hub: string, cache: string, progress: Progress = () => {}) {
   const model = await openModel(hubFiles(hub, MODEL, diskStore(cache), progress));
   const { shape, values } = weights["lm_head.weight"];
-  const checkpoint = await openCheckpoint(model.files);
-  expect(await readValues(checkpoint("lm_head.weight", ...shape))).toEqual(values);
+  const checkpoint = await model.checkpoint();
+  expect(await readFloats(checkpoint("lm_head.weight", ...shape))).toEqual(values);
 }
 
 const keptAs = (cache: string, name: string) =>

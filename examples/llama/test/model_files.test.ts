@@ -3,7 +3,6 @@ import { expect, test } from "vitest";
 import { readConfig } from "../src/config.ts";
 import { encodePrompt, openModel } from "../src/llama.ts";
 import { diskFiles } from "../src/node/disk.ts";
-import { openCheckpoint } from "../src/safetensors.ts";
 import { findWeights } from "../src/weights.ts";
 import {
   bytesOf,
@@ -21,7 +20,7 @@ const whole = files["model.safetensors"] as Buffer;
 
 async function open(changes: Partial<FileMap> = {}, context?: number) {
   const model = await openModel(diskFiles(folderWith({ ...files, ...changes })), context);
-  findWeights(await openCheckpoint(model.files), model.config);
+  findWeights(await model.checkpoint(), model.config);
   return model;
 }
 
@@ -59,7 +58,7 @@ test.each([
   ["config.json", "has no config.json", undefined],
   ["config.json", "config.json is not valid JSON", '{"model_type": "lla'],
   ["tokenizer.json", "has no tokenizer.json", undefined],
-  ["tokenizer.json", "tokenizer.json cannot be used", "{}"],
+  ["tokenizer.json", "the tokenizer cannot be used", "{}"],
   ["chat_template.jinja", "the chat template cannot be used", "{% if"],
   ["model.safetensors", "has no model.safetensors", undefined],
   ["model.safetensors", "is truncated: it has 0 bytes", ""],

@@ -1,10 +1,12 @@
 // The built page in Chromium, at WebGPU's default limits and without shader-f16.
+import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { afterAll, expect, onTestFinished, test } from "vitest";
 import { launchChromium } from "../../../web/test/support/browsers.ts";
 import { serve } from "../../../web/test/support/server.ts";
 import { breakOff, MODEL, mockHub } from "./support/mock_hub.ts";
 import { referenceAnswer } from "./support/reference.ts";
+import { tinyGguf } from "./support/tiny_gguf.ts";
 import { folderWith, tinyModel } from "./support/tiny_model.ts";
 
 const server = await serve(fileURLToPath(new URL("../dist/page", import.meta.url)), "/some/path/");
@@ -43,6 +45,17 @@ test("the page recovers from a broken download, answers, and keeps the model", a
   await page.reload();
   expect(await ask("Hi")).toEqual(answerTo("Hi"));
   expect(hub.requests).toEqual([]);
+});
+
+test("the page names a chosen GGUF file that is cut short, and runs one from a URL", async () => {
+  const gguf = tinyGguf({ max_position_embeddings: 24 });
+  const hub = await mockHub(gguf.files);
+  const { page, ask } = await visit(hub.url);
+  const folder = folderWith({ "cut.gguf": (gguf.files["model.gguf"] as Buffer).subarray(0, -1) });
+  await page.locator("#file").setInputFiles(join(folder, "cut.gguf"));
+  expect((await ask("Hi")).error).toContain("cut.gguf: the GGUF file is truncated");
+  await page.getByLabel("URL").fill(`${hub.url}/storage/model.gguf`);
+  expect(await ask("Hi")).toEqual({ answer: referenceAnswer(gguf, "Hi").text, error: "" });
 });
 
 // SwiftShader compiles slowly, so this one stops at the weights.

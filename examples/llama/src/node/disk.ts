@@ -5,7 +5,7 @@ import { type Bytes, type Files, folderFiles } from "../files.ts";
 import type { Store } from "../hub.ts";
 
 /** Node's own `openAsBlob` misreads files of over 4 GiB, and shards often are. */
-async function findFile(path: string): Promise<Bytes | undefined> {
+export async function findFile(path: string): Promise<Bytes | undefined> {
   const found = await stat(path).catch((error: NodeJS.ErrnoException) => {
     if (error.code !== "ENOENT" && error.code !== "ENOTDIR") throw error;
   });

@@ -6,21 +6,32 @@ import { parseArgs } from "node:util";
 import { create } from "webgpu";
 import { createContext, requestDevice } from "wgemm";
 import { type Files, messageOf, type Progress } from "../files.ts";
-import { DEFAULT_HUB, DEFAULT_MODEL, hubFiles, isModelName } from "../hub.ts";
+import {
+  DEFAULT_HUB,
+  DEFAULT_MODEL,
+  fetchGguf,
+  hubFiles,
+  isModelName,
+  isRemoteGguf,
+} from "../hub.ts";
 import {
   answer,
   DEFAULT_CONTEXT,
   DEFAULT_MAX_TOKENS,
   encodePrompt,
   loadDecoder,
+  type Model,
+  openGgufModel,
   openModel,
 } from "../llama.ts";
-import { diskFiles, diskStore } from "./disk.ts";
+import { diskFiles, diskStore, findFile } from "./disk.ts";
 
 const usage = `Usage: ./run llama [OPTIONS] PROMPT
        ./run llama --web [--port N]
 
   --model NAME|FOLDER  A Llama on the hub, or in a folder (${DEFAULT_MODEL})
+  --model FILE         A GGUF file: a path, a URL, or OWNER/NAME/FILE.gguf on the hub
+  --tokenizer NAME     A model on the hub, or a folder, whose tokenizer replaces the model's own
   --max-tokens N       The longest answer (${DEFAULT_MAX_TOKENS})
   --context N          The most tokens of prompt and answer together (${DEFAULT_CONTEXT})
   --hub URL            Where models are downloaded from (${DEFAULT_HUB})
@@ -30,6 +41,7 @@ const usage = `Usage: ./run llama [OPTIONS] PROMPT
 
 const options = {
   model: { type: "string", default: DEFAULT_MODEL },
+  tokenizer: { type: "string" },
   "max-tokens": { type: "string" },
   context: { type: "string" },
   hub: { type: "string", default: DEFAULT_HUB },
@@ -57,11 +69,26 @@ function count(option: string, text: string | undefined): number | undefined {
   throw new Error(`--${option} is "${text}"; expected a whole number above 0`);
 }
 
-function filesOf({ model, hub, cache }: Record<"model" | "hub" | "cache", string>): Files {
-  const found = statSync(model, { throwIfNoEntry: false });
-  if (found?.isDirectory()) return diskFiles(model);
-  if (!found && isModelName(model)) return hubFiles(hub, model, diskStore(cache), progress);
-  throw new Error(`--model is "${model}"; expected a folder, or a name such as ${DEFAULT_MODEL}`);
+type Places = Record<"model" | "hub" | "cache", string> & { tokenizer?: string };
+
+function filesOf(option: string, name: string, { hub, cache }: Places): Files {
+  const found = statSync(name, { throwIfNoEntry: false });
+  if (found?.isDirectory()) return diskFiles(name);
+  if (!found && isModelName(name) && !name.endsWith(".gguf"))
+    return hubFiles(hub, name, diskStore(cache), progress);
+  const others = option === "model" ? ", a GGUF file that exists," : ",";
+  throw new Error(
+    `--${option} is "${name}"; expected a folder${others} or a name such as ${DEFAULT_MODEL}`,
+  );
+}
+
+async function open(places: Places, context?: number): Promise<Model> {
+  const { model, hub, cache } = places;
+  const tokenizer = places.tokenizer ? filesOf("tokenizer", places.tokenizer, places) : undefined;
+  let file = await findFile(model);
+  if (!file && isRemoteGguf(model)) file = await fetchGguf(hub, model, diskStore(cache), progress);
+  if (file) return openGgufModel(model, file, context, tokenizer);
+  return openModel(filesOf("model", model, places), context, tokenizer);
 }
 
 async function main(): Promise<void> {
@@ -70,7 +97,7 @@ async function main(): Promise<void> {
   if (values.web) throw new Error("--web must come first; the page asks for the model and prompt");
   if (positionals.length === 0) throw new Error(`there is no prompt\n\n${usage.trimEnd()}`);
   const maxTokens = count("max-tokens", values["max-tokens"]);
-  const model = await openModel(filesOf(values), count("context", values.context));
+  const model = await open(values, count("context", values.context));
   const prompt = encodePrompt(model, positionals.join(" "));
 
   const defaultLimits = values["default-limits"];

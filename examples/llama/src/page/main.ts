@@ -2,12 +2,20 @@
 import { createContext, requestDevice } from "wgemm";
 import type { Decoder } from "../decoder.ts";
 import { messageOf, type Progress } from "../files.ts";
-import { DEFAULT_HUB, DEFAULT_MODEL, hubFiles } from "../hub.ts";
-import { answer, encodePrompt, loadDecoder, type Model, openModel } from "../llama.ts";
+import { DEFAULT_HUB, DEFAULT_MODEL, fetchGguf, hubFiles, isRemoteGguf } from "../hub.ts";
+import {
+  answer,
+  encodePrompt,
+  loadDecoder,
+  type Model,
+  openGgufModel,
+  openModel,
+} from "../llama.ts";
 import { browserStore, pickedFiles } from "./storage.ts";
 
 const element = <T extends HTMLElement>(id: string) => document.getElementById(id) as T;
-const [name, folder] = ["model", "folder"].map(element<HTMLInputElement>);
+const inputs = ["model", "folder", "file", "tokenizer"].map(element<HTMLInputElement>);
+const [name, folder, file, tokenizer] = inputs;
 const [ask, stop] = ["ask", "stop"].map(element<HTMLButtonElement>);
 const [status, error, output] = ["status", "error", "answer"].map(element<HTMLElement>);
 const prompt = element<HTMLTextAreaElement>("prompt");
@@ -28,14 +36,26 @@ function unload(): void {
   loaded = {};
 }
 
+async function open(): Promise<Model> {
+  const hub = query.get("hub") ?? DEFAULT_HUB;
+  const onHub = (model: string) => hubFiles(hub, model, browserStore, progress);
+  const other = tokenizer.value.trim() ? onHub(tokenizer.value.trim()) : undefined;
+  const [chosen] = file.files ?? [];
+  if (chosen) return openGgufModel(chosen.name, chosen, undefined, other);
+  if (folder.files?.length) return openModel(pickedFiles([...folder.files]), undefined, other);
+  const model = name.value.trim();
+  if (!isRemoteGguf(model)) return openModel(onHub(model), undefined, other);
+  return openGgufModel(
+    model,
+    await fetchGguf(hub, model, browserStore, progress),
+    undefined,
+    other,
+  );
+}
+
 async function respond(): Promise<string> {
   progress("Opening the model");
-  const picked = [...(folder.files ?? [])];
-  loaded.model ??= await openModel(
-    picked.length > 0
-      ? pickedFiles(picked)
-      : hubFiles(query.get("hub") ?? DEFAULT_HUB, name.value.trim(), browserStore, progress),
-  );
+  loaded.model ??= await open();
   const { model } = loaded;
   const tokens = encodePrompt(model, prompt.value);
   try {
@@ -60,21 +80,20 @@ async function respond(): Promise<string> {
 }
 
 function setBusy(busy: boolean): void {
-  ask.disabled = name.disabled = folder.disabled = busy;
+  for (const control of [ask, ...inputs]) control.disabled = busy;
   stop.disabled = true;
   bar.hidden = !busy;
 }
 
 name.value = query.get("model") ?? DEFAULT_MODEL;
-name.oninput = () => {
-  folder.value = "";
-  unload();
-};
-folder.onchange = () => {
-  name.required = !folder.files?.length;
-  name.value = "";
-  unload();
-};
+tokenizer.oninput = unload;
+for (const source of [name, folder, file]) {
+  source.oninput = () => {
+    for (const other of [name, folder, file]) if (other !== source) other.value = "";
+    name.required = !source.files?.length;
+    unload();
+  };
+}
 document.forms[0].onsubmit = async (event) => {
   event.preventDefault();
   output.textContent = error.textContent = "";

@@ -4,6 +4,8 @@ override HEADS: u32;
 override KV_HEADS: u32;
 override HEAD_SIZE: u32;
 override CAPACITY: u32;
+// Whether a pair is two neighbours, or else the same element of a head's first and second half.
+override NEIGHBOURS: bool;
 
 // The tokens in the cache, these included. Attention reads the same buffer.
 @group(0) @binding(0) var<storage> cacheLength: u32;
@@ -24,25 +26,25 @@ fn main(
 ) {
   let position = cacheLength - tokens.x + token.x;
   let row = token.x * (HEADS + 2 * KV_HEADS) * HEAD_SIZE;
-  // An element of a head's first half is paired with the same one of its second.
   let half = HEAD_SIZE / 2;
+  let apart = select(half, 1, NEIGHBOURS);
   for (var pair = thread; pair < (HEADS + KV_HEADS) * half; pair += THREADS) {
     let head = pair / half;
-    let i = pair % half;
+    let i = (pair % half) * select(1u, 2u, NEIGHBOURS);
     let at = row + head * HEAD_SIZE + i;
-    let turn = rotations[position * half + i];
-    let first = qkv[at] * turn.x - qkv[at + half] * turn.y;
-    let second = qkv[at + half] * turn.x + qkv[at] * turn.y;
+    let turn = rotations[position * half + pair % half];
+    let first = qkv[at] * turn.x - qkv[at + apart] * turn.y;
+    let second = qkv[at + apart] * turn.x + qkv[at] * turn.y;
     if head < HEADS {
       qkv[at] = first;
-      qkv[at + half] = second;
+      qkv[at + apart] = second;
     } else {
       let slot = ((head - HEADS) * CAPACITY + position) * HEAD_SIZE + i;
       let value = at + KV_HEADS * HEAD_SIZE;
       keys[slot] = first;
-      keys[slot + half] = second;
+      keys[slot + apart] = second;
       values[slot] = qkv[value];
-      values[slot + half] = qkv[value + half];
+      values[slot + apart] = qkv[value + apart];
     }
   }
 }

@@ -22,7 +22,7 @@ export async function mockHub(files: FileMap, faults: Record<string, Fault> = {}
     response.setHeader("access-control-allow-origin", "*");
     const name = url.replace(`/${MODEL}/resolve/main/`, "").replace("/storage/", "");
     if (!(name in files)) response.writeHead(404).end();
-    else if (name.endsWith(".safetensors") && !url.startsWith("/storage/")) {
+    else if (/\.(safetensors|gguf)$/.test(name) && !url.startsWith("/storage/")) {
       response.writeHead(302, { location: `/storage/${name}` }).end();
     } else if (name in faults) faults[name](response, Buffer.from(files[name]));
     else response.end(files[name]);

@@ -4,7 +4,10 @@ import { chatTokens, END, type TinyConfig, type TinyModel } from "./tiny_model.t
 const dot = (a: number[], b: ArrayLike<number>) => a.reduce((sum, x, i) => sum + x * b[i], 0);
 const plus = (a: number[], b: number[]) => a.map((x, i) => x + b[i]);
 
-function frequencyOf(pair: number, { rope_theta, head_dim, rope_scaling }: TinyConfig): number {
+export function frequencyOf(
+  pair: number,
+  { rope_theta, head_dim, rope_scaling }: TinyConfig,
+): number {
   const frequency = 1 / rope_theta ** ((2 * pair) / head_dim);
   if (!rope_scaling) return frequency;
   const scaling = rope_scaling as Record<string, number>;

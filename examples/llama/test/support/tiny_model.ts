@@ -83,16 +83,21 @@ export function safetensors(weights: TinyWeights, dtype: Dtype): Buffer {
   return Buffer.concat([Buffer.from(BigUint64Array.of(BigInt(json.length)).buffer), json, ...data]);
 }
 
+/** Gives numbers from -1 to 1. */
+export function seeded(): () => number {
+  let seed = 1;
+  return () => {
+    seed = (Math.imul(seed, 1664525) + 1013904223) >>> 0;
+    return seed / 2 ** 31 - 1;
+  };
+}
+
 function randomWeights(config: TinyConfig, dtype: Dtype): TinyWeights {
   const { hidden_size: width, intermediate_size: mlp, vocab_size: vocabulary } = config;
   const q = config.num_attention_heads * config.head_dim;
   const kv = config.num_key_value_heads * config.head_dim;
   const weights: TinyWeights = {};
-  let seed = 1;
-  const random = () => {
-    seed = (Math.imul(seed, 1664525) + 1013904223) >>> 0;
-    return seed / 2 ** 31 - 1;
-  };
+  const random = seeded();
   const add = (name: string, ...shape: number[]) => {
     const [rows, columns] = shape;
     // Large enough that the softmax is far from uniform.
