@@ -1,10 +1,7 @@
 #include "file_run.h"
 
-#include <map>
-
-#include "api/one_call.h"
 #include "doubtful_inputs.h"
-#include "files/input.h"
+#include "file_operands.h"
 #include "files/output.h"
 #include "host/failure.h"
 #include "options/warning.h"
@@ -14,13 +11,6 @@
 
 namespace wgemm::cli {
 namespace {
-
-Role roleOf(Slot slot, bool quantized) {
-  if (slot == Slot::b && quantized) return Role::codes;
-  if (slot == Slot::mask) return Role::mask;
-  if (slot == Slot::kvLengths) return Role::lengths;
-  return slot == Slot::zeroPoints ? Role::zeroPoints : Role::values;
-}
 
 /// Unlike `Context::run`, with an operation whose sizes are all compiled in.
 HostResult runOnce(const gpu::Gpu& gpu, const Op& op, const Operands<HostTensor>& inputs) {
@@ -68,16 +58,8 @@ void FileRun::addEpilogueFiles(const Command& command) {
 void FileRun::run(const AnyProblem& settings) const {
   // All that can be wrong with the call shows in the headers, before any data is read.
   checkArrayDestination(output);
-  std::map<Slot, ArrayFile> files;
-  Operands<HostTensor> operands;
-  for (const Slot slot : kTensorSlots) {
-    const auto& name = inputs[slot];
-    if (!name) continue;
-    const ArrayFile file(*name, roleOf(slot, inputs.scales.has_value()));
-    operands[slot] = file.describe();
-    files.emplace(slot, file);
-  }
-  const AnyProblem problem = describeOperands(settings, operands);
+  auto [files, operands, problem, warnings] = FileOperands(inputs, settings, isInteger);
+  warn(warnings);
   warn(unusedOptions(problem, given));
   warn(doubtfulShapes(operands));
   const Context context = device.open();
@@ -89,10 +71,10 @@ void FileRun::run(const AnyProblem& settings) const {
     operands[slot] = arrays[slot];
   }
   warn(doubtfulValues(operands));
-  const HostResult result = runOnce(gpu::Gpu(context), op, operands);
+  HostResult result = runOnce(gpu::Gpu(context), op, operands);
   fmt::print(stderr, "kernel: {}\nadapter: {}\n", result.kernel, context.caps().description);
   if (verify) check(problem, operands, result);
-  StagedFile(output, result).commit();
+  StagedFile(output, readableByNumpy(std::move(result), output)).commit();
 }
 
 }  // namespace wgemm::cli

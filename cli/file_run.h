@@ -1,4 +1,4 @@
-// What `wgemm matmul`, `conv2d` and `attention` have in common: files in, and a file out.
+// What the commands of all operations have in common: files in, and a file out.
 #pragma once
 
 #include "device.h"
@@ -19,6 +19,7 @@ struct FileRun {
   Options options;
   GivenOptions given;
   bool verify = false;
+  bool isInteger = false;  ///< A and B are bytes, and are multiplied as integers.
 };
 
 }  // namespace wgemm::cli

@@ -8,8 +8,9 @@ namespace wgemm::cli {
 namespace {
 
 void addCommands(const Command& program) {
-  for (const auto add : {addMatmul, addConv2d, addAttention, addQuantize, addDevices, addExplain,
-                         addEmit, addBench, addSweep, addTune, addCalibrate, addDemo}) {
+  for (const auto add :
+       {addMatmul, addMatmulInteger, addConv2d, addAttention, addQuantize, addDevices, addExplain,
+        addEmit, addBench, addSweep, addTune, addCalibrate, addDemo}) {
     add(program);
   }
 }

@@ -10,11 +10,13 @@ struct MatmulCommand {
   void addOptions(const Command& command) {
     command.required("a", "FILE", "[..., M, K], as A.npy or model.safetensors:name",
                      into(files.inputs.a));
-    command.required("b", "FILE", "[..., K, N], or quantized codes", into(files.inputs.b));
+    command.required("b", "FILE",
+                     "[..., K, N], quantized codes, or model.gguf:name with N rows of K",
+                     into(files.inputs.b));
     files.addOptions(command);
     files.addEpilogueFiles(command);
     addSettings(command, settings, files.given);
-    command.option("--bits", "4|8", "B holds codes, as for ONNX Runtime's MatMulNBits",
+    command.option("--bits", "2|4|8", "B holds codes, as for ONNX Runtime's MatMulNBits",
                    into(bits, parseInteger, 0));
     command.option("--scales", "FILE", "One for each block of codes", into(files.inputs.scales));
     command.option("--zero-points", "FILE", "Packed like the codes, or floats",
@@ -22,7 +24,9 @@ struct MatmulCommand {
   }
 
   void run() {
-    // The shapes alone can be those of either width, so there is no default.
+    if (bits && settings.blockFormat)
+      failInvalid("--bits is given with --format; expected only one of them");
+    // The shapes alone can be those of any width, so there is no default.
     if (bits && files.inputs.scales) {
       settings.quantization = Quantization{.bits = *bits};
     } else if (bits || files.inputs.scales || files.inputs.zeroPoints) {

@@ -17,14 +17,15 @@ struct QuantizeCommand {
     command.required("--scales", "FILE", "Where to write the scales", into(scales));
     command.option("--zero-points", "FILE", "Fit each block's range, and write its zero point here",
                    into(zeroPoints));
-    command.option("--bits", "4|8", "For each code (default 4)",
+    command.option("--bits", "2|4|8", "For each code (default 4)",
                    into(options.bits, parseInteger, 0));
     command.option("--block-size", "N", "A power of two from 16 to 256 (default 32)",
                    into(options.blockSize, parseInteger, 0));
-    command.option("--scale-dtype", "f32|f16", "The scales' type (default: the weights')",
+    command.option("--scale-dtype", "f32|f16|bf16",
+                   "The scales' type (default: f16 for f16 weights, else f32)",
                    into(options.scaleDType, parseDType));
     command.flag("--transposed,--trans-b", options.transposed,
-                 "The weights are [N, K], as in PyTorch");
+                 "The weights are [N, K], as in PyTorch; a GGUF tensor always is");
   }
 
   void checkDestinations() const {
@@ -44,11 +45,16 @@ struct QuantizeCommand {
     host::checkBlockSize(options.blockSize);
     checkDestinations();
     options.zeroPoints = zeroPoints.has_value();
-    const QuantizedWeights result = quantize(ArrayFile(weights, Role::values).load(), options);
+    const ArrayFile file(weights, Role::values);
+    if (file.stored().isGguf) options.transposed = true;
+    // The scales are written as float32, so rounding them to bf16 would gain nothing.
+    if (!options.scaleDType && file.describe().dtype == DType::bf16)
+      options.scaleDType = DType::f32;
+    const QuantizedWeights result = quantize(file.load(), options);
 
     // The files only make sense together, so none is replaced until all are written.
     StagedFile stagedCodes(codes, result.b);
-    StagedFile stagedScales(scales, result.scales);
+    StagedFile stagedScales(scales, readableByNumpy(result.scales, scales));
     if (zeroPoints && result.zeroPoints) StagedFile(*zeroPoints, *result.zeroPoints).commit();
     stagedScales.commit();
     stagedCodes.commit();
@@ -63,7 +69,7 @@ struct QuantizeCommand {
 
 void addQuantize(const Command& program) {
   addCommand<QuantizeCommand>(program, "quantize",
-                              "Round weights to 4 or 8 bits, for matmul --bits");
+                              "Round weights to 2, 4 or 8 bits, for matmul --bits");
 }
 
 }  // namespace wgemm::cli

@@ -5,6 +5,7 @@
 
 #include "files/stored_array.h"
 #include "support/fail.h"
+#include "support/text.h"
 
 namespace wgemm::cli {
 
@@ -18,6 +19,11 @@ void refuseLookalike(std::string_view head, std::string_view expected) {
   for (const auto& [start, kind] : kKinds) {
     if (head.starts_with(start)) failInvalid("it is {}; expected {}", kind, expected);
   }
+  // A byte order mark and blank lines may come first.
+  const std::string text = lowerCase(
+      head.substr(std::min(head.find_first_not_of("\xef\xbb\xbf \t\r\n"), head.size()), 16));
+  if (text.starts_with("<!doctype html") || text.starts_with("<html"))
+    failInvalid("it is an HTML page, as a download from the wrong link is; expected {}", expected);
 }
 
 std::string toUtf8(std::string_view text) {

@@ -8,8 +8,6 @@
 namespace wgemm::cli {
 namespace {
 
-constexpr std::string_view kMagic = "\x93NUMPY";
-
 /// Reads the Python dictionary in a header. Only its shape nests, and only one level deep.
 class Scanner {
  public:
@@ -84,6 +82,11 @@ void readDescr(Scanner& scanner, StoredArray& stored) {
   if (code.starts_with('O')) failInvalid("it holds pickled Python objects; expected numbers");
   if (code == "f12" || code == "f16")
     failInvalid("it holds long doubles; expected float64 at most");
+  // NumPy has no code for bfloat16, so JAX and MLX save it as two bytes without a type.
+  if (code == "V2") {
+    stored.type = {Number::brainFloat, 2};
+    return;
+  }
 
   constexpr std::array<std::pair<char, Number>, 4> kLetters{{{'f', Number::ieeeFloat},
                                                              {'i', Number::signedInteger},
@@ -126,8 +129,8 @@ StoredArray parseDictionary(std::string_view text) {
   return stored;
 }
 
-void checkMagic(std::string_view text) {
-  if (!text.empty() && kMagic.starts_with(text.substr(0, kMagic.size()))) return;
+void checkNpyMagic(std::string_view text) {
+  if (!text.empty() && kNpyMagic.starts_with(text.substr(0, kNpyMagic.size()))) return;
   refuseLookalike(text, "a .npy file");
   failInvalid("it is not a .npy file");
 }
@@ -138,13 +141,13 @@ StoredArray parseNpyHeader(std::span<const std::byte> head, std::int64_t fileByt
   const auto need = [&](std::uint64_t bytes) {
     if (head.size() < bytes) failInvalid("it is cut short, inside its header");
   };
-  checkMagic(asText(head));
-  need(kMagic.size() + 2);
-  const int version = std::to_integer<int>(head[kMagic.size()]);
+  checkNpyMagic(asText(head));
+  need(kNpyMagic.size() + 2);
+  const int version = std::to_integer<int>(head[kNpyMagic.size()]);
   if (version < 1 || version > 3) failInvalid("its format version is {}; expected 1 to 3", version);
 
   const std::size_t lengthBytes = version == 1 ? 2 : 4;
-  const std::size_t start = kMagic.size() + 2 + lengthBytes;
+  const std::size_t start = kNpyMagic.size() + 2 + lengthBytes;
   need(start);
   const std::uint64_t end = start + readUnsigned(head.subspan(start - lengthBytes, lengthBytes));
   if (end > kMaxNpyHeaderBytes) {
@@ -159,16 +162,17 @@ StoredArray parseNpyHeader(std::span<const std::byte> head, std::int64_t fileByt
 }
 
 std::string npyHeader(const HostArray& array) {
-  constexpr std::array kDescrs{"<f4", "<f2", "|u1", "<i4"};
+  constexpr std::array kDescrs{"<f4", "<f2", "|u1", "<i4", "<V2", "|i1"};
+  static_assert(kDescrs.size() == kDTypeNames.size());
   constexpr std::size_t kAlignment = 64;
   std::string text = fmt::format("{{'descr': '{}', 'fortran_order': False, 'shape': ({}{}), }}",
                                  kDescrs[static_cast<std::size_t>(array.dtype)],
                                  fmt::join(array.shape, ", "), array.shape.size() == 1 ? "," : "");
-  text.append(kAlignment - 1 - (kMagic.size() + 4 + text.size()) % kAlignment, ' ');
+  text.append(kAlignment - 1 - (kNpyMagic.size() + 4 + text.size()) % kAlignment, ' ');
   text += '\n';
   const std::string versionAndLength{1, 0, static_cast<char>(text.size() % 256),
                                      static_cast<char>(text.size() / 256)};
-  return std::string(kMagic) + versionAndLength + text;
+  return std::string(kNpyMagic) + versionAndLength + text;
 }
 
 }  // namespace wgemm::cli

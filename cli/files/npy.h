@@ -5,6 +5,7 @@
 
 namespace wgemm::cli {
 
+inline constexpr std::string_view kNpyMagic = "\x93NUMPY";
 inline constexpr std::int64_t kMaxNpyHeaderBytes = 1 << 16;
 
 /// `head` is the first `kMaxNpyHeaderBytes` of a file, or all of a shorter one. Throws unless the

@@ -30,6 +30,15 @@ void checkArrayDestination(const std::string& path) {
                     path, extension)});
 }
 
+HostArray readableByNumpy(HostArray array, const std::string& path) {
+  if (array.dtype != DType::bf16) return array;
+  fmt::print(stderr, "note: {}: the bf16 values are written as float32, as .npy has no bf16\n",
+             path);
+  const std::vector<float> values = array.floats();
+  const std::span<const std::byte> bytes = std::as_bytes(std::span(values));
+  return {DType::f32, array.shape, {bytes.begin(), bytes.end()}};
+}
+
 StagedFile::StagedFile(std::string path, std::initializer_list<std::span<const std::byte>> parts)
     : path_(std::move(path)) {
   checkDestination(path_);

@@ -17,6 +17,9 @@ void checkDestination(const std::string& path);
 /// The same for an array, with a warning if the name promises another format than .npy.
 void checkArrayDestination(const std::string& path);
 
+/// NumPy cannot read bf16, so that becomes f32 of the same values, with a note that names `path`.
+HostArray readableByNumpy(HostArray array, const std::string& path);
+
 /// A file that has been written in full, and has not yet taken its name.
 class StagedFile {
  public:

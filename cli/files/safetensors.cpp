@@ -1,9 +1,11 @@
 #include "files/safetensors.h"
 
 #include <algorithm>
+#include <filesystem>
 #include <nlohmann/json.hpp>
 
 #include "files/encoding.h"
+#include "files/tensor_names.h"
 #include "json/forms.h"
 #include "support/fail.h"
 
@@ -15,22 +17,12 @@ using nlohmann::json;
 constexpr std::size_t kLengthBytes = 8;
 constexpr std::string_view kMetadata = "__metadata__";
 
-/// A model has hundreds of tensors, so only those that begin most like `name` are listed.
-[[noreturn]] void failNoTensor(const json& header, const std::string& name) {
-  constexpr std::size_t kListed = 12;
+[[noreturn]] void failNoTensor(const json& tensors, const std::string& name) {
   std::vector<std::string> names;
-  for (const auto& item : header.items()) {
-    if (item.key() != kMetadata) names.push_back(item.key().substr(0, 200));
+  for (const auto& item : tensors.items()) {
+    if (item.key() != kMetadata) names.push_back(item.key());
   }
-  std::ranges::stable_sort(names, std::greater(), [&](const std::string& other) {
-    return std::ranges::mismatch(name, other).in1 - name.begin();
-  });
-  const std::size_t count = names.size();
-  names.resize(std::min(count, kListed));
-  failInvalid(
-      "{}; it holds {:?}{}",
-      name.empty() ? "name a tensor, as FILE:NAME" : fmt::format("it has no tensor {:?}", name),
-      fmt::join(names, ", "), count > kListed ? fmt::format(" and {} more", count - kListed) : "");
+  failInvalid("{}", describeMissingTensor(name, names));
 }
 
 ElementType typeOf(const json& entry) {
@@ -100,6 +92,26 @@ StoredArray parseSafetensorsHeader(std::span<const std::byte> head, std::int64_t
   stored.dataOffset = static_cast<std::int64_t>(kLengthBytes + length) + range[0];
   stored.checkFits(fileBytes);
   return stored;
+}
+
+std::string shardHolding(std::string_view index, const std::string& name) {
+  refuseLookalike(index, "the index of safetensors shards");
+  const json parsed = parseShallowJson(index, "it");
+  const auto shards = parsed.find("weight_map");
+  if (shards == parsed.end() || !shards->is_object())
+    failInvalid("it has no object \"weight_map\"; expected the index of safetensors shards");
+  const auto entry = shards->find(name);
+  if (entry == shards->end()) failNoTensor(*shards, name);
+
+  // An index that came with a download must not reach the user's other files.
+  std::string shard = entry->is_string() ? entry->get<std::string>() : "";
+  const std::filesystem::path path(shard);
+  if (shard.empty() || shard.find('\0') != std::string::npos || path.has_root_path() ||
+      std::ranges::count(path, std::filesystem::path("..")) > 0) {
+    failInvalid("its weight_map has {} for {:?}; expected the name of a file in its own folder",
+                entry->dump(-1, ' ', true).substr(0, 200), name);
+  }
+  return shard;
 }
 
 }  // namespace wgemm::cli

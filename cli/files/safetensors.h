@@ -12,4 +12,7 @@ inline constexpr std::int64_t kMaxSafetensorsHeaderBytes = 1 << 24;
 StoredArray parseSafetensorsHeader(std::span<const std::byte> head, std::int64_t fileBytes,
                                    const std::string& name);
 
+/// `index` is the text of a model.safetensors.index.json. Returns a path from that file's folder.
+std::string shardHolding(std::string_view index, const std::string& name);
+
 }  // namespace wgemm::cli

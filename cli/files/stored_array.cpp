@@ -15,6 +15,8 @@ static_assert(std::endian::native == std::endian::little, "as WebGPU's buffers a
 
 constexpr ElementType kFloat16{Number::ieeeFloat, 2};
 constexpr ElementType kFloat32{Number::ieeeFloat, 4};
+constexpr ElementType kBfloat16{Number::brainFloat, 2};
+constexpr ElementType kInt8{Number::signedInteger, 1};
 constexpr ElementType kUint8{Number::unsignedInteger, 1};
 constexpr ElementType kInt32{Number::signedInteger, 4};
 constexpr ElementType kBool{Number::boolean, 1};
@@ -33,7 +35,6 @@ float valueOf(std::uint64_t bits, ElementType type) {
     case Number::boolean:
       return bits != 0 ? 1 : 0;
     case Number::brainFloat:
-      return std::bit_cast<float>(static_cast<std::uint32_t>(bits << 16));
     case Number::ieeeFloat:
       break;
   }
@@ -55,17 +56,25 @@ std::int32_t saturated(std::uint64_t bits, ElementType type) {
 }
 
 std::uint64_t convert(std::uint64_t bits, ElementType type, DType target, Role role) {
-  if (target == DType::i32) return static_cast<std::uint32_t>(saturated(bits, type));
-  const float value = valueOf(bits, type);
-  if (target == DType::f32) return std::bit_cast<std::uint32_t>(value);
-  if (role == Role::mask && bits > 1) {
-    failInvalid(
-        "it holds {}; expected only 0 and 1 in a mask of integers, or floats to add to the scores",
-        type.number == Number::signedInteger ? fmt::to_string(signExtended(bits, type))
-                                             : fmt::to_string(bits));
+  if (target == DType::f32) return std::bit_cast<std::uint32_t>(valueOf(bits, type));
+  const std::int32_t value = saturated(bits, type);
+  const auto expect = [&](std::int32_t least, std::int32_t largest, std::string_view what) {
+    if (value >= least && value <= largest) return;
+    failInvalid("it holds {}; expected {}",
+                type.number == Number::signedInteger ? fmt::to_string(signExtended(bits, type))
+                                                     : fmt::to_string(bits),
+                what);
+  };
+  if (role == Role::mask) {
+    expect(0, 1, "only 0 and 1 in a mask of integers, or floats to add to the scores");
+  } else if (role == Role::int8s) {
+    expect(-128, 127, "-128 to 127, as its operand is int8");
+  } else if (role == Role::uint8s) {
+    expect(0, 255, "0 to 255, as its operand is uint8");
+  } else if (target == DType::u8) {
+    expect(0, 255, "codes from 0 to 255");
   }
-  if (value < 0 || value > 255) failInvalid("it holds {}; expected codes from 0 to 255", value);
-  return static_cast<std::uint64_t>(value);
+  return static_cast<std::uint32_t>(value);
 }
 
 /// Where the element at a row-major position lies in a column-major array.
@@ -109,20 +118,40 @@ void StoredArray::checkFits(std::int64_t fileBytes) const {
 
 DType decodedType(ElementType type, Role role) {
   const bool isFloat = type.number == Number::ieeeFloat || type.number == Number::brainFloat;
-  if (role == Role::codes && isFloat) {
-    failInvalid("it holds {}; expected uint8 codes, as `wgemm quantize` writes them", type.name());
+  const bool isInteger = !isFloat && type != kBool;
+  const auto expect = [&](bool holds, std::string_view what) {
+    if (!holds) failInvalid("it holds {}; expected {}", type.name(), what);
+  };
+  switch (role) {
+    case Role::codes:
+      expect(!isFloat, "uint8 codes, as `wgemm quantize` writes them, or blocks for --format");
+      return DType::u8;
+    case Role::lengths:
+      expect(isInteger, "lengths as integers, such as int64");
+      return DType::i32;
+    case Role::bytes:
+      expect(type == kInt8 || type == kUint8, "int8 or uint8");
+      return type == kInt8 ? DType::i8 : DType::u8;
+    case Role::int8s:
+    case Role::uint8s:
+      expect(isInteger, "integers");
+      return role == Role::int8s ? DType::i8 : DType::u8;
+    case Role::zeroPoints:
+    case Role::mask:
+      if (!isFloat) return DType::u8;
+      break;
+    case Role::values:
+    case Role::weights:
+      break;
   }
-  if (role == Role::lengths) {
-    if (isFloat || type == kBool)
-      failInvalid("it holds {}; expected lengths as integers, such as int64", type.name());
-    return DType::i32;
-  }
-  if (role != Role::values && !isFloat) return DType::u8;
+  if (type == kBfloat16) return DType::bf16;
   return type == kFloat16 ? DType::f16 : DType::f32;
 }
 
 bool isConverted(ElementType type, Role role) {
-  const std::array byDType{kFloat32, kFloat16, role == Role::mask ? kBool : kUint8, kInt32};
+  const std::array byDType{kFloat32, kFloat16,  role == Role::mask ? kBool : kUint8,
+                           kInt32,   kBfloat16, kInt8};
+  static_assert(std::tuple_size_v<decltype(byDType)> == kDTypeNames.size());
   return type != byDType[static_cast<std::size_t>(decodedType(type, role))];
 }
 

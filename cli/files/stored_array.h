@@ -35,15 +35,21 @@ struct StoredArray {
   bool fortranOrder = false;
   Shape shape{};
   std::int64_t dataOffset = 0;
+  bool isGguf = false;                       ///< GGUF keeps a layer's weights as N rows of K.
+  std::optional<BlockFormat> blockFormat{};  ///< With it, the array is the bytes of the blocks.
 };
 
 /// What an operand is for decides what becomes of its integers.
 enum class Role : std::uint8_t {
-  values,      ///< f16 stays, and all else becomes f32.
+  values,      ///< f16 and bf16 stay, and all else becomes f32.
+  weights,     ///< Values, or the blocks of a GGUF tensor.
   codes,       ///< Integers from 0 to 255, as u8.
   zeroPoints,  ///< Integers are packed, and taken as codes. Floats are taken as values.
   mask,        ///< Bool, and integers that are 0 or 1, as u8. Floats are taken as values.
   lengths,     ///< Integers, as i32. Those beyond its range become its least or its largest.
+  bytes,       ///< int8 or uint8, and no other type, as its width would not tell which it means.
+  int8s,       ///< Integers from -128 to 127, as i8.
+  uint8s,      ///< Integers from 0 to 255, as u8.
 };
 
 /// The type that `decode` gives, and whether that is a change.

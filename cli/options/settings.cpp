@@ -26,26 +26,62 @@ void addEpilogue(const Command& command, Epilogue& epilogue, GivenOptions& given
 
 template <class Operation>
 void addTypeSettings(const Command& command, Operation& operation) {
-  command.option("--out-dtype", "f32|f16", "The result's type (default: the first operand's)",
+  command.option("--out-dtype", "f32|f16|bf16",
+                 "The result's type (default: the first operand's, or f32 for a file of bf16)",
                  into(operation.out.dtype, parseDType));
   command.flag("--f16-inputs", operation.precision.f16Inputs,
-               "Allow f32 inputs to be rounded to f16");
+               "Allow f32 and bf16 inputs to be rounded to f16");
+  command.flag("--int8-inputs", operation.precision.int8Inputs,
+               std::same_as<Operation, Matmul>
+                   ? "Allow A to be rounded to 8 bits, against quantized weights"
+                   : "No effect: only matmul has quantized weights");
+}
+
+void addConstantFlag(const Command& command, bool& constant) {
+  command.flag("--constant", constant, "Pack the second operand first, as for weights");
 }
 
 template <class Operation>
 void addProductSettings(const Command& command, Operation& operation, GivenOptions& given) {
   addEpilogue(command, operation.epilogue, given);
-  command.flag("--constant", operation.constantB, "Pack the second operand first, as for weights");
+  addConstantFlag(command, operation.constantB);
   addTypeSettings(command, operation);
   command.flag("--f16-sums", operation.precision.f16Sums, "Allow sums to be kept in f16");
+}
+
+void addMatrixLayouts(const Command& command, Matmul& matmul) {
+  command.flag("--trans-a", matmul.transA, "A's last two axes are [K, M]");
+  command.flag("--trans-b", matmul.transB, "B's last two axes are [N, K]");
+  command.option(
+      "--gated", "halves|interleaved",
+      "Give activation(gate) * up; the gates are B's first N / 2 columns, or its even ones",
+      into(matmul.gated, parseEnum<Gating>));
+}
+
+bool hasIdleInt8Inputs(const AnyProblem& problem) {
+  const auto* matmul = std::get_if<Matmul>(&problem);
+  if (matmul != nullptr && (matmul->quantization || matmul->blockFormat)) return false;
+  return std::visit([](const auto& op) { return op.precision.int8Inputs; }, problem);
 }
 
 }  // namespace
 
 void addSettings(const Command& command, Matmul& matmul, GivenOptions& given) {
-  command.flag("--trans-a", matmul.transA, "A's last two axes are [K, M]");
-  command.flag("--trans-b", matmul.transB, "B's last two axes are [N, K]");
+  addMatrixLayouts(command, matmul);
+  command.option(
+      "--format", "NAME",
+      fmt::format("B is N rows of GGUF's blocks: {}", fmt::join(kBlockFormatNames, ", ")),
+      into(matmul.blockFormat, parseEnum<BlockFormat>));
   addProductSettings(command, matmul, given);
+}
+
+void addIntegerSettings(const Command& command, Matmul& matmul, GivenOptions& given) {
+  addMatrixLayouts(command, matmul);
+  addEpilogue(command, matmul.epilogue, given);
+  addConstantFlag(command, matmul.constantB);
+  command.option("--out-dtype", "i32|f32|f16|bf16",
+                 "The result's type (default: i32, or f32 with a scale)",
+                 into(matmul.out.dtype, parseSumDType));
 }
 
 void addSettings(const Command& command, Conv2d& conv, GivenOptions& given) {
@@ -102,7 +138,14 @@ std::vector<std::string> unusedOptions(const AnyProblem& problem, const GivenOpt
       warnings.push_back(setting.warning(flag->second));
     }
   }
+  if (hasIdleInt8Inputs(problem))
+    warnings.emplace_back("--int8-inputs has no effect, as there are no quantized weights");
   return warnings;
+}
+
+void dropTransposeOfBlocks(Matmul& matmul, std::vector<std::string>& warnings) {
+  if (matmul.blockFormat && std::exchange(matmul.transB, false))
+    warnings.emplace_back("--trans-b has no effect, as blocks are always N rows of K weights");
 }
 
 void addKernelOption(const Command& command, Options& options) {

@@ -15,9 +15,14 @@ using GivenOptions = std::map<std::string_view, std::string>;
 void addSettings(const Command& command, Matmul& matmul, GivenOptions& given);
 void addSettings(const Command& command, Conv2d& conv, GivenOptions& given);
 void addSettings(const Command& command, Attention& attention, GivenOptions& given);
+/// The same for a product of bytes, which has no accuracy to give up.
+void addIntegerSettings(const Command& command, Matmul& matmul, GivenOptions& given);
 
 /// A warning for each option that was given and that the problem does not read.
 std::vector<std::string> unusedOptions(const AnyProblem& problem, const GivenOptions& given);
+
+/// --trans-b says nothing false of blocks, so it gets a warning where the library would refuse it.
+void dropTransposeOfBlocks(Matmul& matmul, std::vector<std::string>& warnings);
 
 void addKernelOption(const Command& command, Options& options);
 void addJsonFlag(const Command& command, bool& json);

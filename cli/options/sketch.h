@@ -21,8 +21,7 @@ struct Case {
 /// Takes the device, since it may ask a planner for the output's shape.
 using Sketch = std::function<Case(const DeviceCaps&)>;
 
-/// Gives `command` the subcommands matmul, conv2d and attention. The one that is used sets
-/// `sketch`.
+/// Gives `command` a subcommand for each operation. The one that is used sets `sketch`.
 void addSketches(const Command& command, Sketch& sketch);
 
 }  // namespace wgemm::cli

@@ -40,6 +40,7 @@ std::optional<DType> readFloatType(std::string_view text) {
   for (const char* spelling : {"f16", "fp16", "float16", "half"}) {
     if (name == spelling) return DType::f16;
   }
+  if (name == "bf16" || name == "bfloat16") return DType::bf16;
   return std::nullopt;
 }
 
@@ -50,6 +51,7 @@ std::vector<std::string_view> familyNames() {
     if (std::ranges::count(names, family->name) == 0) names.push_back(family->name);
   };
   std::ranges::for_each(kGemmFamilies, add);
+  std::ranges::for_each(kIntegerFamilies, add);
   std::ranges::for_each(kAttentionFamilies, add);
   return names;
 }
@@ -124,14 +126,28 @@ std::size_t parseChoice(std::string_view field, std::string_view text, Names nam
 
 DType parseDType(std::string_view field, std::string_view text) {
   if (const auto dtype = readFloatType(text)) return *dtype;
-  failInvalid("{} is {:?}; expected one of f32, f16", field, text);
+  failInvalid("{} is {:?}; expected one of f32, f16, bf16", field, text);
 }
 
 DType parseMaskDType(std::string_view field, std::string_view text) {
   const std::string name = bareName(text);
   if (name == "bool" || name == "boolean" || name == "u8") return DType::u8;
   if (const auto dtype = readFloatType(text)) return *dtype;
-  failInvalid("{} is {:?}; expected one of bool, f32, f16", field, text);
+  failInvalid("{} is {:?}; expected one of bool, f32, f16, bf16", field, text);
+}
+
+DType parseByteDType(std::string_view field, std::string_view text) {
+  const std::string name = bareName(text);
+  if (name == "i8" || name == "int8" || name == "s8") return DType::i8;
+  if (name == "u8" || name == "uint8") return DType::u8;
+  failInvalid("{} is {:?}; expected one of i8, u8", field, text);
+}
+
+DType parseSumDType(std::string_view field, std::string_view text) {
+  const std::string name = bareName(text);
+  if (name == "i32" || name == "int32") return DType::i32;
+  if (const auto dtype = readFloatType(text)) return *dtype;
+  failInvalid("{} is {:?}; expected one of i32, f32, f16, bf16", field, text);
 }
 
 void parsePadding(std::string_view field, std::string_view text, Conv2d& conv) {

@@ -35,11 +35,17 @@ Enum parseEnum(std::string_view field, std::string_view text) {
   return static_cast<Enum>(parseChoice(field, text, namesOf(Enum{})));
 }
 
-/// f32 or f16, also as "float16", "fp16", "half" and the like.
+/// f32, f16 or bf16, also as "float16", "fp16", "half" and the like.
 DType parseDType(std::string_view field, std::string_view text);
 
 /// The same, or "bool" for u8.
 DType parseMaskDType(std::string_view field, std::string_view text);
+
+/// i8 or u8, also as "int8" and "uint8".
+DType parseByteDType(std::string_view field, std::string_view text);
+
+/// The result of an integer product: i32, or a type of floats.
+DType parseSumDType(std::string_view field, std::string_view text);
 
 /// The paddings that `--pad` takes by name: all but `given`, which is written as numbers.
 inline constexpr Names kAutoPaddingNames = Names(kPaddingNames).subspan(1);

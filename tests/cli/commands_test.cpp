@@ -66,8 +66,9 @@ TEST_F(Program, LeavesAnEarlierResultWhenItFails) {
 }
 
 TEST_F(Program, ListsWhatWouldHaveBeenRight) {
-  EXPECT_TRUE(isRefused("matmull", "\"matmull\" is no command; expected one of matmul, conv2d"));
-  EXPECT_TRUE(isRefused("explain", "a command is missing; expected one of matmul, conv2d"));
+  EXPECT_TRUE(
+      isRefused("matmull", "\"matmull\" is no command; expected one of matmul, matmul-integer"));
+  EXPECT_TRUE(isRefused("explain", "a command is missing; expected one of matmul, matmul-integer"));
   EXPECT_TRUE(isRefused("matmul a.npy b.npy -o c.npy --transb", "--trans-b"));
   EXPECT_TRUE(isRefused("matmul a.npy b.npy -o c.npy --activation rellu", "relu, leaky-relu"));
   EXPECT_TRUE(isRefused("explain matmul 8x8x8 --kernel tilde", "tiled"));

@@ -5,6 +5,7 @@
 #include <numeric>
 #include <sstream>
 
+#include "gguf_file.h"
 #include "program.h"
 
 namespace wgemm::cli {
@@ -41,6 +42,12 @@ class Manual : public Program {
     writeOnes("v.npy", {2, 2, 5, 8});
     write("mask.npy", npy("|b1", "2, 1, 1, 5", {1, 1, 1, 1, 1, 0, 0, 1, 1, 1}));
     write("lengths.npy", npy("<i8", "2,", bytesOf<std::int64_t>({5, 3})));
+    write("a8.npy", npy("|u1", "1, 2", {1, 2}));
+    write("b8.npy", npy("|i1", "2, 1", {3, 4}));
+    write("zero.npy", npy("<i8", "", bytesOf<std::int64_t>({128})));
+    writeOnes("scale.npy", {});
+    const std::string blocks = gguf::halves(1) + gguf::halves(2);
+    write("model.gguf", gguf::file({{"blk.0.ffn_up.weight", {32, 2}, gguf::kQ8_0, blocks}}));
     write("model.safetensors", safetensors(R"({
         "fc.weight": {"dtype": "F32", "shape": [8, 32], "data_offsets": [0, 1024]},
         "fc.bias": {"dtype": "F32", "shape": [8], "data_offsets": [1024, 1056]}})",

@@ -46,6 +46,12 @@ TEST_F(Npy, KeepsF16) {
   EXPECT_EQ(array.floats(), Values{1.5});
 }
 
+TEST_F(Npy, TakesTwoBytesWithoutATypeAsBf16) {
+  const HostArray array = parse(npy("<V2", "1,", bytesOf<std::uint16_t>({0xc040})));
+  EXPECT_EQ(array.dtype, DType::bf16);
+  EXPECT_EQ(array.floats(), Values{-3});
+}
+
 TEST_F(Npy, KeepsCodesAsBytes) {
   EXPECT_EQ(parse(npy("|u1", "1,", "\xff"), Role::zeroPoints).dtype, DType::u8);
   EXPECT_EQ(parse(npy("<i4", "1,", bytesOf<int>({136})), Role::zeroPoints).dtype, DType::u8);

@@ -29,7 +29,7 @@ TEST_F(Safetensors, ReadsEachFloatType) {
   EXPECT_EQ(load("model.safetensors:a.weight").floats(), (Values{1, 2}));
   EXPECT_EQ(load("model.safetensors:b:0").dtype, DType::f16);
   EXPECT_EQ(load("model.safetensors:b:0").floats(), Values{1.5});
-  EXPECT_EQ(load("model.safetensors:c").dtype, DType::f32);
+  EXPECT_EQ(load("model.safetensors:c").dtype, DType::bf16);
   EXPECT_EQ(load("model.safetensors:c").floats(), Values{-3});
 }
 
@@ -42,7 +42,7 @@ TEST_F(Safetensors, ReadsAHeaderThatIsPaddedAtEitherEnd) {
 
 TEST_F(Safetensors, ListsTheNamesWithTheLikeliestFirst) {
   EXPECT_TRUE(failsWith([&] { return load("model.safetensors:b:1"); },
-                        R"(no tensor "b:1"; it holds "b:0", "a.weight", "c")"));
+                        R"(no tensor "b:1"; it holds "b:0", "c", "a.weight")"));
   EXPECT_TRUE(failsWith([&] { return load("model.safetensors"); }, "name a tensor"));
   EXPECT_TRUE(failsWith([&] { return load("other.safetensors:c"); }, "other.safetensors: No such"));
 }
@@ -61,6 +61,37 @@ TEST_F(Safetensors, NamesWhatIsWrong) {
                         "its header is damaged: expected data_offsets 8 bytes apart"));
   EXPECT_TRUE(isRefused(withEntry(R"("dtype": "F32", "shape": [1], "data_offsets": [4, 8])"),
                         "it is cut short"));
+}
+
+TEST_F(Safetensors, FindsAShardByTheIndex) {
+  write("model.safetensors.index.json", R"({"metadata": {"total_size": 12}, "weight_map": {
+      "a.weight": "model.safetensors", "lost": "absent.safetensors", "d": "model.safetensors"}})");
+  const auto loadOf = [&](const std::string& name) {
+    return [this, name] { return load("model.safetensors.index.json" + name); };
+  };
+  EXPECT_EQ(loadOf(":a.weight")().floats(), (Values{1, 2}));
+  EXPECT_TRUE(failsWith(loadOf(":lost"), "absent.safetensors\", which is missing"));
+  EXPECT_TRUE(failsWith(loadOf(":d"), "its shard " + path("model.safetensors: it has no tensor")));
+  EXPECT_TRUE(failsWith(loadOf(":a.wieght"), R"(no tensor "a.wieght"; it holds "a.weight")"));
+  EXPECT_TRUE(failsWith(loadOf(""), "name a tensor"));
+}
+
+TEST_F(Safetensors, NamesWhatIsWrongWithAnIndex) {
+  const auto failsAsIndex = [&](const std::string& contents, const std::string& words) {
+    write("index.json", contents);
+    return failsWith([&] { return load("index.json:c"); }, "index.json: " + words);
+  };
+  EXPECT_TRUE(failsAsIndex("", "it is empty"));
+  EXPECT_TRUE(failsAsIndex(R"({"weight_map": {)", "it is not valid JSON"));
+  EXPECT_TRUE(failsAsIndex("<!doctype html>", "it is an HTML page"));
+  for (const char* other : {"[]", "{}", R"({"weight_map": ["c"]})"})
+    EXPECT_TRUE(failsAsIndex(other, "it has no object \"weight_map\""));
+  for (const std::string& shard :
+       {std::string("1"), std::string(R"("")"), std::string(R"("../model.safetensors")"),
+        '"' + path("model.safetensors") + '"'}) {
+    EXPECT_TRUE(
+        failsAsIndex(R"({"weight_map": {"c": )" + shard + "}}", "its weight_map has " + shard));
+  }
 }
 
 TEST_F(Safetensors, RefusesPastTheLimits) {

@@ -10,11 +10,9 @@ namespace {
 
 /// A field `clipMin` is the option `--clip-min`, but for those that are listed.
 std::string optionFor(std::string_view field) {
-  static const std::map<std::string_view, std::string> kIrregular{{"addend", "--add"},
-                                                                  {"constantB", "--constant"},
-                                                                  {"dtype", "--out-dtype"},
-                                                                  {"padding", "--pad"},
-                                                                  {"pads", "--pad"}};
+  static const std::map<std::string_view, std::string> kIrregular{
+      {"addend", "--add"},      {"blockFormat", "--format"}, {"constantB", "--constant"},
+      {"dtype", "--out-dtype"}, {"padding", "--pad"},        {"pads", "--pad"}};
   if (kIrregular.contains(field)) return kIrregular.at(field);
   std::string option = "--";
   for (const char letter : field) {
@@ -32,6 +30,8 @@ class Settings : public Program {
     for (const char* implied : {"a", "b", "q", "k", "v", "scales", "strides", "alignment"}) {
       if (name == implied) return;
     }
+    // This record's options are those of matmul-integer.
+    if (name == "integer") return;
     if constexpr (std::same_as<Field, std::optional<Quantization>>) {
       expectOptions(name, Quantization{});
     } else if constexpr (Record<const Field>) {
@@ -46,6 +46,11 @@ class Settings : public Program {
 TEST_F(Settings, EachFieldOfAProblemHasAnOption) {
   ASSERT_TRUE(succeeds("explain matmul --help"));
   expectOptions("matmul", Matmul{});
+  for (const std::string command : {"explain matmul-integer", "matmul-integer"}) {
+    ASSERT_TRUE(succeeds(command + " --help"));
+    expectOptions("quantization", IntegerQuantization{});
+    expectOptions("epilogue", Epilogue{});
+  }
   ASSERT_TRUE(succeeds("explain conv2d --help"));
   expectOptions("conv2d", Conv2d{});
   for (const std::string command : {"explain attention", "attention"}) {

@@ -54,6 +54,8 @@ TEST(Spelling, TakesNamesInEitherCase) {
     EXPECT_EQ(parseDType("--dtype", text), DType::f16);
   }
   EXPECT_EQ(parseDType("--dtype", "FP32"), DType::f32);
+  EXPECT_EQ(parseDType("--dtype", "BFloat16"), DType::bf16);
+  EXPECT_EQ(parseEnum<BlockFormat>("--format", "iq4_nl"), BlockFormat::iq4_nl);
   for (const char* text : {"leaky-relu", "LeakyReLU", "leaky_relu"}) {
     EXPECT_EQ(parseEnum<Activation>("--activation", text), Activation::leakyRelu);
   }
@@ -71,7 +73,12 @@ TEST(Spelling, TakesAndListsEveryTypeOfNumber) {
   std::vector<std::string_view> names;
   for (std::size_t index = 0; index < kDTypeNames.size(); ++index) {
     const auto dtype = static_cast<DType>(index);
-    if (dtype == DType::u8 || dtype == DType::i32) continue;  // These are codes, masks and lengths.
+    if (dtype == DType::u8 || dtype == DType::i8) {
+      EXPECT_EQ(parseByteDType("--dtype", kDTypeNames[index]), dtype);
+      continue;
+    }
+    EXPECT_EQ(parseSumDType("--out-dtype", kDTypeNames[index]), dtype);
+    if (dtype == DType::i32) continue;
     EXPECT_EQ(parseDType("--dtype", kDTypeNames[index]), dtype);
     names.push_back(kDTypeNames[index]);
   }
@@ -84,7 +91,7 @@ TEST(Spelling, ListsTheValidNames) {
                         "--layout is \"nwhc\"; expected one of nchw, nhwc"));
   EXPECT_TRUE(failsWith([] { parseKernel("--family", "fast"); },
                         "--family is \"fast\"; expected one of subgroup_matrix, tiled"));
-  EXPECT_TRUE(failsWith([] { parseDType("--dtype", "bf16"); }, "expected one of f32, f16"));
+  EXPECT_TRUE(failsWith([] { parseDType("--dtype", "i8"); }, "expected one of f32, f16, bf16"));
 }
 
 TEST(Spelling, TakesWholeNumbersAndFloatsInFull) {

@@ -1,3 +1,4 @@
+#include "files/plain_file.h"
 #include "folder.h"
 
 namespace wgemm::cli {

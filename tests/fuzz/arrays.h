@@ -22,7 +22,7 @@ inline void checkArray(const cli::StoredArray& stored, std::string_view file) {
   const auto data = asBytes(file).subspan(static_cast<std::size_t>(stored.dataOffset),
                                           static_cast<std::size_t>(stored.dataBytes()));
   using enum cli::Role;
-  for (const cli::Role role : {values, codes, zeroPoints, mask, lengths}) {
+  for (const cli::Role role : {values, codes, zeroPoints, mask, lengths, bytes, int8s, uint8s}) {
     // Each role refuses other arrays, so one's error does not end the input.
     const Result<HostArray> decoded =
         attempt([&] { return cli::decode(stored, {data.begin(), data.end()}, role); });

@@ -4,6 +4,7 @@
 #include <bit>
 #include <set>
 
+#include "format/format.h"
 #include "support/arithmetic.h"
 
 namespace wgemm::fuzz {
@@ -65,6 +66,10 @@ DeviceCaps Draw::caps() {
   if (flag()) {
     caps.matrixConfigs = {
         {floatType(), floatType(), small({16, 8}), small({16, 8}), small({16, 8})}};
+    if (flag()) {
+      caps.matrixConfigs->push_back(
+          {byteType(), DType::i32, small({16, 8}), small({16, 8}), small({32, 16})});
+    }
   }
   caps.limits = {oneOf({1 << 28, std::int64_t{1} << 34}),
                  oneOf({1 << 27, (std::int64_t{1} << 32) - 4, 1 << 20}),
@@ -81,13 +86,29 @@ DeviceCaps Draw::caps() {
 Options Draw::options(const AnyProblem& problem) {
   static const Tensor kSmall{.shape = {1, 1, 8, 8}};
   static const auto kOfProducts = familyNames(Matmul{.a = kSmall, .b = kSmall});
+  static const Tensor kBytes{.dtype = DType::i8, .shape = {8, 8}};
+  static const auto kOfIntegers = familyNames(Matmul{.a = kBytes, .b = kBytes});
+  static const auto kOfInt8Inputs = familyNames(Matmul{.a = {.shape = {8, 32}},
+                                                       .b = {.dtype = DType::u8, .shape = {8, 34}},
+                                                       .precision = {.int8Inputs = true},
+                                                       .blockFormat = BlockFormat::q8_0});
   static const auto kOfAttention = familyNames(Attention{.q = kSmall, .k = kSmall, .v = kSmall});
-  const auto& kernels = std::holds_alternative<Attention>(problem) ? kOfAttention : kOfProducts;
+  const auto* matmul = std::get_if<Matmul>(&problem);
+  const auto& kernels = std::holds_alternative<Attention>(problem)          ? kOfAttention
+                        : matmul != nullptr && isByte(matmul->a.dtype)      ? kOfIntegers
+                        : matmul != nullptr && matmul->precision.int8Inputs ? kOfInt8Inputs
+                                                                            : kOfProducts;
   Options options{.maxDispatchFlops = oneOf({0, 1 << 28})};
   // The planner's own choice takes the longest, so it gets the smallest share.
   if (byte() < 224) options.kernel = kernels[byte() % kernels.size()];
   if (!options.kernel.empty() && flag()) options.kernel += ":split=" + std::to_string(byte() % 20);
   return options;
+}
+
+DType Draw::floatType() {
+  const std::int64_t choice = byte();
+  if (choice >= 208) return DType::bf16;
+  return choice % 2 == 1 ? DType::f16 : DType::f32;
 }
 
 Dim Draw::dim() {
@@ -135,12 +156,68 @@ void Draw::finish(Operation& operation, const Dim& columns, const std::vector<Di
   operation.epilogue.beta = rarely() ? 0 : 1;
   operation.out = {.dtype = floatType(), .alignment = oneOf({256, 16, 4})};
   if (rarely()) operation.out.strides = strides(addendShape);
-  operation.precision = {rarely(), rarely()};
+  operation.precision = {rarely(), rarely(), flag()};
+}
+
+void Draw::addCodes(Matmul& matmul, const Dim& n, const Dim& k) {
+  Quantization& codes = matmul.quantization.emplace(oneOf({4, 8, 2}), oneOf({32, 16, 128, 256}));
+  const std::int64_t block = tamed(codes.blockSize), blocks = ceilDiv(tamed(k.max), block);
+  const std::int64_t perByte = 8 / std::clamp<std::int64_t>(codes.bits, 2, 8);
+  matmul.transB = rarely();
+  matmul.b = tensor(DType::u8, {n, blocks, block / perByte});
+  codes.scales = tensor(floatType(), {n, blocks});
+  if (flag()) codes.zeroPoints = tensor(DType::u8, {n, ceilDiv(blocks, perByte)});
+  if (rarely()) codes.zeroPoints = codes.scales;
+}
+
+void Draw::addBlocks(Matmul& matmul, std::vector<Dim> b, const Dim& n, const Dim& k,
+                     BlockFormat format) {
+  matmul.blockFormat = rarely() ? static_cast<BlockFormat>(byte()) : format;
+  matmul.transB = rarely();
+  b.end()[-2] = n;
+  b.back() = mostly(tamed(k.max) / formatOf(format).blockSize * formatOf(format).blockBytes);
+  matmul.b = tensor(DType::u8, b);
+}
+
+std::optional<Tensor> Draw::along(DType dtype, std::vector<Dim> out, int axis) {
+  const std::int64_t form = byte() % 6;
+  if (form < 3) return std::nullopt;
+  if (form == 3) return flag() ? tensor(dtype, {1}) : Tensor{.dtype = dtype};
+  if (form == 4) return tensor(dtype, {out.end()[axis]});
+  out.end()[axis == -1 ? -2 : -1] = 1;
+  return tensor(dtype, out);
+}
+
+void Draw::makeInteger(Matmul& matmul, const std::vector<Dim>& out) {
+  matmul.a.dtype = byteType();
+  matmul.b.dtype = rarely() ? floatType() : byteType();
+  matmul.integer.aZeroPoint = along(rarely() ? byteType() : matmul.a.dtype, out, -2);
+  matmul.integer.bZeroPoint = along(matmul.b.dtype, out, -1);
+  if (flag()) {
+    matmul.integer.aScale = along(floatType(), out, -2);
+    matmul.integer.bScale = along(floatType(), out, -1);
+    return;
+  }
+  matmul.out.dtype = DType::i32;
+  if (rarely()) return;
+  matmul.epilogue = {};
+  matmul.gated = Gating::none;
 }
 
 Matmul Draw::matmul() {
-  const Dim m = dim(), n = dim(), k = dim();
+  enum Kind : std::uint8_t { floats, codes, blocks, integers };
+  const Kind kind = std::array{floats, floats, codes, blocks, integers}[byte() % 5];
+  const auto format = static_cast<BlockFormat>(byte() % kBlockFormatNames.size());
+  const Dim m = dim();
+  Dim n = dim(), k = dim();
   Matmul matmul{.transA = flag(), .transB = flag()};
+  if (byte() >= 192) matmul.gated = static_cast<Gating>(oneOf({1, 2}));
+  // Sizes that were drawn freely would seldom suit gates and quantized weights.
+  if (matmul.gated != Gating::none && !rarely()) n = roundUp(tamed(n.max), 2);
+  if ((kind == codes || kind == blocks) && !rarely()) {
+    n = n.max;
+    k = kind == blocks ? roundUp(tamed(k.max), formatOf(format).blockSize) : k.max;
+  }
   std::vector<Dim> a{m, k}, b{k, n}, out{m, n};
   if (matmul.transA) std::swap(a[0], a[1]);
   if (matmul.transB) std::swap(b[0], b[1]);
@@ -152,17 +229,10 @@ Matmul Draw::matmul() {
   }
   matmul.a = tensor(floatType(), a);
   matmul.b = tensor(floatType(), b);
-  if (byte() >= 192) {
-    Quantization& codes = matmul.quantization.emplace(oneOf({4, 8}), oneOf({32, 16, 128, 256}));
-    const std::int64_t block = tamed(codes.blockSize), blocks = ceilDiv(tamed(k.max), block);
-    const std::int64_t perByte = codes.bits == 4 ? 2 : 1;
-    matmul.transB = rarely();
-    matmul.b = tensor(DType::u8, {n, blocks, block / perByte});
-    codes.scales = tensor(floatType(), {n, blocks});
-    if (flag()) codes.zeroPoints = tensor(DType::u8, {n, ceilDiv(blocks, perByte)});
-    if (rarely()) codes.zeroPoints = codes.scales;
-  }
+  if (kind == codes) addCodes(matmul, n, k);
+  if (kind == blocks) addBlocks(matmul, b, n, k, format);
   finish(matmul, n, out);
+  if (kind == integers) makeInteger(matmul, out);
   return matmul;
 }
 
@@ -221,13 +291,14 @@ Attention Draw::attention() {
   if (flag()) attention.kvLengths = tensor(DType::i32, {flag() ? 1 : batch});
   attention.out = {.dtype = floatType(), .alignment = oneOf({256, 16, 4})};
   if (rarely()) attention.out.strides = strides({batch, heads, queries, valueColumns});
-  attention.precision = {rarely(), rarely()};
+  attention.precision = {rarely(), rarely(), rarely()};
   return attention;
 }
 
 AnyProblem Draw::problem() {
-  const std::int64_t choice = byte() % 3;
-  if (choice == 0) return matmul();
+  // Products have the most kinds, so they get half of the draws.
+  const std::int64_t choice = byte() % 4;
+  if (choice == 0 || choice == 3) return matmul();
   return choice == 1 ? AnyProblem(conv2d()) : AnyProblem(attention());
 }
 

@@ -30,11 +30,19 @@ class Draw {
   Dim dim();
   /// One of `usual`, or rarely any float at all.
   float number(std::initializer_list<float> usual);
-  DType floatType() { return flag() ? DType::f16 : DType::f32; }
+  DType floatType();
+  DType byteType() { return flag() ? DType::u8 : DType::i8; }
   std::vector<Dim> strides(const std::vector<Dim>& shape);
   Tensor tensor(DType dtype, std::vector<Dim> shape);
   template <class Operation>
   void finish(Operation& operation, const Dim& columns, const std::vector<Dim>& addendShape);
+  void addCodes(Matmul& matmul, const Dim& n, const Dim& k);
+  /// `b` is the shape that dense weights would have.
+  void addBlocks(Matmul& matmul, std::vector<Dim> b, const Dim& n, const Dim& k,
+                 BlockFormat format);
+  /// A zero point or a scale that runs along `axis` of the output, which counts from the last.
+  std::optional<Tensor> along(DType dtype, std::vector<Dim> out, int axis);
+  void makeInteger(Matmul& matmul, const std::vector<Dim>& out);
   Matmul matmul();
   Conv2d conv2d();
   Attention attention();
