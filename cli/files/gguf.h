@@ -14,13 +14,13 @@ struct GgufTensor {
   [[nodiscard]] StoredArray stored() const;
 
   std::string name;
-  Shape shape;  ///< In weights and in NumPy's order, which is the reverse of the file's.
+  Shape shape{};  ///< In weights and in NumPy's order, which is the reverse of the file's.
   std::uint32_t type = 0;
   std::int64_t dataOffset = 0;  ///< From the start of the file.
 };
 
 struct GgufHeader {
-  std::vector<GgufTensor> tensors;
+  std::vector<GgufTensor> tensors{};
   std::uint64_t parts = 1;  ///< The files into which the model is split.
 };
 

@@ -112,12 +112,10 @@ LocatedArray inGguf(const std::string& path, const std::string& name) {
       return *found;
     }
   }
-  failInvalid(
-      "{}{}",
-      gap.empty()
-          ? ""
-          : fmt::format("the model is split into {} parts, and {}. Of what is there: ", parts, gap),
-      describeMissingTensor(name, search.others));
+  const std::string missing = describeMissingTensor(name, search.others);
+  if (gap.empty()) failInvalid("{}", missing);
+  failInvalid("the model is split into {} parts, and {}; in the parts that were read, {}", parts,
+              gap, missing);
 }
 
 }  // namespace

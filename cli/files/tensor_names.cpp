@@ -9,7 +9,8 @@
 namespace wgemm::cli {
 namespace {
 
-/// Counts insertions and deletions, so a dot that was left out is nearer than another layer's digit.
+/// Counts insertions and deletions, so a dot that was left out is nearer than another layer's
+/// digit.
 std::size_t editDistance(std::string_view from, std::string_view to) {
   std::vector<std::size_t> row(to.size() + 1);
   std::iota(row.begin(), row.end(), 0);
