@@ -40,6 +40,7 @@ struct Dispatch {
   std::size_t shader;        ///< An index into the planner's or the plan's shaders.
   std::uint32_t workgroups;  ///< Along x.
   std::vector<Binding> bindings;
+  std::size_t part = 0;  ///< With `Matmul::rowsPerBuffer`: which of b's buffers `Slot::b` is here.
 };
 
 /// Dispatches to run in order. They may be spread over several passes or submits.
@@ -57,25 +58,37 @@ struct Stage {
 
 /// Everything that a host needs to run one problem at one size.
 struct Plan {
-  static constexpr int kVersion = 1;
+  static constexpr int kVersion = 1;  ///< Of its JSON form, which is 2 with `partBytes`.
 
   std::vector<Shader> shaders;
   /// With `constantB`: run once, from b into a buffer that is `run`'s b from then on.
   Stage pack;
   Stage run;
   Operands<std::int64_t> bufferBytes;  ///< Of the operands as given, each at offset 0.
+  /// With `Matmul::rowsPerBuffer`: the size of each of b's buffers. `bufferBytes.b` is then 0.
+  std::vector<std::int64_t> partBytes{};
 };
 
 /// Where an operand is, and its actual sizes.
 struct Placement {
+  /// One of b's buffers. Its fields are those of a whole operand.
+  struct Part {
+    std::int64_t buffer = 0;
+    std::int64_t bufferBytes = 0;
+    bool storageUsage = true;
+    std::int64_t offset = 0;
+    std::int64_t size = -1;
+  };
+
   std::int64_t buffer = 0;  ///< Any number that tells buffers apart; 0 if there is none.
   std::int64_t bufferBytes = 0;
   bool storageUsage = true;
-  std::int64_t offset = 0;   ///< In bytes.
-  Shape shape{};             ///< Needed for a and b, or q and k, where they vary.
-  Shape strides{};           ///< Needed where they vary.
-  std::int64_t packing = 0;  ///< For packed weights, the `Planner::packing()` that made them.
-  std::int64_t size = -1;    ///< The bytes from `offset` on that it may take, or -1 for all.
+  std::int64_t offset = 0;    ///< In bytes.
+  Shape shape{};              ///< Needed for a and b, or q and k, where they vary.
+  Shape strides{};            ///< Needed where they vary.
+  std::int64_t packing = 0;   ///< For packed weights, the `Planner::packing()` that made them.
+  std::int64_t size = -1;     ///< The bytes from `offset` on that it may take, or -1 for all.
+  std::vector<Part> parts{};  ///< In the place of `buffer`, for b with `Matmul::rowsPerBuffer`.
 };
 
 /// A shader that did not compile. The planner passes over all kernels with the same needs. The

@@ -177,6 +177,9 @@ struct Matmul {
   std::optional<BlockFormat> blockFormat{};
   Gating gated = Gating::none;
   IntegerQuantization integer{};
+  /// Above 0, `bind` takes b in parts: a buffer for each run of this many of its N rows, and one
+  /// for the rest. It needs `transB`, a `blockFormat` or a `quantization`, and a b without a batch.
+  std::int64_t rowsPerBuffer = 0;
 };
 
 enum class Layout : std::uint8_t { nchw, nhwc };

@@ -29,12 +29,20 @@ namespace wgemm {
 
 /// An operand on the device. Its buffer needs STORAGE usage.
 struct BufferView {
+  /// One of b's buffers. Its fields are those of a whole operand.
+  struct Part {
+    WGPUBuffer buffer = nullptr;
+    std::int64_t offset = 0;
+    std::int64_t size = -1;
+  };
+
   WGPUBuffer buffer = nullptr;
-  std::int64_t offset = 0;   ///< In bytes.
-  Shape shape{};             ///< Needed for a and b, or q and k, where they vary.
-  Shape strides{};           ///< Needed where they vary.
-  std::int64_t packing = 0;  ///< Set by `PackedWeights`.
-  std::int64_t size = -1;    ///< The bytes from `offset` on that it may take, or -1 for all.
+  std::int64_t offset = 0;    ///< In bytes.
+  Shape shape{};              ///< Needed for a and b, or q and k, where they vary.
+  Shape strides{};            ///< Needed where they vary.
+  std::int64_t packing = 0;   ///< Set by `PackedWeights`.
+  std::int64_t size = -1;     ///< The bytes from `offset` on that it may take, or -1 for all.
+  std::vector<Part> parts{};  ///< In the place of `buffer`, for b with `Matmul::rowsPerBuffer`.
 };
 
 /// Constant weights in the layout that the kernels read fastest. Pass them to `bind` as b.

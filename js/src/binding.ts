@@ -1,7 +1,14 @@
 // What stands behind a `BoundOp`: an operation's dispatches on the caller's buffers.
 import { checkFields, checkObject, refuse } from "./error.js";
 import { Usage } from "./gpu.js";
-import { type BufferView, isBuffer, type Placed, placementOf } from "./operands.js";
+import {
+  type BufferView,
+  isBuffer,
+  isList,
+  type Placed,
+  partsOf,
+  placementOf,
+} from "./operands.js";
 import type { Lease } from "./parameter_pool.js";
 import type { Pipeline } from "./pipeline.js";
 import type { Dispatch, Placement, Sizes, Stage } from "./plan.js";
@@ -33,12 +40,16 @@ interface Group {
 function canShareGroup(x: Dispatch, y: Dispatch): boolean {
   return (
     x.shader === y.shader &&
+    x.part === y.part &&
     x.bindings.every(({ slot, offset, size }, i) => {
       const other = y.bindings[i];
       return i === 0 || (slot === other?.slot && offset === other.offset && size === other.size);
     })
   );
 }
+
+/** `place` numbers the caller's buffers from 1 up. */
+const SCRATCH_ID = -1;
 
 /** The garbage collector gives back the parameters of what was never destroyed. */
 const dropped = new FinalizationRegistry<{ lease?: Lease }>(({ lease }) => lease?.release());
@@ -123,6 +134,10 @@ export class Binding {
   /** An operand as it was given to `bind` may stand for its sizes. */
   #checkUnmoved(slot: (typeof boundSlots)[number], given: Sizes): void {
     checkObject(slot, given);
+    if (slot === "b" && this.#buffers.parts && isList(given)) {
+      this.#checkPartsUnmoved(partsOf(given));
+      return;
+    }
     const view: Partial<BufferView> = isBuffer(given) ? { buffer: given } : given;
     checkSizes(slot, view as Sizes);
     const bound = { offset: this.#placements[slot]?.offset ?? 0, buffer: this.#buffers[slot] };
@@ -138,6 +153,14 @@ export class Binding {
       refuse("length.shape", view.shape, "the length in its buffer");
   }
 
+  #checkPartsUnmoved(given: readonly BufferView[]): void {
+    const bound = this.#placements.b?.parts ?? [];
+    const isUnmoved = ({ buffer, offset = 0 }: BufferView, index: number) =>
+      buffer === this.#buffers.parts?.[index] && offset === (bound[index]?.offset ?? 0);
+    if (given.length === bound.length && given.every(isUnmoved)) return;
+    refuse("b", given, "the buffers that are bound, as resize changes only sizes");
+  }
+
   #findScratch(bytes: number, isShared: boolean): void {
     if (bytes === 0) return;
     const pools = this.#pools;
@@ -146,7 +169,7 @@ export class Binding {
       : createBuffer(pools.gpu.device, "scratch", bytes, Usage.STORAGE);
     this.#scratch = isShared ? "shared" : "own";
     this.#buffers.scratch = buffer;
-    this.#placements.scratch = placementOf({ buffer }, boundSlots.length + 1);
+    this.#placements.scratch = placementOf({ buffer }, SCRATCH_ID);
   }
 
   #setStage(stage: Stage, toPrepare?: Dispatch[]): void {

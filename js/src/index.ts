@@ -33,7 +33,7 @@ export {
 } from "./host.js";
 export type { Measurement, MeasureOptions } from "./measure.js";
 export type { Op } from "./op.js";
-export type { BufferView, Operand, PackedWeights } from "./operands.js";
+export type { BindOperands, BufferView, Operand, PackedWeights } from "./operands.js";
 export type {
   Binding,
   DeviceCaps,

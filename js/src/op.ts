@@ -2,11 +2,17 @@ import { Binding, type Compiled } from "./binding.js";
 import { BoundOp, ResizableOp } from "./bound_op.js";
 import { labelled, refuseDestroyed } from "./error.js";
 import { Usage } from "./gpu.js";
-import { type BufferView, isBuffer, type Operand, type PackedWeights, place } from "./operands.js";
+import {
+  type BindOperands,
+  type BufferView,
+  isBuffer,
+  type PackedWeights,
+  place,
+} from "./operands.js";
 import type { Plan, Sizes, Verdict } from "./plan.js";
 import type { Planner } from "./planner.js";
 import type { Pools } from "./pools.js";
-import type { BoundOperands, Operands } from "./problem.js";
+import type { Operands } from "./problem.js";
 import { bindStage, createBuffer } from "./stage.js";
 
 /** The kernels that an operation moves on to, once they have compiled. */
@@ -49,7 +55,7 @@ export class Op {
    * from the context's pool, and so does its scratch unless you give one. If the pool must grow and
    * cannot, WebGPU tells your error scope or handler, as it does for a buffer of your own.
    */
-  bind(operands: BoundOperands<Operand>): BoundOp {
+  bind(operands: BindOperands): BoundOp {
     return new BoundOp(this.#bind(operands, false));
   }
 
@@ -57,7 +63,7 @@ export class Op {
    * As `bind`, and makes the bind groups of every size that these buffers can hold. A scratch must
    * have `scratchBytes()` of no arguments.
    */
-  bindResizable(operands: BoundOperands<Operand>): ResizableOp {
+  bindResizable(operands: BindOperands): ResizableOp {
     return new ResizableOp(this.#bind(operands, true));
   }
 
@@ -81,12 +87,12 @@ export class Op {
    * The scratch that `bind` needs. Give it what you will give `bind`, or only the sizes. Whatever
    * is left out, the answer is enough for; with no argument it never costs any size speed.
    */
-  scratchBytes(operands: BoundOperands<Operand> | Operands<Sizes> = {}): number {
+  scratchBytes(operands: BindOperands | Operands<Sizes> = {}): number {
     const { out } = operands;
     const isPlaced = out && (isBuffer(out) || "buffer" in out);
     const bytesFor = (planner: Planner) =>
       isPlaced
-        ? planner.run(place(operands as BoundOperands<Operand>).placements).scratchBytes
+        ? planner.run(place(operands as BindOperands).placements).scratchBytes
         : planner.scratchBytes(operands as Operands<Sizes>);
     // The answer must also hold for the kernels that are still to come.
     const next = this.#nextPlanner;
@@ -123,7 +129,7 @@ export class Op {
     }
   }
 
-  #bind(operands: BoundOperands<Operand>, resizable: boolean): Binding {
+  #bind(operands: BindOperands, resizable: boolean): Binding {
     return this.#use((compiled) => {
       this.#pools.gpu.throwIfLost();
       return new Binding(this.#pools, compiled, this.label, place(operands), resizable);

@@ -25,6 +25,15 @@ export interface PackedWeights {
 /** A bare buffer stands for `{ buffer }`. */
 export type Operand = GPUBuffer | BufferView | PackedWeights;
 
+/** One of b's buffers, with `rowsPerBuffer`. */
+type Part = GPUBuffer | Omit<BufferView, keyof Sizes>;
+
+/** What `bind` takes. With `rowsPerBuffer`, b is a list of buffers in the order of their rows. */
+export type BindOperands = Omit<BoundOperands<Operand>, "b"> & {
+  b?: Operand | readonly Part[] | undefined;
+};
+
+const partFields = fieldsOf<Exclude<Part, GPUBuffer>>({ buffer: 0, offset: 0, size: 0 });
 const viewFields = fieldsOf<BufferView & PackedWeights>({
   buffer: 0,
   offset: 0,
@@ -59,7 +68,27 @@ export function placementOf(view: BufferView & Partial<PackedWeights>, id: numbe
   };
 }
 
-export function place(operands: BoundOperands<Operand>): Placed {
+export function isList(operand: unknown): operand is readonly Part[] {
+  return Array.isArray(operand);
+}
+
+function viewOf(name: string, operand: Operand, fields: readonly string[]): BufferView {
+  if (isBuffer(operand)) return { buffer: operand };
+  if (!isBuffer(operand?.buffer)) refuse(name, operand, "a GPUBuffer, or { buffer } with one");
+  checkFields(name, operand, fields);
+  return operand;
+}
+
+export function partsOf(list: readonly Part[]): BufferView[] {
+  return Array.from(list, (part, index) => viewOf(`b[${index}]`, part, partFields));
+}
+
+/** Gives each buffer a number, which is the same wherever it appears. */
+function idOf(buffer: GPUBuffer, seen: GPUBuffer[]): number {
+  return seen.indexOf(buffer) + 1 || seen.push(buffer);
+}
+
+export function place(operands: BindOperands): Placed {
   checkFields("operands", operands, boundSlots);
   const placements: BoundOperands<Placement> = {};
   const buffers: SlotBuffers = {};
@@ -67,13 +96,15 @@ export function place(operands: BoundOperands<Operand>): Placed {
   for (const slot of boundSlots) {
     const operand = operands[slot];
     if (!operand) continue;
-    const view = isBuffer(operand) ? { buffer: operand } : operand;
-    const { buffer } = view;
-    if (!isBuffer(buffer)) refuse(slot, operand, "a GPUBuffer, or { buffer } with one");
-    checkFields(slot, view, viewFields);
-    buffers[slot] = buffer;
-    seen.push(buffer);
-    placements[slot] = placementOf(view, seen.indexOf(buffer) + 1);
+    if (slot === "b" && isList(operand)) {
+      const views = partsOf(operand);
+      buffers.parts = views.map(({ buffer }) => buffer);
+      placements.b = { parts: views.map((view) => placementOf(view, idOf(view.buffer, seen))) };
+      continue;
+    }
+    const view = viewOf(slot, operand as Operand, viewFields);
+    buffers[slot] = view.buffer;
+    placements[slot] = placementOf(view, idOf(view.buffer, seen));
   }
   return { placements, buffers };
 }

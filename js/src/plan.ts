@@ -106,6 +106,8 @@ export interface Placement extends Sizes {
   size?: number | undefined;
   /** For packed weights, the `packing` of the planner that made them. */
   packing?: number | undefined;
+  /** In the place of `buffer`, for b with `rowsPerBuffer`. */
+  parts?: readonly Omit<Placement, keyof Sizes | "packing" | "parts">[] | undefined;
 }
 
 /** A compute shader whose entry point is `main`. */
@@ -131,6 +133,8 @@ export interface Dispatch {
   /** Along x. */
   workgroups: number;
   bindings: Binding[];
+  /** With `rowsPerBuffer`: which of b's buffers the slot `b` is here. Left out for the first. */
+  part?: number;
 }
 
 /** Dispatches to run in order. They may be spread over several passes or submits. */
@@ -149,7 +153,8 @@ export interface Stage {
 
 /** Everything that a host needs to run one problem at one size. It survives `JSON.stringify`. */
 export interface Plan {
-  version: 1;
+  /** 2 if it has `partBytes`. */
+  version: 1 | 2;
   shaders: Shader[];
   /** With `constantB`: run once, from b into a buffer that is `run`'s b from then on. */
   pack: Stage;
@@ -157,6 +162,8 @@ export interface Plan {
   /** Of the operands as given, each at offset 0. `length` and attention's are there only if used. */
   bufferBytes: Record<Exclude<Slot, "parameters" | "length" | AttentionSlot>, number> &
     Record<string, number>;
+  /** With `rowsPerBuffer`: the size of each of b's buffers. `bufferBytes.b` is then 0. */
+  partBytes?: number[];
 }
 
 /** What became of one kernel. */

@@ -36,6 +36,7 @@ const placementFields = new Set([
     offset: 0,
     size: 0,
     packing: 0,
+    parts: 0,
   }),
   ...["data", "dtype", "kernel"],
 ]);
@@ -68,34 +69,54 @@ function checkAll(operands: BoundOperands<Placement>): void {
   }
 }
 
+function pushBuffer(numbers: number[], name: string, placement: Placement): void {
+  const { buffer = 0, bufferBytes = 0, storageUsage = true, offset = 0 } = placement;
+  // Another library's tensor may stand for its sizes, and its `size` counts no bytes.
+  const size = buffer ? (placement.size ?? -1) : -1;
+  if (typeof offset !== "number") refuse(`${name}.offset`, offset, "a number of bytes");
+  if (typeof size !== "number") refuse(`${name}.size`, size, "a number of bytes");
+  numbers.push(buffer, bufferBytes, storageUsage ? 1 : 0, offset, size);
+}
+
+function pushParts(numbers: number[], slot: string, parts: readonly Placement[]): void {
+  if (!Array.isArray(parts)) refuse(`${slot}.parts`, parts, "an array");
+  numbers.push(parts.length);
+  for (const [index, part] of parts.entries()) {
+    checkObject(`${slot}[${index}]`, part);
+    pushBuffer(numbers, `${slot}[${index}]`, part);
+  }
+}
+
 function flatten(operands: BoundOperands<Placement>): number[] {
   const numbers: number[] = [];
   for (const slot of boundSlots) {
     const placement = operands[slot];
     if (!placement) continue;
-    const { buffer = 0, bufferBytes = 0, storageUsage = true, offset = 0, packing } = placement;
-    // Another library's tensor may stand for its sizes, and its `size` counts no bytes.
-    const size = buffer ? (placement.size ?? -1) : -1;
-    if (typeof offset !== "number") refuse(`${slot}.offset`, offset, "a number of bytes");
-    if (typeof size !== "number") refuse(`${slot}.size`, size, "a number of bytes");
-    numbers.push(slots.indexOf(slot), buffer, bufferBytes, storageUsage ? 1 : 0);
-    numbers.push(offset, size, packing ?? 0);
+    numbers.push(slots.indexOf(slot));
+    pushBuffer(numbers, slot, placement);
+    numbers.push(placement.packing ?? 0);
     pushList(numbers, slot, "shape", placement.shape);
     pushList(numbers, slot, "strides", placement.strides);
+    if (placement.parts) pushParts(numbers, slot, placement.parts);
+    else numbers.push(0);
   }
   return numbers;
 }
 
 function readDispatches(reply: NumberReader): Dispatch[] {
-  return reply.list(() => ({
-    shader: reply.number(),
-    workgroups: reply.number(),
-    bindings: reply.list(() => ({
-      slot: reply.name(slots),
-      offset: reply.number(),
-      size: reply.number(),
-    })),
-  }));
+  return reply.list(() => {
+    const dispatch = {
+      shader: reply.number(),
+      workgroups: reply.number(),
+      bindings: reply.list(() => ({
+        slot: reply.name(slots),
+        offset: reply.number(),
+        size: reply.number(),
+      })),
+    };
+    const part = reply.number();
+    return part ? { ...dispatch, part } : dispatch;
+  });
 }
 
 function readStage(core: Core, reply = core.numbers()): Stage {

@@ -179,6 +179,11 @@ export interface Matmul extends Product {
   blockFormat?: BlockFormat;
   gated?: Gating;
   integer?: IntegerQuantization;
+  /**
+   * Above 0, `bind` takes b in parts: a buffer for each run of this many of its N rows, and one for
+   * the rest. It needs `transB`, a `blockFormat` or a `quantization`, and a b without a batch.
+   */
+  rowsPerBuffer?: number;
 }
 
 export type Layout = "nchw" | "nhwc";

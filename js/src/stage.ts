@@ -4,7 +4,10 @@ import type { Pipeline } from "./pipeline.js";
 import type { Binding, Dispatch, Stage } from "./plan.js";
 import type { Slot } from "./problem.js";
 
-export type SlotBuffers = { [S in Slot]?: GPUBuffer };
+export type SlotBuffers = { [S in Slot]?: GPUBuffer } & {
+  /** In the place of b, if that has several buffers. */
+  parts?: readonly GPUBuffer[];
+};
 
 /** Empty inputs are bound to the parameters too, as storage. */
 export const PARAMETER_USAGE = Usage.UNIFORM | Usage.STORAGE | Usage.COPY_DST;
@@ -40,15 +43,16 @@ export function createBuffer(device: GPUDevice, name: string, size: number, usag
 
 export function createGroup(
   device: GPUDevice,
-  { bindings }: Dispatch,
+  { bindings, part = 0 }: Dispatch,
   { layout }: Pipeline,
   buffers: SlotBuffers,
   label = "",
 ): GPUBindGroup {
-  const entries = bindings.map(({ slot, offset, size }, binding) => ({
-    binding,
-    resource: { buffer: buffers[slot] as GPUBuffer, offset: binding === 0 ? 0 : offset, size },
-  }));
+  const b = buffers.parts ? buffers.parts[part] : buffers.b;
+  const entries = bindings.map(({ slot, offset, size }, binding) => {
+    const buffer = (slot === "b" ? b : buffers[slot]) as GPUBuffer;
+    return { binding, resource: { buffer, offset: binding === 0 ? 0 : offset, size } };
+  });
   return device.createBindGroup(label ? { label, layout, entries } : { layout, entries });
 }
 
@@ -71,7 +75,7 @@ export function bindStage(
   const words = new Uint32Array(stage.parameters);
   const parameters = createBuffer(device, "parameters", words.byteLength, PARAMETER_USAGE);
   device.queue.writeBuffer(parameters, 0, words);
-  const owned: SlotBuffers = { parameters };
+  const owned: { [S in Slot]?: GPUBuffer } = { parameters };
   if (stage.scratchBytes > 0 && !buffers.scratch) {
     owned.scratch = createBuffer(device, "scratch", stage.scratchBytes, Usage.STORAGE);
   }

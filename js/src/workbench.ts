@@ -9,7 +9,7 @@ import { type AnyStridedTensor, verifyInPlace } from "./host.js";
 import { snapshot } from "./json.js";
 import type { Measurement } from "./measure.js";
 import type { Op } from "./op.js";
-import type { BufferView, Operand } from "./operands.js";
+import type { BindOperands, BufferView } from "./operands.js";
 import type { Sizes, Verdict } from "./plan.js";
 import {
   type AnyProblem,
@@ -19,7 +19,7 @@ import {
   operandSlots,
   slots,
 } from "./problem.js";
-import { viewAs } from "./tensor.js";
+import { bytesOf, viewAs } from "./tensor.js";
 import { runsToFill, time } from "./timing.js";
 import { Buffers, readBack, runAndStage, submitPass } from "./transfer.js";
 
@@ -41,6 +41,7 @@ export interface Workload {
   flops: number;
   bytes: number;
   hasLength: boolean;
+  parts: [begin: number, end: number][];
 }
 
 /** Checks all of its arguments. */
@@ -83,7 +84,7 @@ export class Workbench {
   readonly #buffers: Buffers;
   readonly #tensors: Operands<AnyStridedTensor> = {};
   readonly #sizes: Operands<Sizes> = {};
-  readonly #copies: Operands<Operand>[] = [];
+  readonly #copies: BindOperands[] = [];
   #lastRight: { op: Op; seconds: number } | undefined;
 
   private constructor({ gpu, core }: Compiler, workload: Workload) {
@@ -171,14 +172,21 @@ export class Workbench {
   #addCopy(op: Op): void {
     const [first] = this.#copies;
     const copy = { ...first };
+    const { parts } = this.#workload;
     for (const slot of first ? (["b", "scales", "zeroPoints", "k", "v"] as const) : operandSlots) {
       const data = this.#tensors[slot]?.data;
-      if (data) copy[slot] = { buffer: this.#buffers.upload(slot, data), ...this.#sizes[slot] };
+      if (!data) continue;
+      if (slot === "b" && parts.length > 0) {
+        copy.b = parts.map((range) => this.#buffers.upload(slot, bytesOf(data).subarray(...range)));
+      } else {
+        copy[slot] = { buffer: this.#buffers.upload(slot, data), ...this.#sizes[slot] };
+      }
     }
     if (op.planner.packing) {
       const plain = copy.b as BufferView;
-      copy.b = submitPass(this.#gpu.device, (pass) => op.pack(pass, plain));
-      this.#buffers.keep(copy.b.buffer);
+      const packed = submitPass(this.#gpu.device, (pass) => op.pack(pass, plain));
+      this.#buffers.keep(packed.buffer);
+      copy.b = packed;
       plain.buffer.destroy();
     }
     this.#copies.push(copy);

@@ -1,9 +1,11 @@
 #include "api/one_call.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "api/operations.h"
 #include "format/format.h"
+#include "gemm/lowering/lower.h"
 #include "support/names.h"
 
 namespace wgemm {
@@ -170,6 +172,20 @@ std::vector<std::string> droppedSettings(const AnyProblem& settings,
   return warnings;
 }
 
+AnyProblem withPartsThatFit(AnyProblem problem, std::int64_t maxBufferSize) {
+  auto* matmul = std::get_if<Matmul>(&problem);
+  if (matmul == nullptr || matmul->rowsPerBuffer != 0 || !obstacleToParts(*matmul).empty())
+    return problem;
+  const StoredTensor b = operationOf(problem)->lower().stored.b;
+  const std::int64_t room = roundDown(maxBufferSize, 4);
+  if (b.bytes() <= room) return problem;
+  const std::int64_t rows = room / saturatingProduct(b.strides[0].value, bytesOf(b.dtype));
+  // A power of two keeps each part's outputs aligned, and divides evenly at the binding limit.
+  matmul->rowsPerBuffer =
+      static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(rows)));
+  return problem;
+}
+
 AnyProblem withVaryingRows(AnyProblem problem) {
   // First, so that a message shows the shapes as the caller gave them.
   std::ignore = operationOf(problem)->lower();
@@ -180,7 +196,7 @@ AnyProblem withVaryingRows(AnyProblem problem) {
 std::optional<AnyProblem> withVaryingShape(AnyProblem problem) {
   auto* matmul = std::get_if<Matmul>(&problem);
   if (matmul == nullptr || !isFloat(matmul->b.dtype) || matmul->constantB ||
-      matmul->gated != Gating::none)
+      matmul->gated != Gating::none || matmul->rowsPerBuffer != 0)
     return std::nullopt;
   std::vector<Dim>& a = matmul->a.shape;
   std::vector<Dim>& b = matmul->b.shape;

@@ -17,6 +17,9 @@ AnyProblem describeOperands(const AnyProblem& settings, const Operands<HostTenso
 std::vector<std::string> droppedSettings(const AnyProblem& settings,
                                          const Operands<HostTensor>& operands);
 
+/// Gives such a problem a `rowsPerBuffer`, if its b is over `maxBufferSize` and can be in parts.
+AnyProblem withPartsThatFit(AnyProblem problem, std::int64_t maxBufferSize);
+
 /// Checks the problem, and lets the batch and M, or attention's sequences, vary. Calls which differ
 /// only in them then give equal problems.
 AnyProblem withVaryingRows(AnyProblem problem);

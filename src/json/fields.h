@@ -87,6 +87,7 @@ void forEachField(Is<Matmul> auto& self, auto&& visit) {
   WGEMM_FIELD(blockFormat);
   WGEMM_FIELD(gated);
   WGEMM_FIELD(integer);
+  WGEMM_FIELD(rowsPerBuffer);
 }
 
 void forEachField(Is<Conv2d> auto& self, auto&& visit) {
@@ -204,6 +205,7 @@ void forEachField(Is<Dispatch> auto& self, auto&& visit) {
   WGEMM_FIELD(shader);
   WGEMM_FIELD(workgroups);
   WGEMM_FIELD(bindings);
+  WGEMM_FIELD(part);
 }
 
 void forEachField(Is<Stage> auto& self, auto&& visit) {
@@ -221,6 +223,7 @@ void forEachField(Is<Plan> auto& self, auto&& visit) {
   WGEMM_FIELD(pack);
   WGEMM_FIELD(run);
   WGEMM_FIELD(bufferBytes);
+  WGEMM_FIELD(partBytes);
 }
 
 void forEachField(Is<QuantizeOptions> auto& self, auto&& visit) {

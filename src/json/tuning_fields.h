@@ -119,6 +119,7 @@ void forEachField(Is<Workload> auto& self, auto&& visit) {
   WGEMM_FIELD(flops);
   WGEMM_FIELD(bytes);
   WGEMM_FIELD(hasLength);
+  WGEMM_FIELD(parts);
 }
 
 void forEachField(Is<ProbeRun> auto& self, auto&& visit) {

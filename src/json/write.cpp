@@ -58,7 +58,16 @@ struct Writer {
     return json;
   }
 
-  static Json write(const Record auto& record) {
+  /// Version 1 of a plan has no `part`.
+  static Json write(const Dispatch& dispatch) {
+    Json json = fieldsOf(dispatch);
+    if (dispatch.part == 0) json.erase("part");
+    return json;
+  }
+
+  static Json write(const Record auto& record) { return fieldsOf(record); }
+
+  static Json fieldsOf(const Record auto& record) {
     Json json = Json::object();
     forEachField(record, [&](std::string_view name, const auto& field) { set(json, name, field); });
     if constexpr (requires { record.passed(); }) json["passed"] = record.passed();
@@ -104,7 +113,9 @@ void to_json(Json& json, const Verification& verification) { json = Writer::writ
 
 void to_json(Json& json, const Plan& plan) {
   json = Writer::write(plan);
-  json["version"] = Plan::kVersion;
+  constexpr int kVersionWithParts = 2;
+  json["version"] = plan.partBytes.empty() ? Plan::kVersion : kVersionWithParts;
+  if (plan.partBytes.empty()) json.erase("partBytes");
 }
 // NOLINTEND(readability-identifier-naming)
 

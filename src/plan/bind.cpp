@@ -47,7 +47,7 @@ Stage bestStage(std::span<const Schedule> schedules, const MappedNests& actual,
   const Scratch& scratch = room.scratch;
   const auto build = [&](const Schedule& schedule, int slices,
                          Scratch limit) -> std::optional<Stage> {
-    StageBuilder builder(target, room.bytes, room.reach);
+    StageBuilder builder(target, room.bytes, room.reach, room.parts);
     if (out.bytes() > 0 && !schedule.addDispatches(actual, slices, limit, target, builder))
       return std::nullopt;
     return builder.finish(schedule.algorithm().candidate->name(slices), out);

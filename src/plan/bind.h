@@ -8,6 +8,7 @@ namespace wgemm {
 /// The buffers of a bind.
 struct BufferRoom {
   Operands<std::int64_t> bytes;
+  Parts parts{};
   Scratch scratch{};
   Reach reach = Reach::operand;
   /// More scratch than this saves cuts, and never changes the kernel.

@@ -31,7 +31,8 @@ std::string whyOverLimits(const Geometry& geometry, const Limits& limits) {
   return {};
 }
 
-/// Returns the most that one dispatch covers, if the operands must be cut to fit their bindings.
+/// Returns the most that one dispatch covers, where operands must be cut to fit their bindings or
+/// lie in several buffers.
 ProblemShape pieceOfLargest(const LoopNest& nest, const Limits& limits) {
   const std::optional<Shape> smallest = smallestPiece(nest, limits);
   if (!smallest) return {kNeverCut, kNeverCut, kNeverCut, kNeverCut};
@@ -91,7 +92,7 @@ std::vector<Candidate> enumerate(const Operation& operation, const MappedNests& 
   std::vector<Candidate> candidates;
   candidates.reserve(256);
   std::set<std::string> seen;
-  std::map<const LoopNest*, ProblemShape> pieces;
+  std::map<const Mapping*, std::pair<LoopNest, ProblemShape>> parts;
   for (const Family* family : families) {
     if (std::string why = family->whyUnsupported(largest.lowered(), target); !why.empty()) {
       candidates.push_back({.baseName = std::string(family->name), .rejection = std::move(why)});
@@ -101,12 +102,15 @@ std::vector<Candidate> enumerate(const Operation& operation, const MappedNests& 
       wanted.applyTo(*kernel);
       std::string name = nameOf(*kernel);
       if (!wanted.settings.empty() && !seen.insert(name).second) continue;
-      const LoopNest& nest = largest[kernel->mapping()];
-      const auto [piece, isNew] = pieces.try_emplace(&nest);
-      if (isNew) piece->second = pieceOfLargest(nest, target.caps.limits);
+      const auto [known, isNew] = parts.try_emplace(&kernel->mapping());
+      auto& [nest, piece] = known->second;
+      if (isNew) {
+        nest = partOf(largest[kernel->mapping()]);
+        piece = pieceOfLargest(nest, target.caps.limits);
+      }
       Candidate& candidate = candidates.emplace_back(Candidate{
           .kernel = std::move(kernel), .baseName = std::move(name), .slices = wanted.slices});
-      candidate.rejection = assess(candidate, nest, piece->second, target);
+      candidate.rejection = assess(candidate, nest, piece, target);
     }
   }
   return candidates;

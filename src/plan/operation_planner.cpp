@@ -82,7 +82,7 @@ std::int64_t OperationPlanner::scratchForAll(const MappedNests& largest,
 }
 
 BufferRoom OperationPlanner::roomOf(const Operands<Placement>& operands, Reach reach) const {
-  BufferRoom room{.bytes = {.scratch = kSaturated}, .reach = reach};
+  BufferRoom room{.bytes = {.scratch = kSaturated}, .parts = operands.b.parts, .reach = reach};
   for (const Slot slot : kDataSlots) room.bytes[slot] = operands[slot].bufferBytes;
   Scratch& scratch = room.scratch;
   if (const Placement& given = operands.scratch; given.buffer != 0) {
@@ -129,7 +129,7 @@ std::vector<Dispatch> OperationPlanner::dispatchesAtAnySize(
   const MappedNests smallest = operation_->map(std::move(lowered.nest));
   std::vector<Dispatch> dispatches;
   for (const Schedule& schedule : schedules_) {
-    StageBuilder builder(target_, room.bytes, room.reach);
+    StageBuilder builder(target_, room.bytes, room.reach, room.parts);
     const int slices = schedule.algorithm().slices.value_or(1);
     // What cannot be bound even at this size is never taken.
     const Result<bool> fits = attempt([&] {
@@ -146,7 +146,11 @@ OperationPlanner::Nominal OperationPlanner::nominal(const Operands<Placement>& s
   Lowered lowered = lowerAtLargestValid(*operation_, sizes, target_.caps.limits);
   Operands<std::int64_t> bytes = layOutBuffers(lowered, target_.caps.limits);
   bytes.scratch = kSaturated;
-  const BufferRoom room{.bytes = bytes, .usefulScratch = mostScratch_.value_or(kSaturated)};
+  std::vector<Placement::Part> parts;
+  for (const ByteRange& part : lowered.stored.b.parts())
+    parts.push_back({.bufferBytes = roundUp(part.size(), 4)});
+  const BufferRoom room{
+      .bytes = bytes, .parts = parts, .usefulScratch = mostScratch_.value_or(kSaturated)};
   Stage stage =
       bestStage(schedules_, operation_->map(lowered.nest), lowered.stored.out, room, target_);
   return {std::move(lowered), std::move(stage), bytes.out};
@@ -177,6 +181,10 @@ Plan OperationPlanner::plan(const Operands<Placement>& sizes) const {
     const StoredTensor& operand = lowered.stored[slot];
     if (operand.present) plan.bufferBytes[slot] = roundUp(operand.bytes(), 4);
   }
+  for (const ByteRange& part : lowered.stored.b.parts())
+    plan.partBytes.push_back(roundUp(part.size(), 4));
+  // A host that knows nothing of parts then fails to bind b, even if it reads no version.
+  if (!plan.partBytes.empty()) plan.bufferBytes.b = 0;
   plan.bufferBytes.out = outBufferBytes;
   plan.bufferBytes.scratch = plan.run.scratchBytes;
   if (packer_) plan.pack = packer_->stage(0, plan.bufferBytes.b);

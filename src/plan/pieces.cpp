@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <numeric>
+#include <utility>
 
 #include "problem/footprint.h"
 
@@ -71,7 +72,47 @@ void narrowTo(LoopNest& nest, const Shape& start, const Shape& extents) {
   }
 }
 
+/// Keeps only what is known of the offset after any multiple of `length` steps along the axis.
+void loosenAlong(const LoopNest& nest, Index& index, const View* view, std::size_t axis,
+                 std::int64_t length) {
+  if (index.strides[axis].is(0)) return;
+  const Size step = index.strides[axis] * stridesIn(nest, view, axis, length);
+  index.offset = Size::varying(index.offset.value, std::gcd(index.offset.factor, step.factor));
+}
+
+void narrowToPart(LoopNest& nest, Operand parted, std::size_t part, std::int64_t byteOffset) {
+  View& view = nest[parted];
+  const std::size_t axis = nest.outerAxis(parted);
+  const std::int64_t rows = std::exchange(view.partRows, 0);
+  Size offset = view.offset;
+  offset.value = std::clamp<std::int64_t>(byteOffset, 0, kSaturated / 8) * 8 / view.bits();
+
+  if (const Size all = nest.extents[axis]; rows < all.value) {
+    Shape start(nest.extents.size());
+    Shape extents = valuesOf(nest.extents);
+    start[axis] = static_cast<std::int64_t>(part) * rows;
+    extents[axis] = rows;
+    narrowTo(nest, start, extents);
+    for (const Operand operand : nest.operands())
+      loosenAlong(nest, nest[operand], &nest[operand], axis, rows);
+    nest.forEachCoordinate([&](Index& index) { loosenAlong(nest, index, nullptr, axis, rows); });
+    const bool areEqual = all.fixed() && all.value % rows == 0;
+    nest.extents[axis] =
+        areEqual ? Size(rows) : Size::varying(nest.extents[axis].value, std::gcd(all.factor, rows));
+  }
+  view.offset = offset;
+  view.part = part;
+}
+
 }  // namespace
+
+LoopNest partOf(const LoopNest& whole, std::size_t part, std::int64_t byteOffset) {
+  LoopNest nest = whole;
+  for (const Operand operand : whole.operands()) {
+    if (whole[operand].partRows != 0) narrowToPart(nest, operand, part, byteOffset);
+  }
+  return nest;
+}
 
 std::optional<Shape> pieceExtents(const LoopNest& nest, const Limits& limits, const Shape& smallest,
                                   const ScratchBound& bound, std::int64_t scratchBytes) {
@@ -139,8 +180,7 @@ void allowCuts(LoopNest& nest, const Limits& limits, const Shape& smallest) {
     bool moves = false;
     for (std::size_t axis = 0; axis < smallest.size(); ++axis) {
       if (smallest[axis] == kNeverCut || index.strides[axis].is(0)) continue;
-      const Size step = index.strides[axis] * stridesIn(nest, view, axis, smallest[axis]);
-      index.offset = Size::varying(index.offset.value, std::gcd(index.offset.factor, step.factor));
+      loosenAlong(nest, index, view, axis, smallest[axis]);
       moves = true;
     }
     return moves;

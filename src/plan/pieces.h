@@ -1,4 +1,4 @@
-// Cuts a loop nest into pieces whose operands each fit one binding.
+// Cuts a loop nest into pieces whose operands each fit one binding, and lie in one buffer.
 #pragma once
 
 #include <functional>
@@ -13,6 +13,11 @@ inline constexpr std::int64_t kNeverCut = kSaturated;
 
 /// Bounds the temporaries of a piece with the given extents. An empty function means none.
 using ScratchBound = std::function<std::int64_t(const Shape& extents)>;
+
+/// Returns the work on one of the buffers of an operand that has several, where its rows begin
+/// `byteOffset` into that buffer; or the whole nest if it has no such operand. What is known of the
+/// result holds for every part, and the first is the largest. The functions below take such a nest.
+LoopNest partOf(const LoopNest& whole, std::size_t part = 0, std::int64_t byteOffset = 0);
 
 /// Returns the extents of the pieces, or nothing if no cuts are enough. An axis that is cut gets a
 /// power of two, no less than in `smallest`. Temporaries must fit a binding and `scratchBytes`.

@@ -62,13 +62,71 @@ void checkSharing(const Lowered& lowered, const Operands<Placement>& placements,
   }
 }
 
-void checkSize(std::string_view name, const Placement& placement, std::int64_t bytes) {
+void checkSize(std::string_view name, const auto& placement, std::int64_t bytes) {
   if (placement.size < bytes)
     failInvalid("{}.size is {}; expected at least {} bytes", name, placement.size, bytes);
   if (placement.size > placement.bufferBytes - placement.offset) {
     failInvalid("{}.size is {} at offset {}; expected it to end within the buffer's {} bytes", name,
                 placement.size, placement.offset, placement.bufferBytes);
   }
+}
+
+/// Takes a `Placement`, or one of its parts.
+void checkBuffer(std::string_view name, const auto& placement, std::int64_t bytes,
+                 std::int64_t alignment, bool isTensor) {
+  if (bytes == 0) return;
+  if (placement.buffer == 0)
+    failInvalid("{}.buffer is missing; expected one of {} bytes", name, bytes);
+  if (!placement.storageUsage)
+    failInvalid("{}.buffer lacks STORAGE usage; expected it to have it", name);
+  if (placement.offset < 0 || placement.offset % alignment != 0) {
+    failInvalid("{}.offset is {}; expected a multiple of {}{}", name, placement.offset, alignment,
+                isTensor ? ", or a problem that declares a smaller alignment" : "");
+  }
+  if (placement.size != -1) checkSize(name, placement, bytes);
+  const std::int64_t end = roundUp(std::min(placement.offset, kSaturated) + bytes, 4);
+  if (end > placement.bufferBytes) {
+    failInvalid("{}.buffer has {} bytes; expected at least {}, for {} bytes at offset {}", name,
+                placement.bufferBytes, end, bytes, placement.offset);
+  }
+}
+
+void checkIsNoList(Slot slot, const Placement& placement) {
+  if (placement.parts.empty()) return;
+  failInvalid("{} is a list of {}; expected one buffer, as {}", nameOf(slot),
+              placement.parts.size(),
+              slot == Slot::b ? "the problem has no rowsPerBuffer" : "only b can have several");
+}
+
+void checkParts(const StoredTensor& b, const Operands<Placement>& placements) {
+  const std::vector<ByteRange> ranges = b.parts();
+  const Placement& given = placements.b;
+  if (given.buffer != 0 || given.parts.size() != ranges.size()) {
+    failInvalid("b is {}; expected a list of {}, for {} rows with a rowsPerBuffer of {}",
+                given.buffer != 0 ? "one buffer" : fmt::format("a list of {}", given.parts.size()),
+                ranges.size(), b.shape[0].value, b.partRows);
+  }
+  if (given.offset != 0 || given.size != -1) {
+    failInvalid("b.{} is {} beside a list of buffers; expected each of them to have its own",
+                given.offset != 0 ? "offset" : "size",
+                given.offset != 0 ? given.offset : given.size);
+  }
+  for (std::size_t index = 0; index < ranges.size(); ++index) {
+    const Placement::Part& part = given.parts[index];
+    checkBuffer(fmt::format("b[{}]", index), part, ranges[index].size(), b.alignment, true);
+    if (part.buffer != 0 && part.buffer == placements.out.buffer)
+      failInvalid("b[{}] is in the output's buffer; expected it in another", index);
+  }
+}
+
+/// Returns the bytes of the first part, which is the largest.
+std::int64_t largestPartBytes(const StoredTensor& b, const Limits& limits) {
+  const std::vector<ByteRange> parts = b.parts();
+  const std::int64_t bytes = parts.empty() ? 0 : roundUp(parts.front().size(), 4);
+  if (bytes <= limits.maxBufferSize) return bytes;
+  fail(ErrorCode::limitExceeded,
+       "b[0] needs {}{} bytes with a rowsPerBuffer of {}; maxBufferSize is {}",
+       bytes >= kSaturated ? "over " : "", bytes, b.partRows, limits.maxBufferSize);
 }
 
 }  // namespace
@@ -86,11 +144,14 @@ Operands<std::int64_t> neededBytes(const Lowered& lowered, const Limits& limits)
   for (const Slot slot : kDataSlots) {
     const StoredTensor& operand = lowered.stored[slot];
     if (!operand.present) continue;
-    needed[slot] = roundUp(lowered.bytes(slot), 4);
+    needed[slot] =
+        operand.partRows != 0 ? largestPartBytes(operand, limits) : roundUp(lowered.bytes(slot), 4);
     if (needed[slot] > limits.maxBufferSize) {
-      fail(ErrorCode::limitExceeded, "{} ({} {}) needs {}{} bytes; maxBufferSize is {}",
+      fail(ErrorCode::limitExceeded, "{} ({} {}) needs {}{} bytes; maxBufferSize is {}{}",
            nameOf(slot), nameOf(operand.dtype), valuesOf(operand.shape),
-           needed[slot] >= kSaturated ? "over " : "", needed[slot], limits.maxBufferSize);
+           needed[slot] >= kSaturated ? "over " : "", needed[slot], limits.maxBufferSize,
+           slot == Slot::b ? "; with rowsPerBuffer, a matmul's b of N rows can be several buffers"
+                           : "");
     }
   }
   checkDistinctElements(lowered.stored.out);
@@ -99,23 +160,9 @@ Operands<std::int64_t> neededBytes(const Lowered& lowered, const Limits& limits)
 
 void checkPlacement(Slot slot, const Placement& placement, std::int64_t bytes,
                     std::int64_t alignment) {
-  const std::string_view name = nameOf(slot);
-  if (bytes == 0) return;
-  if (placement.buffer == 0)
-    failInvalid("{}.buffer is missing; expected one of {} bytes", name, bytes);
-  if (!placement.storageUsage)
-    failInvalid("{}.buffer lacks STORAGE usage; expected it to have it", name);
-  if (placement.offset < 0 || placement.offset % alignment != 0) {
-    const bool isTensor = slot != Slot::scratch && slot != Slot::length;
-    failInvalid("{}.offset is {}; expected a multiple of {}{}", name, placement.offset, alignment,
-                isTensor ? ", or a problem that declares a smaller alignment" : "");
-  }
-  if (placement.size != -1) checkSize(name, placement, bytes);
-  const std::int64_t end = roundUp(std::min(placement.offset, kSaturated) + bytes, 4);
-  if (end > placement.bufferBytes) {
-    failInvalid("{}.buffer has {} bytes; expected at least {}, for {} bytes at offset {}", name,
-                placement.bufferBytes, end, bytes, placement.offset);
-  }
+  checkIsNoList(slot, placement);
+  checkBuffer(nameOf(slot), placement, bytes, alignment,
+              slot != Slot::scratch && slot != Slot::length);
 }
 
 void checkPlacements(const Lowered& lowered, const Operands<Placement>& placements,
@@ -132,6 +179,11 @@ void checkPlacements(const Lowered& lowered, const Operands<Placement>& placemen
     if (!lowered.stored[slot].present && placements[slot].buffer != 0) {
       failInvalid("{} is given at bind; expected none, as the problem has none", nameOf(slot));
     }
+    if (lowered.stored[slot].partRows != 0) {
+      checkParts(lowered.stored[slot], placements);
+      continue;
+    }
+    checkIsNoList(slot, placements[slot]);
     const bool isWithOutput = placements[slot].buffer == placements.out.buffer;
     if (lowered.isPacked(slot) &&
         (placements.b.offset != 0 || (isWithOutput && placements.b.buffer != 0))) {
@@ -150,12 +202,13 @@ void checkPlacements(const Lowered& lowered, const Operands<Placement>& placemen
       failInvalid("{} is in the output's buffer; expected it in another", nameOf(slot));
   }
   for (const Operand operand : operands) {
-    if (operand != kOut && !lowered.isPacked(operand.slot))
+    if (operand != kOut && !lowered.isPacked(operand.slot) && lowered.nest[operand].partRows == 0)
       checkSharing(lowered, placements, operand);
   }
 }
 
 void checkScratch(const Operands<Placement>& placements, std::int64_t bytes) {
+  checkIsNoList(Slot::scratch, placements.scratch);
   if (placements.scratch.buffer == 0 || bytes == 0) return;
   checkPlacement(Slot::scratch, placements.scratch, bytes, 16);
   for (const Slot slot : kDataSlots) {
@@ -163,6 +216,12 @@ void checkScratch(const Operands<Placement>& placements, std::int64_t bytes) {
       failInvalid("scratch is in the buffer of {}; expected a buffer that holds no operand",
                   nameOf(slot));
     }
+  }
+  const std::vector<Placement::Part>& parts = placements.b.parts;
+  const auto found = std::ranges::find(parts, placements.scratch.buffer, &Placement::Part::buffer);
+  if (found != parts.end()) {
+    failInvalid("scratch is in the buffer of b[{}]; expected a buffer that holds no operand",
+                found - parts.begin());
   }
 }
 

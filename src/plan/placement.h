@@ -9,8 +9,8 @@ namespace wgemm {
 /// Keeps only the shapes and strides.
 Operands<Placement> sizesOnly(const Operands<Placement>& placements);
 
-/// Returns the bytes that each operand needs from its offset on, in whole words. Throws if no
-/// buffer could hold one, or if the output's strides make it overlap itself.
+/// Returns the bytes that each operand, or its largest part, needs from its offset on, in whole
+/// words. Throws if no buffer could hold one, or if the output's strides make it overlap itself.
 Operands<std::int64_t> neededBytes(const Lowered& lowered, const Limits& limits);
 
 /// Checks one operand's usage, offset and size. Only an empty one may lack a buffer.

@@ -27,8 +27,9 @@ std::optional<Schedule> Schedule::create(const Algorithm& algorithm, int slices,
   const Limits& limits = target.caps.limits;
   Schedule schedule;
   schedule.algorithm_ = algorithm;
-  LoopNest nest = largest[schedule.kernel().mapping()];
-  schedule.sizesFixed_ = nest.isFixed();
+  const LoopNest& whole = largest[schedule.kernel().mapping()];
+  LoopNest nest = partOf(whole);
+  schedule.sizesFixed_ = whole.isFixed();
   if (schedule.sizesFixed_) schedule.algorithm_.slices = slices;
   slices = schedule.algorithm_.slices.value_or(kMaxSlices);
 
@@ -77,8 +78,19 @@ bool Schedule::writeShaders(const Target& target, ShaderSet& shaders) {
 
 bool Schedule::addDispatches(const MappedNests& actual, int slices, Scratch scratch,
                              const Target& target, StageBuilder& builder) const {
+  const LoopNest& whole = actual[kernel().mapping()];
+  if (builder.parts.empty()) return addPieces(whole, actual, slices, scratch, target, builder);
+  for (std::size_t part = 0; part < builder.parts.size(); ++part) {
+    if (!addPieces(partOf(whole, part, builder.parts[part].offset), actual, slices, scratch, target,
+                   builder))
+      return false;
+  }
+  return true;
+}
+
+bool Schedule::addPieces(LoopNest nest, const MappedNests& actual, int slices, Scratch scratch,
+                         const Target& target, StageBuilder& builder) const {
   const Limits& limits = target.caps.limits;
-  LoopNest nest = actual[kernel().mapping()];
   const std::optional<Shape> extents =
       pieceExtents(nest, limits, smallestPiece_, scratchBound(nest, slices), scratch.bytes);
   if (!extents) return false;
@@ -126,7 +138,7 @@ bool Schedule::addPasses(Passes passes, StageBuilder& builder) const {
 std::optional<std::int64_t> Schedule::leastScratch(const MappedNests& largest,
                                                    const Target& target) const {
   const Limits& limits = target.caps.limits;
-  const LoopNest& nest = largest[kernel().mapping()];
+  const LoopNest nest = partOf(largest[kernel().mapping()]);
   const int slices = algorithm_.slices.value_or(1);
   const ScratchBound bound = scratchBound(nest, slices);
   const std::optional<std::int64_t> uncut =

@@ -55,6 +55,8 @@ class Schedule {
   [[nodiscard]] Passes passesOf(std::vector<LoopNest> alongK, int slices, const MappedNests& whole,
                                 const Target& target) const;
   [[nodiscard]] ScratchBound scratchBound(const LoopNest& nest, int slices) const;
+  [[nodiscard]] bool addPieces(LoopNest nest, const MappedNests& actual, int slices,
+                               Scratch scratch, const Target& target, StageBuilder& builder) const;
   [[nodiscard]] bool addPasses(Passes passes, StageBuilder& builder) const;
 
   Algorithm algorithm_;

@@ -214,7 +214,7 @@ std::vector<Schedule> selectSchedules(const std::vector<Candidate>& candidates,
   Selector selector(candidates, largest, wishes, target);
   const Limits& limits = target.caps.limits;
   const LoopNest& nest = largest.canonical();
-  const std::optional<Shape> smallest = smallestPiece(nest, limits);
+  const std::optional<Shape> smallest = smallestPiece(partOf(nest), limits);
   const bool cutsK = smallest && smallest->back() != kNeverCut;
   const bool onlySplitK = cutsK && nest.isFixed();
 

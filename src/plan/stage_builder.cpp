@@ -23,10 +23,15 @@ ByteRange firstWordsOf(const View& view, std::int64_t bufferEnd) {
 
 }  // namespace
 
+std::int64_t StageBuilder::endOf(const View& view) const {
+  const bool isPart = view.buffer == Slot::b && !parts.empty();
+  return roundDown(isPart ? parts[view.part].bufferBytes : bufferBytes_[view.buffer], 4);
+}
+
 ByteRange StageBuilder::rangeOf(const LoopNest& nest, Operand operand) const {
   const ByteRange range = footprint(nest, operand);
   if (!range.empty() || reach == Reach::operand) return range;
-  return firstWordsOf(nest[operand], roundDown(bufferBytes_[nest[operand].buffer], 4));
+  return firstWordsOf(nest[operand], endOf(nest[operand]));
 }
 
 ByteRange StageBuilder::sharedRange(const LoopNest& nest) const {
@@ -44,11 +49,12 @@ bool StageBuilder::add(LoopNest& nest, const Geometry& geometry, std::size_t sha
   bindings.reserve(nest.operands().size() + 1);
   bindings.push_back(kPlaceholder);  // For each dispatch's own parameters.
   std::array<std::int64_t, kMaxOperands> starts{};
+  std::size_t part = 0;
   for (const Operand operand : nest.operands()) {
     if (nest.sharesOutputBinding(operand)) continue;
     const ByteRange range = operand == kOut ? sharedRange(nest) : rangeOf(nest, operand);
-    const Slot buffer = nest[operand].buffer;
-    const std::int64_t bufferEnd = roundDown(bufferBytes_[buffer], 4);
+    const View& view = nest[operand];
+    const std::int64_t bufferEnd = endOf(view);
     if (range.empty()) {
       bindings.push_back(kPlaceholder);
       continue;
@@ -57,8 +63,9 @@ bool StageBuilder::add(LoopNest& nest, const Geometry& geometry, std::size_t sha
     const std::int64_t size = std::min(range.end, bufferEnd) - start;
     if (size > bindingLimit(*limits_)) return false;
     const std::int64_t room = std::min(bufferEnd - start, roundDown(bindingLimit(*limits_), 4));
-    bindings.push_back({buffer, start, reach == Reach::buffer ? room : size});
+    bindings.push_back({view.buffer, start, reach == Reach::buffer ? room : size});
     starts[operand.index] = start;
+    if (view.buffer == Slot::b) part = view.part;
   }
   for (const Operand operand : nest.operands()) {
     const Operand owner = nest.sharesOutputBinding(operand) ? kOut : operand;
@@ -85,7 +92,7 @@ bool StageBuilder::add(LoopNest& nest, const Geometry& geometry, std::size_t sha
   for (std::int64_t first = 0; first < workgroups; first += each) {
     bindings[0] = addParameters(nest, first);
     stage.dispatches.push_back(
-        {shader, static_cast<std::uint32_t>(std::min(each, workgroups - first)), bindings});
+        {shader, static_cast<std::uint32_t>(std::min(each, workgroups - first)), bindings, part});
   }
   return true;
 }

@@ -13,12 +13,16 @@ enum class Reach : std::uint8_t {
   buffer,   ///< To the buffer's end, so that other sizes have the same bindings.
 };
 
+/// The buffers of b, if it has several.
+using Parts = std::span<const Placement::Part>;
+
 class StageBuilder {
  public:
   /// `bufferBytes` keeps the padding of a last row from taking a binding past its buffer.
   StageBuilder(const Target& target, const Operands<std::int64_t>& bufferBytes,
-               Reach reach = Reach::operand)
+               Reach reach = Reach::operand, Parts parts = {})
       : reach(reach),
+        parts(parts),
         limits_(&target.caps.limits),
         dispatchFlops_(target.profile.dispatchFlops),
         bufferBytes_(bufferBytes) {}
@@ -33,8 +37,11 @@ class StageBuilder {
 
   Stage stage;
   const Reach reach;
+  const Parts parts;
 
  private:
+  /// Returns the size of the view's buffer, in whole words.
+  [[nodiscard]] std::int64_t endOf(const View& view) const;
   [[nodiscard]] ByteRange rangeOf(const LoopNest& nest, Operand operand) const;
   /// Returns the output's bytes and those of the inputs that share its binding.
   [[nodiscard]] ByteRange sharedRange(const LoopNest& nest) const;

@@ -67,6 +67,10 @@ struct View : Index {
   /// An operand may have an axis that is no loop of the nest and is never cut, such as attention's
   /// head size. This counts the elements from its first to its last.
   Size innerSpan = 1;
+  /// Above 0, each run of this many steps along its outer axis lies in a buffer of its own. Such a
+  /// nest runs one part at a time: see plan/pieces.h.
+  std::int64_t partRows = 0;
+  std::size_t part = 0;  ///< Which of the slot's buffers it lies in.
   bool isPacked = false;
   bool sharesOutputBuffer = false;
   /// Its binding is sure to begin with its first element, so the shader needs no offset.

@@ -38,6 +38,18 @@ std::int64_t StoredTensor::bytes() const {
   return saturatingProduct(last + 1, bytesOf(dtype));
 }
 
+std::vector<ByteRange> StoredTensor::parts() const {
+  std::vector<ByteRange> ranges;
+  if (partRows == 0) return ranges;
+  StoredTensor part = *this;
+  for (std::int64_t row = 0; row < shape[0].value; row += partRows) {
+    part.shape[0] = std::min(partRows, shape[0].value - row);
+    const std::int64_t begin = saturatingProduct(row, strides[0].value * bytesOf(dtype));
+    ranges.push_back({begin, begin + part.bytes()});
+  }
+  return ranges;
+}
+
 Resolver::Resolver(const Declaration& declaration, const Operands<Placement>& placements,
                    Missing missing, std::int64_t cap)
     : declared_(declaration.inputs),

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "problem/declaration.h"
-#include "problem/loop_nest.h"
+#include "problem/footprint.h"
 #include "wgemm/plan.h"
 
 namespace wgemm {
@@ -18,6 +18,8 @@ struct StoredTensor {
   [[nodiscard]] bool isFixed() const {
     return std::ranges::all_of(shape, &Size::fixed) && std::ranges::all_of(strides, &Size::fixed);
   }
+  /// Returns the bytes of the whole tensor that each of its buffers holds, if it has `partRows`.
+  [[nodiscard]] std::vector<ByteRange> parts() const;
 
   bool present = false;
   DType dtype = DType::f32;
@@ -25,6 +27,7 @@ struct StoredTensor {
   Sizes strides;
   std::int64_t alignment = 256;
   bool sharesOutputBuffer = false;
+  std::int64_t partRows = 0;  ///< Above 0, it has a buffer for each run of so many along axis 0.
 };
 
 /// Says what to do about a varying size that no placement gives.

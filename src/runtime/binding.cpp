@@ -13,9 +13,17 @@ bool writesOutput(const Dispatch& dispatch) { return dispatch.bindings.back().sl
 /// The first binding is that of the parameters, whose offset is dynamic.
 bool canShareGroup(const Dispatch& x, const Dispatch& y) {
   const auto fields = [](const Binding& b) { return std::tuple(b.slot, b.offset, b.size); };
-  return x.shader == y.shader &&
+  return x.shader == y.shader && x.part == y.part &&
          std::ranges::equal(std::span(x.bindings).subspan(1), std::span(y.bindings).subspan(1), {},
                             fields, fields);
+}
+
+/// Fills in a `Placement`, or one of its parts.
+void describeBuffer(WGPUBuffer buffer, auto& placement) {
+  if (buffer == nullptr) return;
+  placement.buffer = reinterpret_cast<std::intptr_t>(buffer);
+  placement.bufferBytes = static_cast<std::int64_t>(wgpuBufferGetSize(buffer));
+  placement.storageUsage = (wgpuBufferGetUsage(buffer) & WGPUBufferUsage_Storage) != 0;
 }
 
 }  // namespace
@@ -26,10 +34,10 @@ Placement placementOf(const BufferView& view) {
                       .strides = view.strides,
                       .packing = view.packing,
                       .size = view.size};
-  if (view.buffer != nullptr) {
-    placement.buffer = reinterpret_cast<std::intptr_t>(view.buffer);
-    placement.bufferBytes = static_cast<std::int64_t>(wgpuBufferGetSize(view.buffer));
-    placement.storageUsage = (wgpuBufferGetUsage(view.buffer) & WGPUBufferUsage_Storage) != 0;
+  describeBuffer(view.buffer, placement);
+  for (const BufferView::Part& part : view.parts) {
+    placement.parts.push_back({.offset = part.offset, .size = part.size});
+    describeBuffer(part.buffer, placement.parts.back());
   }
   return placement;
 }
@@ -48,6 +56,8 @@ BoundOperands::BoundOperands(std::shared_ptr<Pools> pools, std::shared_ptr<const
       buffers_{.scratch = Buffer::share(operands.scratch.buffer)},
       placements_(placementsOf(operands)) {
   for (const Slot slot : kDataSlots) buffers_[slot] = Buffer::share(operands[slot].buffer);
+  for (const BufferView::Part& part : operands.b.parts)
+    parts_.push_back(Buffer::share(part.buffer));
   const OperationPlanner& planner = internalsOf(compiled_->planner);
   const bool lacksScratch = operands.scratch.buffer == nullptr;
   if (sizes == Sizes::resizable) {
@@ -80,6 +90,10 @@ void BoundOperands::useScratch(Buffer scratch, bool isShared) {
 void BoundOperands::resize(const Operands<Placement>& sizes) {
   if (!sizes.length.shape.empty())
     failInvalid("length.shape is given to resize; expected the length in its buffer");
+  const std::vector<Placement::Part>& parts = sizes.b.parts;
+  constexpr auto kOffset = &Placement::Part::offset;
+  if (!parts.empty() && !std::ranges::equal(parts, placements_.b.parts, {}, kOffset, kOffset))
+    failInvalid("b has other parts at resize; expected only sizes to change, or a new bind");
   for (const Slot slot : kTensorSlots) {
     if (sizes[slot].offset != 0 && sizes[slot].offset != placements_[slot].offset) {
       failInvalid("{}.offset is {} at resize; expected only sizes to change, or a new bind",
@@ -122,7 +136,7 @@ BindGroup BoundOperands::groupFor(const Dispatch& dispatch, const Groups& groups
   Operands<WGPUBuffer> buffers{.scratch = buffers_.scratch, .parameters = parameters};
   for (const Slot slot : kDataSlots) buffers[slot] = buffers_[slot];
   return createGroup(pools_->gpu, compiled_->pipelines[dispatch.shader].layout, dispatch, buffers,
-                     label_);
+                     parts_, label_);
 }
 
 void BoundOperands::beginEncoding() const {

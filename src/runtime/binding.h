@@ -46,6 +46,7 @@ class BoundOperands {
   std::shared_ptr<const Compiled> compiled_;
   std::string label_;
   Operands<Buffer> buffers_;
+  std::vector<Buffer> parts_;  ///< b's, if it has several.
   bool sharesScratch_ = false;
 
   // These are for resizing.

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <numeric>
 
+#include "api/operations.h"
 #include "json/forms.h"
 #include "problem/declaration.h"
 #include "runtime/state.h"
@@ -35,12 +36,13 @@ void checkData(Slot slot, const HostTensor& tensor) {
 
 /// Returns the stage's output. Each dispatch is a submit, to stay under the GPU's watchdog.
 gpu::Buffer submitStage(const gpu::Compiled& compiled, const Stage& stage,
-                        const Operands<gpu::Buffer>& inputs) {
+                        const Operands<gpu::Buffer>& inputs,
+                        std::span<const gpu::Buffer> parts = {}) {
   gpu::Buffer out = compiled.gpu.createBuffer(stage.outBytes);
   Operands<WGPUBuffer> buffers;
   for (const Slot slot : kHostSlots) buffers[slot] = inputs[slot];
   buffers.out = out;
-  for (const auto& dispatch : bindStage(compiled.gpu, stage, compiled.pipelines, buffers)) {
+  for (const auto& dispatch : bindStage(compiled.gpu, stage, compiled.pipelines, buffers, parts)) {
     compiled.gpu.submit([&](WGPUComputePassEncoder pass) { dispatch.encode(pass); });
   }
   return out;
@@ -63,7 +65,8 @@ Result<HostResult> Context::tryRun(const AnyProblem& settings, const Operands<Ho
                                    const Options& options) const {
   return attemptAs(options.label, [&] {
     const gpu::Gpu& gpu = stateOf(state_, "Context").gpu;
-    AnyProblem problem = withVaryingRows(describeOperands(settings, operands));
+    AnyProblem problem = withVaryingRows(
+        withPartsThatFit(describeOperands(settings, operands), caps().limits.maxBufferSize));
     state_->warnOfUnusedSettings(problem);
     for (const std::string& warning : droppedSettings(settings, operands)) state_->warn(warning);
     Operands<Placement> sizes;
@@ -90,11 +93,18 @@ Result<HostResult> Context::tryRun(const AnyProblem& settings, const Operands<Ho
         gpu::Compilation(state_, problem, how, wanted, gpu::Compilation::Mode::blocking).get();
 
     Operands<gpu::Buffer> inputs;
+    std::vector<gpu::Buffer> parts;
+    if (!plan.partBytes.empty()) {
+      for (const auto& [begin, end] : operationOf(problem)->lower().stored.b.parts())
+        parts.push_back(
+            gpu.upload({operands.b.data.begin() + begin, operands.b.data.begin() + end}));
+    }
     for (const Slot slot : kHostSlots) {
-      if (operands[slot].present) inputs[slot] = gpu.upload(operands[slot].data);
+      if (operands[slot].present && (slot != Slot::b || parts.empty()))
+        inputs[slot] = gpu.upload(operands[slot].data);
     }
     if (compiled.planner.packing() != 0) inputs.b = submitStage(compiled, plan.pack, inputs);
-    const gpu::Buffer out = submitStage(compiled, plan.run, inputs);
+    const gpu::Buffer out = submitStage(compiled, plan.run, inputs, parts);
 
     const Stage& run = plan.run;
     return HostResult{

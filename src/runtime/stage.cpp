@@ -27,12 +27,14 @@ void BoundDispatch::encode(WGPUComputePassEncoder pass) const {
 }
 
 BindGroup createGroup(const Gpu& gpu, WGPUBindGroupLayout layout, const Dispatch& dispatch,
-                      const Operands<WGPUBuffer>& buffers, const std::string& label) {
+                      const Operands<WGPUBuffer>& buffers, std::span<const Buffer> parts,
+                      const std::string& label) {
   std::vector<WGPUBindGroupEntry> entries(dispatch.bindings.size());
   for (std::uint32_t i = 0; i < entries.size(); ++i) {
     const Binding& binding = dispatch.bindings[i];
     entries[i].binding = i;
     entries[i].buffer = buffers[binding.slot];
+    if (binding.slot == Slot::b && !parts.empty()) entries[i].buffer = parts[dispatch.part];
     entries[i].offset = static_cast<std::uint64_t>(binding.offset);
     entries[i].size = static_cast<std::uint64_t>(binding.size);
   }
@@ -52,7 +54,7 @@ void checkedBinding(const Gpu& gpu, const std::function<void()>& createGroups) {
 
 std::vector<BoundDispatch> bindStage(const Gpu& gpu, const Stage& stage,
                                      std::span<const Pipeline> pipelines,
-                                     Operands<WGPUBuffer> buffers) {
+                                     Operands<WGPUBuffer> buffers, std::span<const Buffer> parts) {
   const auto words = std::as_bytes(std::span(stage.parameters));
   const Buffer parameters = createParameterBuffer(gpu, std::ssize(words));
   gpu.write(parameters, words);
@@ -68,7 +70,7 @@ std::vector<BoundDispatch> bindStage(const Gpu& gpu, const Stage& stage,
   checkedBinding(gpu, [&] {
     for (const Dispatch& dispatch : stage.dispatches) {
       const auto& [layout, pipeline] = pipelines[dispatch.shader];
-      bound.emplace_back(dispatch, pipeline, createGroup(gpu, layout, dispatch, buffers), 0);
+      bound.emplace_back(dispatch, pipeline, createGroup(gpu, layout, dispatch, buffers, parts), 0);
     }
   });
   return bound;

@@ -22,15 +22,18 @@ struct BoundDispatch {
   std::uint32_t workgroups;
 };
 
-/// Call it within `checkedBinding`. `buffers` includes the parameters'.
+/// Call it within `checkedBinding`. `buffers` includes the parameters', and `parts` has b's if
+/// it has several.
 BindGroup createGroup(const Gpu& gpu, WGPUBindGroupLayout layout, const Dispatch& dispatch,
-                      const Operands<WGPUBuffer>& buffers, const std::string& label = {});
+                      const Operands<WGPUBuffer>& buffers, std::span<const Buffer> parts = {},
+                      const std::string& label = {});
 void checkedBinding(const Gpu& gpu, const std::function<void()>& createGroups);
 
 /// For a stage that runs once: its parameters get a buffer of their own, and so does its scratch if
 /// `buffers` has none. Waits for nothing.
 std::vector<BoundDispatch> bindStage(const Gpu& gpu, const Stage& stage,
                                      std::span<const Pipeline> pipelines,
-                                     Operands<WGPUBuffer> buffers);
+                                     Operands<WGPUBuffer> buffers,
+                                     std::span<const Buffer> parts = {});
 
 }  // namespace wgemm::gpu

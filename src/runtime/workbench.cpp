@@ -20,16 +20,22 @@ bool hasCopies(Slot slot) {
 Workbench::Workbench(Gpu gpu, Workload workload)
     : gpu_(std::move(gpu)),
       workload_(std::move(workload)),
-      copies_(static_cast<std::size_t>(workload_.copies)) {
+      copies_(static_cast<std::size_t>(workload_.copies)),
+      parts_(copies_.size()) {
   for (const Slot slot : kInputs) {
     const std::optional<RandomOperand>& operand = workload_.operands[slot];
     if (!operand) continue;
     data_[slot].resize(static_cast<std::size_t>(operand->bytes));
     fillRandomly(data_[slot], operand->dtype, slot, operand->blockFormat);
+    if (slot == Slot::b && !workload_.parts.empty()) continue;
     for (Operands<Buffer>& copy : copies_) {
       const bool isOwn = hasCopies(slot) || &copy == copies_.data();
       copy[slot] = isOwn ? gpu_.upload(data_[slot]) : copies_.front()[slot];
     }
+  }
+  for (std::vector<Buffer>& parts : parts_) {
+    for (const auto& [begin, end] : workload_.parts)
+      parts.push_back(gpu_.upload({data_.b.begin() + begin, data_.b.begin() + end}));
   }
 }
 
@@ -51,6 +57,7 @@ std::vector<BoundOp> Workbench::bindCopies(const Op& op, WGPUBuffer out) {
   for (std::size_t copy = 0; copy < copies_.size(); ++copy) {
     Operands<BufferView> own = views;
     for (const Slot slot : kInputs) own[slot].buffer = copies_[copy][slot];
+    for (const Buffer& part : parts_[copy]) own.b.parts.push_back({part});
     if (op.planner().packing() != 0) {
       if (packed_.size() == copy) {
         gpu_.submit([&](WGPUComputePassEncoder pass) { packed_.push_back(op.pack(pass, own.b)); });

@@ -24,6 +24,7 @@ class Workbench {
   Workload workload_;
   Operands<std::vector<std::byte>> data_;
   std::vector<Operands<Buffer>> copies_;
+  std::vector<std::vector<Buffer>> parts_;  ///< For each copy: b's buffers, if it has several.
   std::optional<BoundOp> lastRight_;
   double lastSeconds_ = 0;
   std::vector<PackedWeights> packed_;  ///< One for each copy, once an operation has packed them.

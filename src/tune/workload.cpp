@@ -62,6 +62,7 @@ Workload workloadOf(const AnyProblem& problem, const Operands<Placement>& sizes,
                                roundUp(stored.bytes(), 4)};
     workload.bytes += static_cast<double>(stored.bytes());
   }
+  for (const auto& [begin, end] : lowered.stored.b.parts()) workload.parts.push_back({begin, end});
   workload.hasLength = lowered.stored.length.present;
   const auto* matmul = std::get_if<Matmul>(&workload.problem);
   const bool hasBlocks = matmul != nullptr && matmul->blockFormat;

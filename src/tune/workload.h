@@ -21,6 +21,8 @@ struct Workload {
   double flops = 0;
   double bytes = 0;        ///< With each operand counted once.
   bool hasLength = false;  ///< It needs a `length`, of all ones so that the whole problem runs.
+  /// With `rowsPerBuffer`: where the bytes of each of b's buffers begin and end in its data.
+  std::vector<std::array<std::int64_t, 2>> parts{};
 };
 
 /// `copies` is as in `MeasureOptions`.

@@ -11,20 +11,27 @@
 namespace wgemm::wasm {
 namespace {
 
+/// Takes a `Placement`, or one of its parts.
+void readBuffer(NumberReader& in, Slot slot, auto& placement) {
+  placement.buffer = in.integer(slot, "buffer");
+  placement.bufferBytes = in.integer(slot, "bufferBytes");
+  placement.storageUsage = in.integer(slot, "storageUsage") != 0;
+  placement.offset = in.integer(slot, "offset");
+  placement.size = in.integer(slot, "size");
+}
+
 Operands<Placement> readPlacements() {
   NumberReader in;
   Operands<Placement> operands;
   while (!in.isAtEnd()) {
     const auto slot = static_cast<Slot>(in.integer(Slot::a, "slot"));
     Placement& placement = operands[slot];
-    placement.buffer = in.integer(slot, "buffer");
-    placement.bufferBytes = in.integer(slot, "bufferBytes");
-    placement.storageUsage = in.integer(slot, "storageUsage") != 0;
-    placement.offset = in.integer(slot, "offset");
-    placement.size = in.integer(slot, "size");
+    readBuffer(in, slot, placement);
     placement.packing = in.integer(slot, "packing");
     placement.shape = in.list(slot, "shape");
     placement.strides = in.list(slot, "strides");
+    for (std::int64_t left = in.integer(slot, "parts"); left > 0; --left)
+      readBuffer(in, slot, placement.parts.emplace_back());
   }
   return operands;
 }
@@ -40,6 +47,7 @@ void writeDispatches(NumberWriter& out, const std::vector<Dispatch>& dispatches)
       out.add(binding.offset);
       out.add(binding.size);
     }
+    out.add(dispatch.part);
   }
 }
 

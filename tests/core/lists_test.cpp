@@ -41,7 +41,7 @@ constexpr std::size_t kUnlisted<TuneOptions> = 2;  // The callback and the flag 
 template <>
 constexpr std::size_t kUnlisted<SweepOptions> = 2;  // The same two.
 template <>
-constexpr std::size_t kUnlisted<Placement> = 6;  // JSON has only the shape and the strides.
+constexpr std::size_t kUnlisted<Placement> = 7;  // JSON has only the shape and the strides.
 template <class T>
 constexpr std::size_t kUnlisted<Operands<T>> = 2;  // `parameters` and `length` have no sizes.
 template <>

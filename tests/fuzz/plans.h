@@ -7,7 +7,8 @@
 namespace wgemm::fuzz {
 
 inline void checkStage(const Stage& stage, const std::vector<Shader>& shaders,
-                       const Operands<std::int64_t>& bufferBytes, const Limits& limits) {
+                       const Operands<std::int64_t>& bufferBytes, const Limits& limits,
+                       const std::vector<std::int64_t>& partBytes = {}) {
   for (const Dispatch& dispatch : stage.dispatches) {
     require(dispatch.shader < shaders.size());
     require(dispatch.workgroups > 0 &&
@@ -19,8 +20,9 @@ inline void checkStage(const Stage& stage, const std::vector<Shader>& shaders,
       const std::int64_t alignment = accesses[i] == Access::uniform
                                          ? limits.minUniformBufferOffsetAlignment
                                          : limits.minStorageBufferOffsetAlignment;
-      const std::int64_t end =
-          slot == Slot::parameters ? 4 * std::ssize(stage.parameters) : bufferBytes[slot];
+      const std::int64_t end = slot == Slot::parameters ? 4 * std::ssize(stage.parameters)
+                               : slot == Slot::b && !partBytes.empty() ? partBytes.at(dispatch.part)
+                                                                       : bufferBytes[slot];
       const std::string_view name = kSlotNames[static_cast<std::size_t>(slot)];
       require(offset >= 0 && offset % alignment == 0, name);
       require(size > 0 && size % 4 == 0 && offset + size <= end, name);
@@ -35,7 +37,7 @@ inline void checkPlan(const Planner& planner, const Operands<Placement>& sizes,
   Plan plan = planner.plan(sizes);
   checkStage(plan.pack, plan.shaders, {.b = plan.bufferBytes.b, .out = plan.pack.outBytes}, limits);
   if (planner.packing() != 0) plan.bufferBytes.b = plan.pack.outBytes;
-  checkStage(plan.run, plan.shaders, plan.bufferBytes, limits);
+  checkStage(plan.run, plan.shaders, plan.bufferBytes, limits, plan.partBytes);
   require(planner.explain(sizes).front().chosen);
 }
 

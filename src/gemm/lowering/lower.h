@@ -17,6 +17,11 @@ void lowerBlocks(BlockFormat blockFormat, const Resolver& resolver, LoopNest& pr
 void checkGatedColumns(const Resolver& resolver, Resolver::Axis columns, const Size& n);
 /// Orders a finished product's columns so that each gate comes just before its value.
 void pairColumns(Gating gating, LoopNest& product);
+/// Returns what keeps b from lying in several buffers, as the end of an error's message, or
+/// nothing.
+std::string_view obstacleToParts(const Matmul& matmul);
+/// Gives the b of a finished product its `rowsPerBuffer`.
+void lowerParts(const Matmul& matmul, StoredTensor& b, LoopNest& product);
 
 /// Returns the bias's one axis that may be longer than 1.
 Resolver::Axis biasAxis(const Resolver& resolver);

@@ -168,6 +168,7 @@ void lowerMatmul(const Matmul& matmul, Resolver& resolver, Lowered& lowered) {
   if (matmul.quantization) lowerQuantized(*matmul.quantization, resolver, product);
   if (matmul.blockFormat) lowerBlocks(*matmul.blockFormat, resolver, product);
   if (matmul.gated != Gating::none) pairColumns(matmul.gated, product);
+  if (matmul.rowsPerBuffer != 0) lowerParts(matmul, resolver.stored.b, product);
 }
 
 }  // namespace wgemm

@@ -20,6 +20,7 @@ bool merge(LoopNest& product, std::size_t outer, std::size_t inner) {
   Sizes& extents = product.extents;
   if (outer == inner || extents[outer].is(1)) return false;
   if (inner == product.nAxis() && isGated(product)) return false;
+  if (inner == product.nAxis() && product.has(kB) && product[kB].partRows != 0) return false;
   // Only an axis that b does not depend on can join m, and likewise for a and n.
   if (inner >= product.mAxis() && product.has(kB)) {
     const Operand other = inner == product.mAxis() ? kB : kA;

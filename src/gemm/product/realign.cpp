@@ -28,7 +28,7 @@ Size padded(const Size& length, int bits) {
 bool isMisaligned(const LoopNest& plain, Operand operand) {
   if (plain.isImage(operand) || plain.isQuantized(operand)) return false;
   const View& view = plain[operand];
-  if (view.pairStride) return false;
+  if (view.pairStride || view.partRows != 0) return false;
   const std::size_t line = axesOf(plain, operand).first;
   if (view.strides[line].is(0)) return false;
   const std::int64_t perVector = 128 / view.bits();
