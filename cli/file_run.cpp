@@ -1,5 +1,7 @@
 #include "file_run.h"
 
+#include "api/one_call.h"
+#include "api/operations.h"
 #include "doubtful_inputs.h"
 #include "file_operands.h"
 #include "files/output.h"
@@ -13,12 +15,19 @@ namespace wgemm::cli {
 namespace {
 
 /// Unlike `Context::run`, with an operation whose sizes are all compiled in.
-HostResult runOnce(const gpu::Gpu& gpu, const Op& op, const Operands<HostTensor>& inputs) {
+HostResult runOnce(const gpu::Gpu& gpu, const AnyProblem& problem, const Op& op,
+                   const Operands<HostTensor>& inputs) {
   const Stage stage = op.planner().plan().run;
   Operands<gpu::Buffer> buffers{.out = gpu.createBuffer(stage.outBytes)};
   Operands<BufferView> views;
+  std::vector<gpu::Buffer> parts;
+  for (const auto& [begin, end] : operationOf(problem)->lower().stored.b.parts()) {
+    parts.push_back(gpu.upload({inputs.b.data.begin() + begin, inputs.b.data.begin() + end}));
+    views.b.parts.push_back({parts.back()});
+  }
   for (const Slot slot : kTensorSlots) {
-    if (inputs[slot].present) buffers[slot] = gpu.upload(inputs[slot].data);
+    if (inputs[slot].present && views[slot].parts.empty())
+      buffers[slot] = gpu.upload(inputs[slot].data);
     views[slot].buffer = buffers[slot];
   }
   PackedWeights packed;
@@ -63,6 +72,7 @@ void FileRun::run(const AnyProblem& settings) const {
   warn(unusedOptions(problem, given));
   warn(doubtfulShapes(operands));
   const Context context = device.open();
+  problem = withPartsThatFit(std::move(problem), context.caps().limits.maxBufferSize);
   const Op op = context.compile(problem, options);
 
   Operands<HostArray> arrays;
@@ -71,7 +81,7 @@ void FileRun::run(const AnyProblem& settings) const {
     operands[slot] = arrays[slot];
   }
   warn(doubtfulValues(operands));
-  HostResult result = runOnce(gpu::Gpu(context), op, operands);
+  HostResult result = runOnce(gpu::Gpu(context), problem, op, operands);
   fmt::print(stderr, "kernel: {}\nadapter: {}\n", result.kernel, context.caps().description);
   if (verify) check(problem, operands, result);
   StagedFile(output, readableByNumpy(std::move(result), output)).commit();

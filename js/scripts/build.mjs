@@ -16,6 +16,9 @@ await build({
   bundle: true,
   format: "esm",
   target: "es2022",
+  // Names stay, for stack traces.
+  minifyWhitespace: true,
+  minifySyntax: true,
   // Compressed first, as base64 would hide the module's repetitions from a server's compression.
   define: { EMBEDDED_WASM: JSON.stringify(gzipped.toString("base64")) },
   banner: { js: "/*! wgemm (MIT), with fmt, nlohmann/json and Emscripten's runtime (all MIT) */" },

@@ -236,7 +236,8 @@ export class Context {
       if (tensor) checkDense(slot, tensor);
     }
     const tensors = { ...inputs, ...operands };
-    const problems = describeOperands(this.#core, snapshot("options", settings), tensors);
+    const most = this.device.limits.maxBufferSize;
+    const problems = describeOperands(this.#core, snapshot("options", settings), tensors, most);
     // The core spells out every default, so only the caller's own numbers tell what was given.
     const { own } = problems;
     const { epilogue } = settings as Partial<Problem>;

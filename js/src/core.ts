@@ -36,7 +36,7 @@ export interface Exports {
   plannerPlan(planner: Address): Status;
   plannerExplain(planner: Address): Status;
 
-  hostDescribe(): Status;
+  hostDescribe(maxBufferSize: number): Status;
   hostVerify(samples: number): Status;
   hostQuantize(): Status;
 

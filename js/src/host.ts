@@ -94,9 +94,10 @@ export function describeOperands(
   core: Core,
   settings: object,
   operands: Operands<AnyTensor>,
+  maxBufferSize: number,
 ): CallProblems {
   sendTensors(core, operands);
-  return core.exchange(settings, core.exports.hostDescribe);
+  return core.exchange(settings, () => core.exports.hostDescribe(maxBufferSize));
 }
 
 export interface Verification {

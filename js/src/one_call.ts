@@ -8,8 +8,15 @@ import type { Sizes } from "./plan.js";
 import type { Planner } from "./planner.js";
 import { type Operands, operandSlots } from "./problem.js";
 import { bindStage, type SlotBuffers } from "./stage.js";
-import { type AnyData, type AnyTensor, elementCount, hostTensor } from "./tensor.js";
+import { type AnyData, type AnyTensor, bytesOf, elementCount, hostTensor } from "./tensor.js";
 import { Buffers, readBack, runAndStage } from "./transfer.js";
+
+function uploadParts({ data, shape: [n = 0] }: AnyTensor, rows: number, buffers: Buffers) {
+  const size = (data.byteLength / n) * rows;
+  return Array.from({ length: Math.ceil(n / rows) }, (_, part) =>
+    buffers.upload("b", bytesOf(data).subarray(part * size, (part + 1) * size)),
+  );
+}
 
 /** All that it needs of `tensors` is read before it first waits. */
 export async function runOnHost(
@@ -26,9 +33,12 @@ export async function runOnHost(
 
   const buffers = new Buffers(device);
   const slots: SlotBuffers = {};
+  const rows = request.problem.op === "matmul" && request.problem.rowsPerBuffer;
   const upload = () => {
     for (const slot of operandSlots) {
-      if (tensors[slot]) slots[slot] = buffers.upload(slot, tensors[slot].data);
+      const tensor = tensors[slot];
+      if (tensor && slot === "b" && rows) slots.parts = uploadParts(tensor, rows, buffers);
+      else if (tensor) slots[slot] = buffers.upload(slot, tensor.data);
     }
   };
   let uploadError: Promise<WgemmError | undefined> | undefined;

@@ -47,6 +47,11 @@ test("the examples for engines run", () => {
   expect(output).toBe("1 of 2\n2 of 2\n512 512 512 0\n");
 });
 
+test("the example of weights runs", () => {
+  const examples = examplesIn(join(packageRoot, "../docs/weights.md"));
+  expect(run("node", [write("weights.mjs", examples.join("\n"))])).toBe("1792\n");
+});
+
 test("the examples of attention run", () => {
   const examples = examplesIn(join(packageRoot, "../docs/attention.md"));
   const program = `${examples.join("\n")}

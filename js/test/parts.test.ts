@@ -1,5 +1,5 @@
 // Weights in several buffers. tests/core/parts_test.cpp has the planner's side.
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import {
   type BoundOp,
   createContext,
@@ -194,4 +194,14 @@ test("measure verifies the product on real parts", async () => {
   const { problem } = prepare(kinds.Q4_0, 27);
   const measured = await context.measure(problem, { seconds: 0, copies: 2, ...oneShader });
   expect(measured).toMatchObject({ verification: { passed: true }, flops: 2 * M * N * K });
+});
+
+test("one call splits weights that no buffer holds", async () => {
+  const limits = { ...request.requiredLimits, maxBufferSize: 4096 };
+  Object.defineProperty(device, "limits", { value: limits, configurable: true });
+  onTestFinished(() => void Reflect.deleteProperty(device, "limits"));
+  const small = await createContext(device, { adapter });
+  const { b } = dense.tensors;
+  const out = await small.matmul(a, b, { transB: true });
+  expect(await verify({ op: "matmul", transB: true }, { a, b, out })).toMatchObject({ inexact: 0 });
 });

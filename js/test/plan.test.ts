@@ -133,7 +133,7 @@ test.each([
   [{ a: { shape: [1e19, 8] } }, /problem\.a\.shape\[0\] is 1\d+; expected a magnitude/],
   [{ a: { shape: [4n, 8] } }, /bigint/],
   [{ a: { shape: [{ upTo: 4, max: 4 }, 8] } }, /problem\.a\.shape\[0\] has no field "max"/],
-  [{ a: { shape: [4, 8], dtype: "bf16" } }, /problem\.a\.dtype is "bf16"; expected one of f32/],
+  [{ a: { shape: [4, 8], dtype: "f64" } }, /problem\.a\.dtype is "f64"; expected one of f32/],
   [{ a: integers(4, 8) }, /problem\.a\.data is Float32Array; expected no data/],
   [{ epilogue: { alpha: "2" } }, /problem\.epilogue\.alpha is "2"; expected a number/],
   [{ op: "conv2d", pads: [1, 1] }, /problem\.pads is an array of 2; expected an array of 4/],

@@ -94,11 +94,13 @@ std::vector<Candidate> enumerate(const Operation& operation, const MappedNests& 
   std::set<std::string> seen;
   std::map<const Mapping*, std::pair<LoopNest, ProblemShape>> parts;
   for (const Family* family : families) {
-    if (std::string why = family->whyUnsupported(largest.lowered(), target); !why.empty()) {
+    std::string why = family->whyUnsupported(largest.lowered(), target);
+    Kernels kernels = why.empty() ? family->candidates(largest.lowered(), target) : Kernels();
+    if (kernels.empty()) {
+      if (why.empty()) why = "none of its tiles suits the device";
       candidates.push_back({.baseName = std::string(family->name), .rejection = std::move(why)});
-      continue;
     }
-    for (std::unique_ptr<Kernel>& kernel : family->candidates(largest.lowered(), target)) {
+    for (std::unique_ptr<Kernel>& kernel : kernels) {
       wanted.applyTo(*kernel);
       std::string name = nameOf(*kernel);
       if (!wanted.settings.empty() && !seen.insert(name).second) continue;

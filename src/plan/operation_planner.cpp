@@ -86,7 +86,8 @@ BufferRoom OperationPlanner::roomOf(const Operands<Placement>& operands, Reach r
   for (const Slot slot : kDataSlots) room.bytes[slot] = operands[slot].bufferBytes;
   Scratch& scratch = room.scratch;
   if (const Placement& given = operands.scratch; given.buffer != 0) {
-    scratch.offset = std::clamp<std::int64_t>(given.offset, 0, kSaturated / 64);
+    // A misaligned offset is refused later, once it is known that the scratch is used.
+    scratch.offset = roundDown(std::clamp<std::int64_t>(given.offset, 0, kSaturated / 64), 16);
     scratch.bytes = std::clamp(given.bufferBytes, scratch.offset, kSaturated) - scratch.offset;
     if (given.size >= 0) scratch.bytes = std::min(scratch.bytes, given.size);
     if (reach == Reach::buffer) room.bytes.scratch = given.bufferBytes;

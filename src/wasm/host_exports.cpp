@@ -35,10 +35,11 @@ void writeArray(NumberWriter& out, const HostArray& array) {
 
 /// Takes the settings of a one-call helper. Gives its problem, and the one that many shapes share,
 /// if there is one.
-WGEMM_EXPORT(hostDescribe)() {
-  return statusOf([] {
-    const AnyProblem own =
-        withVaryingRows(describeOperands(problemFromJson(readRequest()), readTensors()));
+WGEMM_EXPORT(hostDescribe)(double maxBufferSize) {
+  return statusOf([&] {
+    const AnyProblem own = withVaryingRows(
+        withPartsThatFit(describeOperands(problemFromJson(readRequest()), readTensors()),
+                         static_cast<std::int64_t>(maxBufferSize)));
     nlohmann::json reply;
     reply["own"] = problemToJson(own);
     if (const auto shared = withVaryingShape(own)) reply["shared"] = problemToJson(*shared);
