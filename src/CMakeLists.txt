@@ -3,6 +3,8 @@ add_custom_command(
   OUTPUT fragments.inc
   COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}/shaders
           -DOUTPUT=${CMAKE_CURRENT_BINARY_DIR}/fragments.inc
+          # Every visitor of a page downloads the WebAssembly core.
+          -DSTRIP_COMMENTS=${EMSCRIPTEN}
           -P ${PROJECT_SOURCE_DIR}/cmake/EmbedShaders.cmake
   DEPENDS ${shaders} ${PROJECT_SOURCE_DIR}/cmake/EmbedShaders.cmake
   COMMENT "Embedding shaders")
