@@ -3,6 +3,7 @@ import { describe, expect, test } from "vitest";
 import { type Context, createContext, createPlanner, requestDevice } from "wgemm";
 import type { Case } from "./corpus/case.ts";
 import { runCase } from "./corpus/runner.ts";
+import { readCorpus } from "./node/corpus_files.ts";
 import { lavapipe, onRealGpu } from "./node/dawn.ts";
 import { ATTENTION_CASES_A_ROUND, attentionCases, SMALL_HEADS } from "./property/attention.ts";
 import { CASES_A_ROUND, propertyCases } from "./property/cases.ts";
@@ -51,6 +52,16 @@ describe("as Mali", async () => {
 
   test.each(ofKind("quantized", 1))("$name with short runs of codes", async (testCase) => {
     await runWith(context, testCase, "gemv:codes=8,transposed=0", /const B_RUN = 8u;/);
+  });
+});
+
+describe("as NVIDIA", async () => {
+  const context = await openAs("nvidia");
+  const corpus = readCorpus(new URL("../../tests/corpus/", import.meta.url));
+
+  test.each(["MXFP4 is exact in f32", "subnormal scales"])("%s, through f16", async (name) => {
+    const [testCase] = corpus.filter((item) => item.name === `blocks: ${name}`);
+    await runWith(context, testCase, "gemv:rows=1,codes=32", /UNPACKS_SUBNORMALS = true/);
   });
 });
 

@@ -1,5 +1,5 @@
 // The loader for GGUF's blocks. load/contiguous describes the functions. A weight is
-// step * (code - CODE_ZERO) - minimum, and each SCALE_GROUP weights share a step and a minimum.
+// step * level - minimum, and each SCALE_GROUP weights share a step and a minimum.
 //
 // A format's fragment in blocks/ provides CODE_BITS, CODE_ZERO, the type Fields, and these, where
 // `first` is the run's position in its block:
@@ -7,6 +7,8 @@
 //   read_fields(block, first)          starts the reads, from the block's address in bytes
 //   codes_of(fields, first, i)         gives codes 4i to 4i + 3 of the run
 //   scaling_of(fields, first, group)   gives the step and the minimum of one of the run's groups
+//
+// load/even_levels turns codes into levels, unless the format's fragment does.
 
 const X_SCALED = true;
 const X_ADDS_MINIMUMS = X_HAS_MINIMUMS;
@@ -51,6 +53,17 @@ fn isolated(codes: Codes, count: u32) -> u32 {
   return (codes.bytes >> codes.shift) & (((1u << count) - 1u) * EACH_BYTE);
 }
 
+// Gives the codes' bits that `mask` keeps, less `zero`.
+fn floats_of(codes: Codes, mask: u32, zero: u32) -> vec4f {
+  return code_values(vec4u(codes.bytes) >> vec4u(0u, 0u, 16u, 16u), vec4u(0u, 8u, 0u, 8u) + codes.shift,
+                     mask, f32(zero));
+}
+
+// Takes `zero` off each of four bytes. The differences must fit signed ones.
+fn signed_bytes(bytes: u32, zero: u32) -> u32 {
+  return (bytes + (128u - zero) * EACH_BYTE) ^ (128u * EACH_BYTE);
+}
+
 alias X_Cursor = u32;
 
 struct X_Run {
@@ -73,17 +86,14 @@ fn x_scaling(run: X_Run, group: u32) -> vec2f {
   return scaling_of(run.fields, run.first, group);
 }
 
-// Gives codes 4i to 4i + 3 as signed bytes.
+// Gives levels 4i to 4i + 3 as signed bytes.
 fn x_bytes(run: X_Run, i: u32) -> u32 {
-  let codes = isolated(codes_of(run.fields, run.first, i), CODE_BITS);
-  return (codes + (128u - CODE_ZERO) * EACH_BYTE) ^ (128u * EACH_BYTE);
+  return level_bytes_of(codes_of(run.fields, run.first, i));
 }
 
 // Gives the same as floats.
 fn x_unscaled_quad(run: X_Run, i: u32) -> vec4f {
-  let codes = codes_of(run.fields, run.first, i);
-  return code_values(vec4u(codes.bytes) >> vec4u(0u, 0u, 16u, 16u), vec4u(0u, 8u, 0u, 8u) + codes.shift,
-                     run.mask, f32(CODE_ZERO));
+  return levels_of(codes_of(run.fields, run.first, i), run.mask);
 }
 
 fn x_weights(run: X_Run, i: u32, scaling: vec2f) -> vec4f {
@@ -107,8 +117,7 @@ fn x_exceeds_f16(run: X_Run, group: u32) -> bool {
       nonzero |= x_bytes(run, i);
     }
   }
-  const LARGEST = f32(max(CODE_ZERO, CODE_MASK - CODE_ZERO));
-  return (LARGEST * scaling.x + scaling.y > 65504.0) | ((nonzero != 0u) & (scaling.x < 0x1p-24f));
+  return (LARGEST_LEVEL * scaling.x + scaling.y > 65504.0) | ((nonzero != 0u) & (scaling.x < 0x1p-24f));
 }
 
 // As in load/quantized, a group that exceeds f16 becomes NaN.

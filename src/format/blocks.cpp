@@ -122,8 +122,8 @@ constexpr auto kRows = std::to_array<Row>({
     {256, 144, "blocks/q4_k_q5_k", {decodeQ4K,   32, true,    0, 4, 1, 0}},
     {256, 176, "blocks/q4_k_q5_k", {decodeQ5K,   32, true,    0, 4, 2, 1}},
     {256, 210, "blocks/q6_k",      {decodeQ6K,   16, false, 208, 2, 2, 2}},
-    { 32,  18, "blocks/iq4_nl",    {decodeIq4Nl, 32, false,   0, 2, 1, 7}},
-    { 32,  17, "blocks/mxfp4",     {decodeMxfp4, 32, false,   0, 1, 1, 4}},
+    { 32,  18, "blocks/iq4_nl",    {decodeIq4Nl, 32, false,   0, 2, 1, 5.5, true}},
+    { 32,  17, "blocks/mxfp4",     {decodeMxfp4, 32, false,   0, 1, 1, 4, true}},
 });
 // clang-format on
 static_assert(kRows.size() == kBlockFormatNames.size());

@@ -35,6 +35,7 @@ struct BlockLayout {
   int scaleOffset, scaleBytes;
   int planes;           ///< The places from which a code's bits are collected.
   double instructions;  ///< To collect one code, for the cost model.
+  bool hasOwnLevels = false;  ///< Whether its fragment takes the place of load/even_levels.
 };
 
 struct Format {

@@ -147,6 +147,7 @@ void ShaderBuilder::addQuantizedLoader(Operand operand, const Loader& loader) {
   flag("UNPACKS_SUBNORMALS", target_->profile.unpacksSubnormals);
   flag("SCALES_BY_EXPONENT", format.layout->scaleBytes == 1);
   include("load/blocks", operand.name);
+  if (!format.layout->hasOwnLevels) include("load/even_levels");
 }
 
 void ShaderBuilder::planQuads(Operand operand, std::size_t axis, int run) {
