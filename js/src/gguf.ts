@@ -15,18 +15,24 @@ export interface Gguf {
   close(): Promise<void>;
 }
 
-/** How much differs between what the two have in common at their starts and at their ends. */
-function difference(a: string, b: string): number {
-  const shorter = Math.min(a.length, b.length);
-  let [start, end] = [0, 0];
-  while (start < shorter && a[start] === b[start]) start++;
-  while (start + end < shorter && a.at(-1 - end) === b.at(-1 - end)) end++;
-  return a.length + b.length - 2 * (start + end);
+/** The insertions and deletions that turn one name into the other, as the command line counts them. */
+function editDistance(from: string, to: string): number {
+  let row = Array.from({ length: to.length + 1 }, (_, i) => i);
+  for (const letter of from) {
+    const above = row;
+    let left = Infinity;
+    row = above.map((distance, i) => {
+      left = letter === to[i - 1] ? (above[i - 1] as number) : Math.min(distance, left) + 1;
+      return left;
+    });
+  }
+  return row[to.length] as number;
 }
 
 function refuseName(name: string, names: string[]): never {
   if (typeof name !== "string") refuse("name", name, "a string");
-  const scored = names.map((other) => ({ other, score: difference(name, other) }));
+  const start = (text: string) => text.slice(0, 100).toLowerCase();
+  const scored = names.map((other) => ({ other, score: editDistance(start(name), start(other)) }));
   const nearest = scored.sort((a, b) => a.score - b.score).slice(0, 5);
   const list = nearest.map(({ other }) => quote(other)).join(", ");
   refuseGguf(

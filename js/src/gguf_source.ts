@@ -16,6 +16,8 @@ export interface ByteSource {
   size: number;
   /** Gives bytes that nobody else holds. They are fewer than asked for only at the end. */
   read(start: number, length: number): Promise<Uint8Array<ArrayBuffer>>;
+  /** On a stream, this waits until earlier tasks have made all their reads. */
+  inTurn<T>(task: () => Promise<T>): Promise<T>;
   close(): Promise<unknown>;
 }
 
@@ -33,7 +35,22 @@ function rethrow(cause: unknown): never {
 function blobSource(blob: Sliceable): ByteSource {
   const read = async (start: number, length: number) =>
     new Uint8Array(await blob.slice(start, Math.min(start + length, blob.size)).arrayBuffer());
-  return { size: blob.size, read: (...range) => read(...range).catch(rethrow), async close() {} };
+  return {
+    size: blob.size,
+    read: (...range) => read(...range).catch(rethrow),
+    inTurn: (task) => task(),
+    async close() {},
+  };
+}
+
+/** The result runs tasks one after the other, in the order in which it is given them. */
+function taskQueue(): ByteSource["inTurn"] {
+  let last: Promise<unknown> = Promise.resolve();
+  return (task) => {
+    const result = last.then(task);
+    last = result.catch(() => {});
+    return result;
+  };
 }
 
 function streamSource(chunks: AsyncIterator<unknown>): ByteSource {
@@ -41,7 +58,7 @@ function streamSource(chunks: AsyncIterator<unknown>): ByteSource {
   let rest: Uint8Array = new Uint8Array();
   let position = 0;
   let closed = false;
-  let last: Promise<unknown> = Promise.resolve();
+  const queueRead = taskQueue();
 
   async function read(start: number, length: number): Promise<Uint8Array<ArrayBuffer>> {
     if (length === 0) return new Uint8Array();
@@ -71,12 +88,8 @@ function streamSource(chunks: AsyncIterator<unknown>): ByteSource {
 
   return {
     size: Infinity,
-    read(start, length) {
-      // Reads that are not awaited take their turns.
-      const result = last.then(() => read(start, length)).catch(rethrow);
-      last = result.catch(() => {});
-      return result;
-    },
+    read: (...range) => queueRead(() => read(...range)).catch(rethrow),
+    inTurn: taskQueue(),
     async close() {
       closed = true;
       return chunks.return?.();

@@ -103,7 +103,7 @@ export class GgufTensor {
 
   /** Reads it into host memory, as `context.matmul` takes it. */
   async read(): Promise<TypedTensor> {
-    const bytes = await this.#bytes(0, this.byteLength);
+    const bytes = await this.#source.inTurn(() => this.#bytes(0, this.byteLength));
     return { data: viewAs(this.stored.dtype, bytes.buffer, bytes), ...this.stored } as TypedTensor;
   }
 
@@ -123,10 +123,14 @@ export class GgufTensor {
       const message = `${quote(name)} has ${byteLength} bytes; maxBufferSize is ${limit}`;
       throw new WgemmError("limit-exceeded", `${message}, so upload it in slices`);
     }
+    return this.#source.inTurn(() => this.#copyTo(device));
+  }
+
+  async #copyTo(device: GPUDevice): Promise<GPUBuffer> {
     const [gpu, buffers] = [Gpu.of(device), new Buffers(device)];
     try {
       const usage = Usage.STORAGE | Usage.COPY_SRC | Usage.COPY_DST;
-      const buffer = await gpu.checked(() => buffers.create(name, byteLength, usage));
+      const buffer = await gpu.checked(() => buffers.create(this.name, this.byteLength, usage));
       let done = 0;
       for await (const chunk of this.chunks()) {
         // A write is whole words, which the last chunk need not be.

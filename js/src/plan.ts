@@ -1,5 +1,13 @@
 // What goes into the planner besides the problem, and the plain data that comes out.
-import type { AttentionSlot, IntegerSlot, DType, FloatType, Operands, Shape, Slot } from "./problem.js";
+import type {
+  AttentionSlot,
+  DType,
+  FloatType,
+  IntegerSlot,
+  Operands,
+  Shape,
+  Slot,
+} from "./problem.js";
 
 /** One multiply that the device's subgroup matrices offer: [m, k] times [k, n]. */
 export interface MatrixConfig {
@@ -160,7 +168,10 @@ export interface Plan {
   pack: Stage;
   run: Stage;
   /** Of the operands as given, each at offset 0. Those that 0.1 lacks are there only if used. */
-  bufferBytes: Record<Exclude<Slot, "parameters" | "length" | AttentionSlot | IntegerSlot>, number> &
+  bufferBytes: Record<
+    Exclude<Slot, "parameters" | "length" | AttentionSlot | IntegerSlot>,
+    number
+  > &
     Record<string, number>;
   /** With `rowsPerBuffer`: the size of each of b's buffers. `bufferBytes.b` is then 0. */
   partBytes?: number[];

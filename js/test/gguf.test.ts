@@ -207,6 +207,23 @@ test("a large tensor is uploaded in chunks, to its last odd byte", async () => {
   expect(Buffer.from(staging.getMappedRange(), 0, bytes.length).equals(bytes)).toBe(true);
 });
 
+test("uploads and reads from a stream can be awaited together", async () => {
+  const shape = [1025, 1024];
+  const bytes = noise(4 * 1025 * 1024);
+  const file = ggufFile(
+    {},
+    ["a", "b", "c"].map((name) => ({ name, type: "F32", shape, bytes })),
+  );
+  const gguf = await readGguf(new Blob([file]).stream());
+  const [a, b, c] = await Promise.all([
+    gguf.tensor("a").upload(context.device),
+    gguf.tensor("b").upload(context.device),
+    gguf.tensor("c").read(),
+  ]);
+  expect([a.size, b.size]).toEqual([bytes.length, bytes.length]);
+  expect(Buffer.from(c.data.buffer).equals(bytes)).toBe(true);
+});
+
 test("a tensor that no buffer can hold is refused before it is read", async () => {
   const file = ggufFile({}, [
     { name: "w", type: "F32", shape: [2 ** 20, 2 ** 10], bytes: noise(0) },
@@ -238,6 +255,7 @@ test.each([
   ["future", /in the unknown type 99/],
   ["blk.1.attn_q", /no tensor "blk.1.attn_q"; the nearest are "blk.1.attn_q.weight", /],
   ["blk.0.atn_k.weight", /the nearest are "blk.0.attn_k.weight", /],
+  ["0.attn_k", /the nearest are "blk.0.attn_k.weight", /],
   ["toString", /has no tensor "toString"/],
 ])("asking for %s is refused", async (name, message) => {
   const gguf = await readGguf(new Blob([model]));
