@@ -56,6 +56,8 @@ void addMatrixLayouts(const Command& command, Matmul& matmul) {
       "--gated", "halves|interleaved",
       "Give activation(gate) * up; the gates are B's first N / 2 columns, or its even ones",
       into(matmul.gated, parseEnum<Gating>));
+  command.option("--rows-per-buffer", "N", "B lies in several buffers, each with N of its rows",
+                 into(matmul.rowsPerBuffer, parseInteger, 0));
 }
 
 bool hasIdleInt8Inputs(const AnyProblem& problem) {

@@ -16,9 +16,7 @@ Gemm::Gemm(Problem problem)
 
 std::span<const Family* const> Gemm::families() const {
   if (isByte(declaration_.inputs.a->dtype)) return kIntegerFamilies;
-  const auto* matmul = std::get_if<Matmul>(&problem_);
-  const bool mayQuantize = matmul != nullptr && matmul->precision.int8Inputs;
-  return std::span(kGemmFamilies).first(kGemmFamilies.size() - (mayQuantize ? 0 : 1));
+  return kGemmFamilies;
 }
 
 const Mapping& Gemm::canonicalMapping() const { return kPlain; }

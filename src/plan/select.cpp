@@ -228,9 +228,15 @@ std::vector<Schedule> selectSchedules(const std::vector<Candidate>& candidates,
   if (joinsLast && std::ranges::none_of(selector.chosen, &Algorithm::split, &Schedule::algorithm))
     selector.selectOneWithSplitK();
   if (selector.chosen.empty()) {
+    const bool hasDistantPairs = std::ranges::any_of(nest.operands(), [&](Operand operand) {
+      return nest[operand].pairStride && !nest[operand].pairStride->is(0);
+    });
     fail(ErrorCode::limitExceeded,
-         "the operands cannot be cut into pieces within maxStorageBufferBindingSize, {} bytes",
-         bindingLimit(limits));
+         "the operands cannot be cut into pieces within maxStorageBufferBindingSize, {} bytes{}",
+         bindingLimit(limits),
+         hasDistantPairs ? "; a gate and its value must share a binding, so give large gated "
+                           "weights interleaved, not in halves"
+                         : "");
   }
   return std::move(selector.chosen);
 }

@@ -27,8 +27,7 @@ class Settings : public Program {
   /// The tensors themselves, and how they lie in buffers, follow from the files or the sizes.
   template <class Field>
   void expectOptions(std::string_view name, const Field& field) {
-    for (const char* implied :
-         {"a", "b", "q", "k", "v", "scales", "strides", "alignment", "rowsPerBuffer"}) {
+    for (const char* implied : {"a", "b", "q", "k", "v", "scales", "strides", "alignment"}) {
       if (name == implied) return;
     }
     // This record's options are those of matmul-integer.

@@ -102,7 +102,7 @@ TEST_F(Weights, GatesByHalvesOrByNeighbours) {
 
 TEST_F(Weights, QuantizesTheInputsOnlyIfAllowed) {
   const std::string call = "matmul x.npy m.gguf:blocks -o y.npy --verify --kernel int8_inputs";
-  EXPECT_TRUE(isRefused(call, "int8_inputs"));
+  EXPECT_TRUE(isRefused(call, "it needs precision.int8Inputs"));
   ASSERT_TRUE(succeeds(call + " --int8-inputs"));
   EXPECT_TRUE(contains(err, "kernel: int8_inputs"));
   EXPECT_FALSE(contains(err, "warning"));
@@ -160,6 +160,16 @@ TEST_F(Weights, DescribesProblemsWithoutData) {
   EXPECT_TRUE(isRefused("emit matmul 3x8x32 --format Q4_K", "K is 32; expected a multiple of 256"));
   EXPECT_TRUE(isRefused("emit matmul 256 --format Q4_K_M", "expected one of Q4_0, Q4_1"));
   EXPECT_TRUE(isRefused("emit matmul 256 --format Q4_K --bits 4", "expected only one of them"));
+}
+
+TEST_F(Weights, TakesThemInSeveralBuffers) {
+  EXPECT_TRUE(gives("matmul x.npy m.gguf:blocks --rows-per-buffer 3", {2, 4}, products));
+  EXPECT_TRUE(succeeds("bench matmul 2x8x64 --bits 4 --rows-per-buffer 3 --seconds 0"));
+
+  const std::string vocabulary = "emit matmul 1x128256x4096 --format Q6_K --caps caps.json --json";
+  EXPECT_TRUE(isRefused(vocabulary, "with rowsPerBuffer"));
+  ASSERT_TRUE(succeeds(vocabulary + " --rows-per-buffer 65536"));
+  EXPECT_EQ(json::parse(out).at("partBytes").size(), 2U);
 }
 
 TEST_F(Weights, BenchesAndTunesThem) {

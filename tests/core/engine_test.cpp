@@ -162,7 +162,7 @@ TEST(Length, IsRefusedWhereItCannotEndALoop) {
   EXPECT_TRUE(isRefused(Matmul{.a = {.shape = {1, lengthUpTo(32)}},
                                .b = {.dtype = DType::u8, .shape = {4, 1, 16}},
                                .quantization = Quantization{.scales = {.shape = {4, 1}}}},
-                        "a fixed K with a quantization"));
+                        "a fixed K with quantized weights"));
 }
 
 TEST(Length, NeedsItsOwnWord) {

@@ -80,6 +80,18 @@ TEST(Weights, AGatedLayerHalvesItsColumnsInOneDispatch) {
   }
 }
 
+TEST(Weights, HalvesThatNoBindingSpansAreToldToInterleave) {
+  Matmul problem{.a = {DType::f16, {1, 4096}},
+                 .b = {DType::f16, {32768, 4096}},
+                 .transB = true,
+                 .gated = Gating::halves};
+  const Result<Planner> halves = Planner::tryCreate(problem, DeviceCaps{});
+  ASSERT_FALSE(halves);
+  EXPECT_TRUE(contains(halves.error().what(), "give large gated weights interleaved"));
+  problem.gated = Gating::interleaved;
+  EXPECT_EQ(Planner(problem, DeviceCaps{}).plan().run.outShape, (Shape{1, 16384}));
+}
+
 TEST(Weights, NoTwoFormatsShareATuningKey) {
   std::vector<Matmul> problems;
   for (std::size_t index = 0; index < kBlockFormatNames.size(); ++index)

@@ -85,7 +85,7 @@ class Int8Inputs final : public DotTiled {
 
   [[nodiscard]] std::string whyUnsupported(const LoopNest& product,
                                            const Target& target) const override {
-    if (!product.isQuantized(kB)) return "the output's rows are not contiguous";
+    if (!product.isQuantized(kB)) return "the output is a single column, or column-major";
     return DotTiled::whyUnsupported(product, target);
   }
 
@@ -168,6 +168,7 @@ class Int8Inputs final : public DotTiled {
 
 std::string whyNoInt8Inputs(const LoopNest& lowered, const Target& /*target*/) {
   if (!lowered.isQuantized(kB)) return "it is for quantized weights";
+  if (!lowered.precision.int8Inputs) return "it needs precision.int8Inputs";
   return lowered.k().is(0) ? "there is nothing to round" : "";
 }
 

@@ -59,7 +59,7 @@ void checkWeights(const Resolver& resolver, const LoopNest& product) {
     failInvalid("b.alignment is {}; expected at least 4 for codes", alignment);
   for (const Slot slot : {Slot::b, Slot::scales, Slot::zeroPoints}) checkPlain(resolver, slot);
   if (!product.k().fixed() || resolver.hasLengthOn(product.kAxis())) {
-    failInvalid("{}; expected a fixed K with a quantization", resolver.describe(Slot::a));
+    failInvalid("{}; expected a fixed K with quantized weights", resolver.describe(Slot::a));
   }
 }
 
