@@ -81,6 +81,7 @@ const auto& matches() {
              .gpus = {kA15, kM1Pro, kM2Ultra},
              .registerBudget = 110,
              .workgroupBytesBudget = kBytesPerThread,
+             .emulatesDotProducts = true,
              .dispatchFlops = kDesktopFlops / 2}},
       // On a CPU, a large kernel takes longer to compile than it will ever save.
       Match{"SOFTWARE LLVMPIPE LAVAPIPE SWIFTSHADER WARP",

@@ -35,6 +35,8 @@ struct Profile {
   int workgroupBytesBudget = kNoBudget;  ///< For each thread of the workgroup.
   /// Its compilers keep a loop's temporaries beside the values that they will replace.
   bool keepsTemporaries = false;
+  /// `dot4I8Packed` unpacks its operands, into four times the registers.
+  bool emulatesDotProducts = false;
   // Its compilers run out of registers if they can unroll these loops.
   bool rollsTileLoop = false;    ///< The tiled family's, over a tile's k.
   bool rollsFilterLoop = false;  ///< The depthwise family's, over a filter's rows.

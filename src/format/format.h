@@ -33,8 +33,8 @@ struct BlockLayout {
   bool hasMinimums;
   /// The bytes that scale the whole block: 1 is an exponent, 2 an f16, and 4 two of them.
   int scaleOffset, scaleBytes;
-  int planes;           ///< The places from which a code's bits are collected.
-  double instructions;  ///< To collect one code, for the cost model.
+  int planes;                 ///< The places from which a code's bits are collected.
+  double instructions;        ///< To collect one code, for the cost model.
   bool hasOwnLevels = false;  ///< Whether its fragment takes the place of load/even_levels.
 };
 

@@ -109,7 +109,9 @@ class Gemv final : public GemmKernel {
     shader.addRaggedFlag(geometry(product, target).k);
     // NVIDIA's compiler saves registers by reading late. That suits weights which are bound by
     // their decoding, and halves the speed of those that have many words and little to decode.
-    shader.flag("PINS_READS", b.startBytes < 4 && b.bytes > 1);
+    // Reading early would spill on GPUs that are short of registers.
+    const bool hasRoom = target.profile.registerBudget == Profile::kNoBudget;
+    shader.flag("PINS_READS", hasRoom && b.startBytes < 4 && b.bytes > 1);
     shader.flag("WHOLE_RUNS", !isRagged(product, a.run));
     shader.addLoader(kA, a);
     shader.addLoader(kB, b);

@@ -23,9 +23,14 @@ class IntegerTiled final : public DotTiled {
   }
   [[nodiscard]] bool splitsK() const override { return realign_ == 0; }
 
-  [[nodiscard]] int liveRegisters(const LoopNest& product,
-                                  const Target& /*target*/) const override {
-    return kBaseRegisters + block()[0] * block()[1] + 4 * (block()[0] + block()[1]) +
+  [[nodiscard]] int liveRegisters(const LoopNest& product, const Target& target) const override {
+    // A step of 16 along k holds a vector for each column, and one for the row that meets them.
+    const int step = 4 * (block()[1] + 1);
+    const int unpacked = target.profile.emulatesDotProducts ? 12 * block()[1] : 0;
+    const int nextStep = target.profile.keepsTemporaries && tile()[2] > 16 ? step : 0;
+    // Compilers read the later vectors of the lines that they sum while the first are in use.
+    const int lines = needsLineSums(product) ? 12 * (tile()[2] / 16 - 1) : 0;
+    return kBaseRegisters + block()[0] * block()[1] + step + unpacked + nextStep + lines +
            staging(product).liveRegisters(product);
   }
 
