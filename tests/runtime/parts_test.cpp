@@ -23,7 +23,7 @@ Matmul denseInParts(std::int64_t rowsPerBuffer) {
 Matmul blocksInParts(std::int64_t rowsPerBuffer) {
   Matmul problem = denseInParts(rowsPerBuffer);
   problem.transB = false;
-  problem.b = {.dtype = DType::u8, .shape = {kPartsN, 2 * 18}};
+  problem.b = {.dtype = DType::u8, .shape = {kPartsN, 36}};
   problem.blockFormat = BlockFormat::q4_0;
   return problem;
 }
