@@ -88,6 +88,8 @@ FileOperands::FileOperands(const Operands<std::optional<std::string>>& names, An
     if (b.stored().isGguf) adoptGgufLayout(*matmul, b, described.a.shape, warnings);
     dropTransposeOfBlocks(*matmul, warnings);
   }
+  if (auto* conv = std::get_if<ConvTranspose>(&settings))
+    fitToRank(*conv, described.a.shape.size());
   // The result is written as float32, so rounding it to bf16 unasked would only lose accuracy.
   if ((described.a.present ? described.a : described.q).dtype == DType::bf16)
     std::visit([](auto& op) { op.out.dtype = op.out.dtype.value_or(DType::f32); }, settings);

@@ -62,6 +62,14 @@ void FileRun::addEpilogueFiles(const Command& command) {
                  into(inputs.bias));
   command.option("--add", "FILE", "The addend, which broadcasts to the result",
                  into(inputs.addend));
+  command.option("--channel-scale", "FILE", "Multiplies each column or channel of the product",
+                 into(inputs.channelScale));
+  command.option("--slopes", "FILE", "Of prelu below zero, for each column or channel",
+                 into(inputs.slopes));
+  command.option("--multiply", "FILE", "Multiplies the activation's result, and broadcasts to it",
+                 into(inputs.multiplier));
+  command.option("--residual", "FILE", "Is added last, and broadcasts to the result",
+                 into(inputs.residual));
 }
 
 void FileRun::run(const AnyProblem& settings) const {

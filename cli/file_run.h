@@ -9,7 +9,7 @@ namespace wgemm::cli {
 struct FileRun {
   /// Adds the options for the output, the kernel and the device.
   void addOptions(const Command& command);
-  /// Adds those for a product's bias and addend.
+  /// Adds those for the operands of a product's epilogue.
   void addEpilogueFiles(const Command& command);
   void run(const AnyProblem& settings) const;
 

@@ -9,8 +9,8 @@ namespace {
 
 void addCommands(const Command& program) {
   for (const auto add :
-       {addMatmul, addMatmulInteger, addConv2d, addAttention, addQuantize, addDevices, addExplain,
-        addEmit, addBench, addSweep, addTune, addCalibrate, addDemo}) {
+       {addMatmul, addMatmulInteger, addConvolutions, addAttention, addQuantize, addDevices,
+        addExplain, addEmit, addBench, addSweep, addTune, addCalibrate, addDemo}) {
     add(program);
   }
 }

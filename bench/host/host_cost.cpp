@@ -44,10 +44,10 @@ double medianOf(const Sample& sample, std::size_t rounds = kRounds) {
 /// An operation with buffers for its largest size, and pipelines for making the same calls bare.
 class Subject {
  public:
-  Subject(const Context& context, const Problem& problem)
+  Subject(const Context& context, const AnyProblem& problem)
       : gpu_(context),
         op_(context.compile(problem)),
-        dims_(std::visit([](const auto& given) { return given.a.shape; }, problem)),
+        dims_(declarationOf(problem).inputs.a->shape),
         pipelines_(gpu::Compilation(std::make_shared<gpu::Compiler>(gpu_, context.caps()), problem,
                                     {}, &Planner::shaders, gpu::Compilation::Mode::blocking)
                        .get()
@@ -114,7 +114,7 @@ double secondsToEncode(const Context& context, const Encode& encode) {
   });
 }
 
-Json costsOf(const Context& context, const Problem& problem, const DeviceCaps& caps) {
+Json costsOf(const Context& context, const AnyProblem& problem, const DeviceCaps& caps) {
   const Subject subject(context, problem);
   Json costs;
   constexpr std::size_t kPlanRounds = 21;
@@ -240,7 +240,7 @@ void run(const char* path) {
               {"conversions", conversionCosts()},
               {"growth", growthOf(context)}};
   for (const auto& [title, problem] : cases.at("problems").items()) {
-    report["problems"][title] = costsOf(context, asProduct(problemFromJson(problem)).value(), caps);
+    report["problems"][title] = costsOf(context, problemFromJson(problem), caps);
   }
   fmt::print("{}\n", report.dump());
 }

@@ -3,7 +3,6 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
-#include "api/operations.h"
 #include "json/forms.h"
 #include "support/fail.h"
 
@@ -17,8 +16,7 @@ Recording readRecording(const std::filesystem::path& path) {
 
   Recording recording{json.at("caps"), {}};
   for (const nlohmann::json& item : json.at("layers")) {
-    RecordedLayer layer{
-        item.at("heldOut"), asProduct(problemFromJson(item.at("problem"))).value(), {}};
+    RecordedLayer layer{item.at("heldOut"), problemFromJson(item.at("problem")), {}};
     for (const nlohmann::json& shapes : item.at("sizes")) layer.sizes.push_back({shapes, {}});
     for (const std::vector<std::size_t> shader : item.at("timings")) {
       for (std::size_t at = 1; at < shader.size(); at += 3) {

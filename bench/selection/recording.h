@@ -20,7 +20,7 @@ struct RecordedSize {
 
 struct RecordedLayer {
   bool heldOut = false;  ///< The fit must not see it.
-  Problem problem;
+  AnyProblem problem;
   std::vector<RecordedSize> sizes;
 };
 

@@ -9,7 +9,7 @@ namespace wgemm::cli {
 
 void addMatmul(const Command& program);
 void addMatmulInteger(const Command& program);
-void addConv2d(const Command& program);
+void addConvolutions(const Command& program);
 void addAttention(const Command& program);
 void addQuantize(const Command& program);
 void addDevices(const Command& program);

@@ -7,7 +7,7 @@ namespace wgemm::cli {
 namespace {
 
 void addEpilogue(const Command& command, Epilogue& epilogue, GivenOptions& given) {
-  const auto addNumber = [&](const std::string& option, std::string_view name, float& target,
+  const auto addNumber = [&](const std::string& option, std::string_view name, auto& target,
                              const std::string& help) {
     command.option(option, "X", help,
                    [name, &target, &given](std::string_view field, const std::string& text) {
@@ -22,6 +22,10 @@ void addEpilogue(const Command& command, Epilogue& epilogue, GivenOptions& given
   addNumber("--slope", "slope", epilogue.slope, "Of leaky-relu below zero (default 0.01)");
   addNumber("--clip-min", "clipMin", epilogue.clipMin, "The lower bound of clip (default 0)");
   addNumber("--clip-max", "clipMax", epilogue.clipMax, "The upper bound of clip (default 6)");
+  command.option("--input-activation", "NAME", "Is applied to the first operand; any but prelu",
+                 into(epilogue.inputActivation, parseEnum<Activation>));
+  addNumber("--input-slope", "inputSlope", epilogue.inputSlope,
+            "Of leaky-relu on the input (default: --slope)");
 }
 
 template <class Operation>
@@ -60,6 +64,35 @@ void addMatrixLayouts(const Command& command, Matmul& matmul) {
                  into(matmul.rowsPerBuffer, parseInteger, 0));
 }
 
+template <class Conv>
+void addLayouts(const Command& command, Conv& conv) {
+  constexpr bool kIsTransposed = std::same_as<Conv, ConvTranspose>;
+  command.option("--layout", fmt::format("{}", fmt::join(kLayoutNames, "|")),
+                 fmt::format("Of the input and the result (default nchw){}",
+                             std::same_as<Conv, Conv2d> ? "" : "; one dimension has no h"),
+                 into(conv.layout, parseLayout));
+  command.option("--filter-layout", "NAME",
+                 kIsTransposed
+                     ? fmt::format("{} (default iohw)", fmt::join(kFilterLayoutNames, ", "))
+                     : "oihw, ohwi, hwio (default: oihw with nchw, ohwi with nhwc)",
+                 into(conv.filterLayout, parseFilterLayout));
+}
+
+void addPadding(const Command& command, auto& conv, std::string_view form) {
+  command.option(
+      "--pad", "PADS",
+      fmt::format("{}, or one of {} (default 0)", form, fmt::join(kAutoPaddingNames, ", ")),
+      [&conv](std::string_view field, const std::string& text) {
+        parsePadding(field, text, conv);
+      });
+}
+
+void addGroups(const Command& command, auto& conv, GivenOptions& given) {
+  command.option("--groups", "G", "Groups of channels (default 1)",
+                 into(conv.groups, parseInteger, 1));
+  addProductSettings(command, conv, given);
+}
+
 bool hasIdleInt8Inputs(const AnyProblem& problem) {
   const auto* matmul = std::get_if<Matmul>(&problem);
   if (matmul != nullptr && (matmul->quantization || matmul->blockFormat)) return false;
@@ -86,27 +119,50 @@ void addIntegerSettings(const Command& command, Matmul& matmul, GivenOptions& gi
                  into(matmul.out.dtype, parseSumDType));
 }
 
+void addSettings(const Command& command, Conv1d& conv, GivenOptions& given) {
+  addLayouts(command, conv);
+  command.option("--stride", "N", "The step between windows (default 1)",
+                 into(conv.stride, parseInteger, 0));
+  command.option("--dilation", "N", "The step between taps (default 1)",
+                 into(conv.dilation, parseInteger, 0));
+  addPadding(command, conv, "BEGIN,END");
+  addGroups(command, conv, given);
+}
+
 void addSettings(const Command& command, Conv2d& conv, GivenOptions& given) {
-  command.option("--layout", fmt::format("{}", fmt::join(kLayoutNames, "|")),
-                 "Of the images and the result (default nchw)",
-                 into(conv.layout, parseEnum<Layout>));
-  command.option("--filter-layout", "NAME",
-                 fmt::format("{} (default: oihw with nchw, ohwi with nhwc)",
-                             fmt::join(kFilterLayoutNames, ", ")),
-                 into(conv.filterLayout, parseEnum<FilterLayout>));
+  addLayouts(command, conv);
   command.option("--stride", "H,W", "The step between windows (default 1)",
                  into(conv.stride, parsePair));
   command.option("--dilation", "H,W", "The step between taps (default 1)",
                  into(conv.dilation, parsePair));
-  command.option("--pad", "PADS",
-                 fmt::format("TOP,LEFT,BOTTOM,RIGHT, or one of {} (default 0)",
-                             fmt::join(kAutoPaddingNames, ", ")),
-                 [&conv](std::string_view field, const std::string& text) {
-                   parsePadding(field, text, conv);
-                 });
-  command.option("--groups", "G", "Groups of channels (default 1)",
-                 into(conv.groups, parseInteger, 1));
-  addProductSettings(command, conv, given);
+  addPadding(command, conv, "TOP,LEFT,BOTTOM,RIGHT");
+  addGroups(command, conv, given);
+}
+
+void addSettings(const Command& command, ConvTranspose& conv, GivenOptions& given) {
+  const auto parse = [](std::string_view field, std::string_view text) {
+    return parseSizes(field, text, "H,W or one number", {1, 2});
+  };
+  addLayouts(command, conv);
+  command.option("--stride", "H,W", "The step between inputs in the output (default 1)",
+                 into(conv.stride, parse));
+  command.option("--dilation", "H,W", "The step between taps (default 1)",
+                 into(conv.dilation, parse));
+  addPadding(command, conv, "What to cut from the output: BEGIN,END, or TOP,LEFT,BOTTOM,RIGHT");
+  command.option("--output-padding", "H,W", "What to add at the output's end (default 0)",
+                 into(conv.outputPadding, parse));
+  addGroups(command, conv, given);
+}
+
+void fitToRank(ConvTranspose& conv, std::size_t rank) {
+  const auto repeat = [](Shape& values, std::size_t count) {
+    const std::size_t given = values.size();
+    while (given != 0 && values.size() < count) values.push_back(values[values.size() - given]);
+  };
+  const std::size_t dimensions = rank == 3 ? 1 : 2;
+  for (Shape* values : {&conv.stride, &conv.dilation, &conv.outputPadding})
+    repeat(*values, dimensions);
+  repeat(conv.pads, 2 * dimensions);
 }
 
 void addSettings(const Command& command, Attention& attention, GivenOptions& given) {

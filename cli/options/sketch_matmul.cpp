@@ -35,7 +35,7 @@ struct MatrixSketch : ProductSketch {
     return sharedB || settings.constantB ? b : batched(b);
   }
 
-  /// All but b. `termDType` is that of the bias and the addend.
+  /// All but b. `termDType` is that of the epilogue's operands.
   [[nodiscard]] Case describeWithoutB(std::string_view operation, DType termDType) const {
     Case result{fmt::format("{} {} {}", operation, fmt::join(mnk, "x"), types()), settings, {}};
     if (batch) result.title += fmt::format(", batch {}", *batch);
@@ -46,9 +46,10 @@ struct MatrixSketch : ProductSketch {
     auto& matmul = std::get<Matmul>(result.problem);
     matmul.a = addOperand(result, Slot::a, dtype,
                           batched(matmul.transA ? Sizes{k(), m()} : Sizes{m(), k()}));
-    if (bias) matmul.epilogue.bias = addOperand(result, Slot::bias, termDType, {n()});
-    if (addend)
-      matmul.epilogue.addend = addOperand(result, Slot::addend, termDType, batched({m(), n()}));
+    addTerms(result, matmul.epilogue, termDType, n(), [&](Slot slot) {
+      const bool followsGate = settings.gated != Gating::none && slot != Slot::addend;
+      return batched({m(), followsGate ? Size(mnk[1] / 2) : n()});
+    });
     return result;
   }
 
@@ -164,7 +165,6 @@ struct IntegerSketch : MatrixSketch {
     return result;
   }
 
-  Operands<bool> has;
   bool perRow = false, perColumn = false;
 };
 

@@ -84,11 +84,31 @@ struct CommonSketch {
 
 struct ProductSketch : CommonSketch {
   void addEpilogueFlags(const Command& command) {
-    command.flag("--bias", bias, "Add a bias");
-    command.flag("--add", addend, "Add a tensor as large as the product");
+    command.flag("--bias", has.bias, "Add a bias");
+    command.flag("--add", has.addend, "Add a tensor as large as the product");
+    command.flag("--channel-scale", has.channelScale, "Scale each column or channel");
+    command.flag("--slopes", has.slopes, "Have a slope for each; --activation prelu implies it");
+    command.flag("--multiply", has.multiplier, "Multiply the activation's result by a tensor");
+    command.flag("--residual", has.residual, "Add a tensor after that");
   }
 
-  bool bias = false, addend = false;
+  /// Gives `epilogue` the operands that the flags ask for. `sizesOf(slot)` is called for those that
+  /// have a value for each output.
+  void addTerms(Case& result, Epilogue& epilogue, DType type, const Size& channels,
+                const auto& sizesOf) const {
+    const auto add = [&](Slot slot, const Sizes& sizes) {
+      return addOperand(result, slot, type, sizes);
+    };
+    if (has.bias) epilogue.bias = add(Slot::bias, {channels});
+    if (has.channelScale) epilogue.channelScale = add(Slot::channelScale, {channels});
+    if (has.slopes || epilogue.activation == Activation::prelu)
+      epilogue.slopes = add(Slot::slopes, {channels});
+    if (has.addend) epilogue.addend = add(Slot::addend, sizesOf(Slot::addend));
+    if (has.multiplier) epilogue.multiplier = add(Slot::multiplier, sizesOf(Slot::multiplier));
+    if (has.residual) epilogue.residual = add(Slot::residual, sizesOf(Slot::residual));
+  }
+
+  Operands<bool> has;
 };
 
 template <class Kind>
@@ -107,7 +127,9 @@ void addSketch(const Command& command, Sketch& sketch) {
 /// Each gives `command` the options of its operation.
 void addMatmul(const Command& command, Sketch& sketch);
 void addIntegerMatmul(const Command& command, Sketch& sketch);
+void addConv1d(const Command& command, Sketch& sketch);
 void addConv2d(const Command& command, Sketch& sketch);
+void addConvTranspose(const Command& command, Sketch& sketch);
 void addAttention(const Command& command, Sketch& sketch);
 
 }  // namespace wgemm::cli::sketching

@@ -56,6 +56,28 @@ std::vector<std::string_view> familyNames() {
   return names;
 }
 
+/// Sets `padding`, and returns the pads, which for a name are one zero.
+Shape readPadding(std::string_view field, std::string_view text, std::string_view form,
+                  std::initializer_list<std::size_t> counts, Padding& padding) {
+  // TensorFlow's SAME is ONNX's SAME_UPPER.
+  const std::string name = bareName(text) == "same" ? "sameupper" : bareName(text);
+  const auto named = std::ranges::find(kAutoPaddingNames, name, bareName);
+  padding = named != kAutoPaddingNames.end() ? parseName<Padding>(field, *named) : Padding::given;
+  if (padding != Padding::given) return {0};
+  return parseSizes(
+      field, text, fmt::format("{}, or else {}", fmt::join(kAutoPaddingNames, ", "), form), counts);
+}
+
+/// Returns the one of `layouts` that `text` is without its h, or else `text`.
+std::string_view withHeight(std::string_view text, Names layouts) {
+  const auto found = std::ranges::find(layouts, bareName(text), [](std::string_view layout) {
+    std::string name(layout);
+    std::erase(name, 'h');
+    return name;
+  });
+  return found != layouts.end() ? *found : text;
+}
+
 }  // namespace
 
 std::int64_t parseInteger(std::string_view field, std::string_view text, std::int64_t least) {
@@ -151,22 +173,28 @@ DType parseSumDType(std::string_view field, std::string_view text) {
 }
 
 void parsePadding(std::string_view field, std::string_view text, Conv2d& conv) {
-  conv.pads = {};
-  // TensorFlow's SAME is ONNX's SAME_UPPER.
-  const std::string name = bareName(text) == "same" ? "sameupper" : bareName(text);
-  const auto named = std::ranges::find(kAutoPaddingNames, name, bareName);
-  if (named != kAutoPaddingNames.end()) {
-    conv.padding = parseName<Padding>(field, *named);
-    return;
-  }
-  const Shape pads =
-      parseSizes(field, text,
-                 fmt::format("{}, or else TOP,LEFT,BOTTOM,RIGHT or H,W or one for all",
-                             fmt::join(kAutoPaddingNames, ", ")),
-                 {1, 2, 4});
-  conv.padding = Padding::given;
+  const Shape pads = readPadding(field, text, "TOP,LEFT,BOTTOM,RIGHT or H,W or one for all",
+                                 {1, 2, 4}, conv.padding);
   for (std::size_t side = 0; side < conv.pads.size(); ++side)
     conv.pads[side] = pads[side % pads.size()];
+}
+
+void parsePadding(std::string_view field, std::string_view text, Conv1d& conv) {
+  const Shape pads = readPadding(field, text, "BEGIN,END or one for both", {1, 2}, conv.padding);
+  conv.pads = {pads.front(), pads.back()};
+}
+
+void parsePadding(std::string_view field, std::string_view text, ConvTranspose& conv) {
+  conv.pads = readPadding(field, text, "BEGIN,END or TOP,LEFT,BOTTOM,RIGHT or H,W or one for all",
+                          {1, 2, 4}, conv.padding);
+}
+
+Layout parseLayout(std::string_view field, std::string_view text) {
+  return parseEnum<Layout>(field, withHeight(text, kLayoutNames));
+}
+
+FilterLayout parseFilterLayout(std::string_view field, std::string_view text) {
+  return parseEnum<FilterLayout>(field, withHeight(text, kFilterLayoutNames));
 }
 
 std::string parseKernel(std::string_view field, std::string_view text) {

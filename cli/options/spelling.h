@@ -52,6 +52,14 @@ inline constexpr Names kAutoPaddingNames = Names(kPaddingNames).subspan(1);
 
 /// Four pads, two for the height and the width, one for all sides, or the name of a `Padding`.
 void parsePadding(std::string_view field, std::string_view text, Conv2d& conv);
+/// Two pads, one for both ends, or such a name.
+void parsePadding(std::string_view field, std::string_view text, Conv1d& conv);
+/// Either of those. The pads are kept as they are given.
+void parsePadding(std::string_view field, std::string_view text, ConvTranspose& conv);
+
+/// These also take the names of one dimension, which have no h: "nwc", "oiw".
+Layout parseLayout(std::string_view field, std::string_view text);
+FilterLayout parseFilterLayout(std::string_view field, std::string_view text);
 
 /// A value for `Options::kernel`, of any operation. "auto" leaves the choice to the planner.
 std::string parseKernel(std::string_view field, std::string_view text);

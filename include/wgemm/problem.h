@@ -64,7 +64,8 @@ struct Tensor {
   /// Every byte offset given to `bind` is a multiple of this power of two. It may be as small as
   /// one element, or 4 for quantized codes; from 16 up it costs next to nothing.
   std::int64_t alignment = 256;
-  /// The input lies in the output's buffer: beside the output or, for the addend, exactly on it.
+  /// The input lies in the output's buffer: beside the output or, for the addend, the multiplier
+  /// and the residual, exactly on it.
   bool sharesOutputBuffer = false;
 };
 
@@ -87,13 +88,15 @@ enum class Activation : std::uint8_t {
   geluTanh,
   silu,
   hardSwish,
+  elu,
+  prelu,  ///< `leakyRelu` with a slope for each column or channel: `Epilogue::slopes`.
 };
 /// Each name is also that of a file in shaders/activation.
-inline constexpr std::array<std::string_view, 10> kActivationNames{
-    "none", "relu", "leaky-relu", "clip", "sigmoid",
-    "tanh", "gelu", "gelu-tanh",  "silu", "hard-swish"};
+inline constexpr std::array<std::string_view, 12> kActivationNames{
+    "none", "relu",      "leaky-relu", "clip",       "sigmoid", "tanh",
+    "gelu", "gelu-tanh", "silu",       "hard-swish", "elu",     "prelu"};
 
-/// out = activation(alpha * product + bias + beta * addend)
+/// out = activation(alpha * channelScale * product + bias + beta * addend) * multiplier + residual
 struct Epilogue {
   float alpha = 1;
   float beta = 1;                  ///< At 0 the addend is not read.
@@ -103,6 +106,13 @@ struct Epilogue {
   float slope = 0.01F;  ///< Of `leakyRelu`, below zero.
   float clipMin = 0;    ///< The bounds of `clip`, which by default is ReLU6. They may be infinite.
   float clipMax = 6;
+  /// Each has one value for each output column or channel, or one for all.
+  std::optional<Tensor> channelScale{}, slopes{};
+  std::optional<Tensor> multiplier{}, residual{};  ///< They broadcast to the output.
+  /// The product takes this function of a, but a convolution's padding stays zero. It cannot be
+  /// `prelu`, and as `clip` it has the bounds above.
+  Activation inputActivation = Activation::none;
+  std::optional<float> inputSlope{};  ///< Of `leakyRelu` on the input. Defaults to `slope`.
 };
 
 /// Accuracy that the caller gives up for speed. wgemm never does so unasked.
@@ -148,8 +158,8 @@ inline constexpr std::array<std::string_view, 12> kBlockFormatNames{
     "Q3_K", "Q4_K", "Q5_K", "Q6_K", "IQ4_NL", "MXFP4"};
 
 /// Where a gated layer's gates are among b's N columns: the first half, or the even ones. Its
-/// output is activation(gate) * up, and has N / 2 columns. The bias and the addend have N, as b
-/// has.
+/// output is activation(gate) * up, and has N / 2 columns, as the multiplier and the residual have.
+/// The epilogue's other operands have N.
 enum class Gating : std::uint8_t { none, halves, interleaved };
 inline constexpr std::array<std::string_view, 3> kGatingNames{"none", "halves", "interleaved"};
 
@@ -182,13 +192,18 @@ struct Matmul {
   std::int64_t rowsPerBuffer = 0;
 };
 
+/// In one dimension, layouts have no H.
 enum class Layout : std::uint8_t { nchw, nhwc };
 inline constexpr std::array<std::string_view, 2> kLayoutNames{"nchw", "nhwc"};
 
-enum class FilterLayout : std::uint8_t { oihw, ohwi, hwio };
-inline constexpr std::array<std::string_view, 3> kFilterLayoutNames{"oihw", "ohwi", "hwio"};
+/// O counts output channels and I input channels. In the first three, O has those of all groups and
+/// I those of one. The last three are for `ConvTranspose`, and there it is the other way round.
+enum class FilterLayout : std::uint8_t { oihw, ohwi, hwio, iohw, ihwo, hwoi };
+inline constexpr std::array<std::string_view, 6> kFilterLayoutNames{"oihw", "ohwi", "hwio",
+                                                                    "iohw", "ihwo", "hwoi"};
 
-/// `given` uses `Conv2d::pads`. The others are ONNX's auto_pad, and need those pads to be zero.
+/// `given` uses a convolution's `pads`. The others are ONNX's auto_pad, and need those pads to be
+/// zero.
 enum class Padding : std::uint8_t { given, valid, sameUpper, sameLower };
 inline constexpr std::array<std::string_view, 4> kPaddingNames{"given", "valid", "same-upper",
                                                                "same-lower"};
@@ -206,6 +221,43 @@ struct Conv2d {
   std::array<std::int64_t, 4> pads{};  ///< Top, left, bottom, right.
   std::int64_t groups = 1;
   bool constantB = false;  ///< b goes through `pack` once, and `bind` takes the packed weights.
+  Epilogue epilogue{};
+  Output out{};
+  Precision precision{};
+};
+
+/// ONNX's Conv in one dimension. The batch and the length may vary, and the fields are `Conv2d`'s.
+struct Conv1d {
+  Tensor a{};  ///< [N, C, W], or [N, W, C] in the layout `nhwc`.
+  Tensor b{};
+  Layout layout = Layout::nchw;
+  std::optional<FilterLayout> filterLayout{};
+  std::int64_t stride = 1;
+  std::int64_t dilation = 1;
+  Padding padding = Padding::given;
+  std::array<std::int64_t, 2> pads{};  ///< Begin, end.
+  std::int64_t groups = 1;
+  bool constantB = false;
+  Epilogue epilogue{};
+  Output out{};
+  Precision precision{};
+};
+
+/// ONNX's ConvTranspose, in one dimension or two as a has three axes or four. Along each, the
+/// output has stride * (input - 1) + (taps - 1) * dilation + 1 + outputPadding - pads elements, or
+/// stride * input with `sameUpper` and `sameLower`. The batch and the image's sizes may vary.
+struct ConvTranspose {
+  Tensor a{};
+  Tensor b{};  ///< The filter. It may have strides only with `constantB`.
+  Layout layout = Layout::nchw;
+  std::optional<FilterLayout> filterLayout{};  ///< Defaults to ONNX's, IOHW, in either layout.
+  Shape stride{};                              ///< One for each dimension, or none for ones.
+  Shape dilation{};                            ///< Likewise.
+  Padding padding = Padding::given;
+  Shape pads{};           ///< What is cut from the output: each dimension's begin, then each end.
+  Shape outputPadding{};  ///< Added at each dimension's end, and less than its stride or dilation.
+  std::int64_t groups = 1;
+  bool constantB = false;
   Epilogue epilogue{};
   Output out{};
   Precision precision{};
@@ -236,13 +288,15 @@ struct Attention {
   Precision precision{};  ///< Scores, the softmax and sums are f32 whatever `f16Sums` says.
 };
 
-/// A product: a problem with an a, a b and an epilogue.
+/// It gets no more alternatives, so that visitors keep compiling. `AnyProblem` has them all.
 using Problem = std::variant<Matmul, Conv2d>;
 
 /// What the functions take that serve every operation. More alternatives will be added.
-struct AnyProblem : std::variant<Matmul, Conv2d, Attention> {
+struct AnyProblem : std::variant<Matmul, Conv2d, Attention, Conv1d, ConvTranspose> {
   AnyProblem() = default;
   AnyProblem(Attention attention) : variant(std::move(attention)) {}
+  AnyProblem(Conv1d conv) : variant(std::move(conv)) {}
+  AnyProblem(ConvTranspose conv) : variant(std::move(conv)) {}
   template <std::convertible_to<Problem> Product>
   AnyProblem(Product product) {
     std::visit([this](const auto& op) { variant::operator=(op); }, Problem(std::move(product)));
@@ -271,11 +325,16 @@ enum class Slot : std::uint8_t {
   bZeroPoint,
   aScale,
   bScale,
+  channelScale,
+  slopes,
+  multiplier,
+  residual,
 };
-inline constexpr std::array<std::string_view, 20> kSlotNames{
-    "a",       "b",          "scales",     "zeroPoints", "bias",   "addend", "out",
-    "scratch", "parameters", "length",     "q",          "k",      "v",      "mask",
-    "sinks",   "kvLengths",  "aZeroPoint", "bZeroPoint", "aScale", "bScale"};
+inline constexpr std::array<std::string_view, 24> kSlotNames{
+    "a",      "b",       "scales",       "zeroPoints", "bias",       "addend",
+    "out",    "scratch", "parameters",   "length",     "q",          "k",
+    "v",      "mask",    "sinks",        "kvLengths",  "aZeroPoint", "bZeroPoint",
+    "aScale", "bScale",  "channelScale", "slopes",     "multiplier", "residual"};
 
 /// One `T` for each operand. Leave out those that the problem lacks.
 template <class T>
@@ -286,6 +345,7 @@ struct Operands {
   T length{};      ///< One u32 at a multiple of 4 bytes, for a problem with `lengthUpTo`.
   T q{}, k{}, v{}, mask{}, sinks{}, kvLengths{};     ///< Attention's inputs.
   T aZeroPoint{}, bZeroPoint{}, aScale{}, bScale{};  ///< Those of an integer product.
+  T channelScale{}, slopes{}, multiplier{}, residual{};
 
   T& operator[](Slot slot) { return this->*member(slot); }
   const T& operator[](Slot slot) const { return this->*member(slot); }
@@ -293,11 +353,14 @@ struct Operands {
  private:
   static constexpr auto member(Slot slot) {
     constexpr std::array members{
-        &Operands::a,          &Operands::b,          &Operands::scales, &Operands::zeroPoints,
-        &Operands::bias,       &Operands::addend,     &Operands::out,    &Operands::scratch,
-        &Operands::parameters, &Operands::length,     &Operands::q,      &Operands::k,
-        &Operands::v,          &Operands::mask,       &Operands::sinks,  &Operands::kvLengths,
-        &Operands::aZeroPoint, &Operands::bZeroPoint, &Operands::aScale, &Operands::bScale};
+        &Operands::a,          &Operands::b,          &Operands::scales,
+        &Operands::zeroPoints, &Operands::bias,       &Operands::addend,
+        &Operands::out,        &Operands::scratch,    &Operands::parameters,
+        &Operands::length,     &Operands::q,          &Operands::k,
+        &Operands::v,          &Operands::mask,       &Operands::sinks,
+        &Operands::kvLengths,  &Operands::aZeroPoint, &Operands::bZeroPoint,
+        &Operands::aScale,     &Operands::bScale,     &Operands::channelScale,
+        &Operands::slopes,     &Operands::multiplier, &Operands::residual};
     return members[static_cast<std::size_t>(slot)];
   }
 };

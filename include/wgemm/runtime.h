@@ -246,6 +246,14 @@ class Context {
                                   const Conv2d& settings = {}) const {
     return run(settings, {.a = images, .b = filter});
   }
+  [[nodiscard]] HostResult conv1d(const HostTensor& signals, const HostTensor& filter,
+                                  const Conv1d& settings = {}) const {
+    return run(settings, {.a = signals, .b = filter});
+  }
+  [[nodiscard]] HostResult convTranspose(const HostTensor& images, const HostTensor& filter,
+                                         const ConvTranspose& settings = {}) const {
+    return run(settings, {.a = images, .b = filter});
+  }
   [[nodiscard]] HostResult attention(const HostTensor& q, const HostTensor& k, const HostTensor& v,
                                      const Attention& settings = {}) const {
     return run(settings, {.q = q, .k = k, .v = v});

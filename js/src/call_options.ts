@@ -3,13 +3,14 @@ import { checkFields, checkObject, fieldsOf, refuse } from "./error.js";
 import type { Options } from "./plan.js";
 import type {
   AttentionSettings,
+  Conv1dAttributes,
   Conv2dAttributes,
+  ConvTransposeAttributes,
   Epilogue,
   FloatType,
   Matmul,
   Operands,
   Precision,
-  Problem,
   Quantization,
 } from "./problem.js";
 import type {
@@ -31,7 +32,7 @@ interface CommonOptions<Out> extends Omit<Options, "typicalSizes" | "maxShaders"
   precision?: Precision;
 }
 
-/** The result is activation(alpha * product + bias + beta * addend). */
+/** The operands of the epilogue are given as data. */
 export interface CallOptions<Out> extends Epilogue<HostInput<FloatArray>>, CommonOptions<Out> {}
 
 export interface MatmulOptions<Out = FloatType>
@@ -43,7 +44,7 @@ export interface MatmulOptions<Out = FloatType>
 
 /** The zero points and scales are those of `IntegerQuantization`. The epilogue and `gated` need a result of floats. */
 export interface MatmulIntegerOptions<Out = OutType | "i32">
-  extends Omit<CallOptions<Out>, "precision">,
+  extends Omit<CallOptions<Out>, "precision" | "inputActivation" | "inputSlope">,
     Pick<Matmul, "transA" | "transB" | "gated"> {
   /** Defaults to i32, or to f32 with a scale. */
   outDType?: Out;
@@ -53,7 +54,11 @@ export interface MatmulIntegerOptions<Out = OutType | "i32">
   bScale?: HostInput<FloatArray>;
 }
 
+export interface Conv1dOptions<Out = FloatType> extends CallOptions<Out>, Conv1dAttributes {}
 export interface Conv2dOptions<Out = FloatType> extends CallOptions<Out>, Conv2dAttributes {}
+export interface ConvTransposeOptions<Out = FloatType>
+  extends CallOptions<Out>,
+    ConvTransposeAttributes {}
 
 export interface AttentionOptions<Out = FloatType>
   extends AttentionSettings<AnyTensor>,
@@ -92,21 +97,40 @@ const common = {
   maxDispatchFlops: 0,
   shippedTuning: 0,
 } as const satisfies Record<keyof CommonOptions<unknown>, 0>;
-const shared = {
-  alpha: 0,
-  beta: 0,
+const terms = {
   bias: 0,
   addend: 0,
+  channelScale: 0,
+  slopes: 0,
+  multiplier: 0,
+  residual: 0,
+} as const;
+const outputSettings = {
+  alpha: 0,
+  beta: 0,
   activation: 0,
   slope: 0,
   clipMin: 0,
   clipMax: 0,
-  ...common,
-} as const satisfies Record<keyof CallOptions<unknown>, 0>;
+} as const;
+const epilogueSettings = { ...outputSettings, inputActivation: 0, inputSlope: 0 } as const;
+const shared = { ...terms, ...epilogueSettings, ...common } as const;
 const { precision: _, ...sharedByIntegers } = {
   transA: 0,
   transB: 0,
   gated: 0,
+  ...terms,
+  ...outputSettings,
+  ...common,
+} as const;
+const convolution = {
+  layout: 0,
+  filterLayout: 0,
+  stride: 0,
+  dilation: 0,
+  padding: 0,
+  pads: 0,
+  groups: 0,
   ...shared,
 } as const;
 const optionNames = {
@@ -125,16 +149,9 @@ const optionNames = {
     bScale: 0,
     ...sharedByIntegers,
   }),
-  conv2d: fieldsOf<Conv2dOptions>({
-    layout: 0,
-    filterLayout: 0,
-    stride: 0,
-    dilation: 0,
-    padding: 0,
-    pads: 0,
-    groups: 0,
-    ...shared,
-  }),
+  conv1d: fieldsOf<Conv1dOptions>(convolution),
+  conv2d: fieldsOf<Conv2dOptions>(convolution),
+  "conv-transpose": fieldsOf<ConvTransposeOptions>({ outputPadding: 0, ...convolution }),
   attention: fieldsOf<AttentionOptions>({
     scale: 0,
     causal: 0,
@@ -173,17 +190,20 @@ function callOf(rest: CommonOptions<unknown>, settings: object, operands: Call["
   };
 }
 
-function callWithEpilogue(op: Problem["op"], all: MatmulOptions<unknown>): Call {
-  const { alpha, beta, activation, slope, clipMin, clipMax, bias, addend, quantization, ...rest } =
-    all;
+type ProductOp = Exclude<keyof typeof optionNames, "integer" | "attention">;
+
+function callWithEpilogue(op: ProductOp, { quantization, ...all }: MatmulOptions<unknown>): Call {
   const { scales, zeroPoints, ...format } = quantization ?? {};
   if (quantization) checkObject("quantization.scales", scales);
-  const epilogue = { alpha, beta, activation, slope, clipMin, clipMax };
+  const pick = (isWanted: (name: string) => boolean) =>
+    Object.fromEntries(Object.entries(all).filter(([name]) => isWanted(name)));
+  const epilogue = pick((name) => name in epilogueSettings);
   const settings = { op, epilogue, quantization: quantization && format };
-  return callOf(rest, settings, { scales, zeroPoints, bias, addend });
+  const rest = pick((name) => !(name in epilogueSettings || name in terms));
+  return callOf(rest, settings, { scales, zeroPoints, ...pick((name) => name in terms) });
 }
 
-export function productCall(op: Problem["op"], all: MatmulOptions<unknown>): Call {
+export function productCall(op: ProductOp, all: MatmulOptions<unknown>): Call {
   checkOptions(all, op);
   return callWithEpilogue(op, all);
 }

@@ -4,7 +4,9 @@ import {
   type AttentionOptions,
   attentionCall,
   type Call,
+  type Conv1dOptions,
   type Conv2dOptions,
+  type ConvTransposeOptions,
   type FloatResult,
   type HostResult,
   integerCall,
@@ -153,6 +155,24 @@ export class Context {
     options: Conv2dOptions<Out> = {},
   ): Promise<FloatResult<A, Out>> {
     return this.#call({ a: images, b: filter }, () => productCall("conv2d", options));
+  }
+
+  /** The same in one dimension, where calls that differ in the length share their shaders too. */
+  conv1d<A extends FloatArray, Out extends OutType | undefined = undefined>(
+    signals: HostInput<A>,
+    filter: HostInput<FloatArray>,
+    options: Conv1dOptions<Out> = {},
+  ): Promise<FloatResult<A, Out>> {
+    return this.#call({ a: signals, b: filter }, () => productCall("conv1d", options));
+  }
+
+  /** The same for ONNX's ConvTranspose, in one dimension or two as `images` has three axes or four. */
+  convTranspose<A extends FloatArray, Out extends OutType | undefined = undefined>(
+    images: HostInput<A>,
+    filter: HostInput<FloatArray>,
+    options: ConvTransposeOptions<Out> = {},
+  ): Promise<FloatResult<A, Out>> {
+    return this.#call({ a: images, b: filter }, () => productCall("conv-transpose", options));
   }
 
   /**

@@ -18,7 +18,9 @@
 export type { BoundOp, ResizableOp } from "./bound_op.js";
 export type {
   AttentionOptions,
+  Conv1dOptions,
   Conv2dOptions,
+  ConvTransposeOptions,
   HostResult,
   MatmulIntegerOptions,
   MatmulOptions,
@@ -67,7 +69,9 @@ export {
   type Attention,
   type BlockFormat,
   type BoundOperands,
+  type Conv1d,
   type Conv2d,
+  type ConvTranspose,
   type Dim,
   type DType,
   type Epilogue,

@@ -2,6 +2,7 @@
 import type {
   AttentionSlot,
   DType,
+  EpilogueSlot,
   FloatType,
   IntegerSlot,
   Operands,
@@ -169,7 +170,7 @@ export interface Plan {
   run: Stage;
   /** Of the operands as given, each at offset 0. Those that 0.1 lacks are there only if used. */
   bufferBytes: Record<
-    Exclude<Slot, "parameters" | "length" | AttentionSlot | IntegerSlot>,
+    Exclude<Slot, "parameters" | "length" | AttentionSlot | IntegerSlot | EpilogueSlot>,
     number
   > &
     Record<string, number>;

@@ -48,7 +48,10 @@ export interface Tensor {
    * as small as one element, or 4 for quantized codes; from 16 up it costs next to nothing.
    */
   alignment?: number;
-  /** The input lies in the output's buffer: beside the output or, for the addend, exactly on it. */
+  /**
+   * The input lies in the output's buffer: beside the output or, for the addend, the multiplier and
+   * the residual, exactly on it.
+   */
   sharesOutputBuffer?: boolean;
 }
 
@@ -68,9 +71,11 @@ export type Activation =
   | "gelu"
   | "gelu-tanh"
   | "silu"
-  | "hard-swish";
+  | "hard-swish"
+  | "elu"
+  | "prelu";
 
-/** out = activation(alpha * product + bias + beta * addend) */
+/** out = activation(alpha * channelScale * product + bias + beta * addend) * multiplier + residual */
 export interface Epilogue<T = Tensor> {
   /** Defaults to 1. */
   alpha?: number;
@@ -87,6 +92,21 @@ export interface Epilogue<T = Tensor> {
   clipMin?: number;
   /** The upper bound of `clip`, 6 by default. It may be `Infinity`. */
   clipMax?: number;
+  /** One value for each output column or channel, or one for all. */
+  channelScale?: T;
+  /** Of `prelu`, below zero: one for each output column or channel, or one for all. */
+  slopes?: T;
+  /** Broadcasts to the output. */
+  multiplier?: T;
+  /** Broadcasts to the output. */
+  residual?: T;
+  /**
+   * The product takes this function of a, but a convolution's padding stays zero. It cannot be
+   * `prelu`, and as `clip` it has the bounds above.
+   */
+  inputActivation?: Activation;
+  /** Of `leaky-relu` on the input. Defaults to `slope`. */
+  inputSlope?: number;
 }
 
 /** Accuracy that the caller gives up for speed. wgemm never does so unasked. */
@@ -134,7 +154,8 @@ export type BlockFormat =
 
 /**
  * Where a gated layer's gates are among b's N columns: the first half, or the even ones. Its output
- * is activation(gate) * up, and has N / 2 columns. The bias and the addend have N, as b has.
+ * is activation(gate) * up, and has N / 2 columns, as the multiplier and the residual have. The
+ * epilogue's other operands have N.
  */
 export type Gating = "none" | "halves" | "interleaved";
 
@@ -186,8 +207,13 @@ export interface Matmul extends Product {
   rowsPerBuffer?: number;
 }
 
+/** In one dimension, layouts have no H. */
 export type Layout = "nchw" | "nhwc";
-export type FilterLayout = "oihw" | "ohwi" | "hwio";
+/**
+ * O counts output channels and I input channels. In the first three, O has those of all groups and
+ * I those of one. The last three are for `ConvTranspose`, and there it is the other way round.
+ */
+export type FilterLayout = "oihw" | "ohwi" | "hwio" | "iohw" | "ihwo" | "hwoi";
 /** `given` uses `pads`. The others are ONNX's auto_pad, and need those pads to be zero. */
 export type Padding = "given" | "valid" | "same-upper" | "same-lower";
 
@@ -206,6 +232,43 @@ export interface Conv2dAttributes {
 /** ONNX's Conv in two dimensions. The batch and the image's height and width may vary. */
 export interface Conv2d extends Product, Conv2dAttributes {
   op: "conv2d";
+}
+
+export interface Conv1dAttributes extends Omit<Conv2dAttributes, "stride" | "dilation" | "pads"> {
+  stride?: number;
+  dilation?: number;
+  pads?: readonly [begin: number, end: number];
+}
+
+/**
+ * ONNX's Conv in one dimension: a is [N, C, W], or [N, W, C] in the layout `nhwc`. The batch and the
+ * length may vary.
+ */
+export interface Conv1d extends Product, Conv1dAttributes {
+  op: "conv1d";
+}
+
+export interface ConvTransposeAttributes
+  extends Pick<Conv2dAttributes, "layout" | "padding" | "groups"> {
+  /** Defaults to ONNX's, IOHW, in either layout. */
+  filterLayout?: FilterLayout;
+  /** One for each dimension. */
+  stride?: readonly number[];
+  /** One for each dimension. */
+  dilation?: readonly number[];
+  /** What is cut from the output: each dimension's begin, then each end. */
+  pads?: readonly number[];
+  /** Added at each dimension's end, and less than its stride or dilation. */
+  outputPadding?: readonly number[];
+}
+
+/**
+ * ONNX's ConvTranspose, in one dimension or two as a has three axes or four. Along each, the output
+ * has stride * (input - 1) + (taps - 1) * dilation + 1 + outputPadding - pads elements, or
+ * stride * input with `same-upper` and `same-lower`. The batch and the image's sizes may vary.
+ */
+export interface ConvTranspose extends Product, ConvTransposeAttributes {
+  op: "conv-transpose";
 }
 
 /** `T` is the type of the tensors: a description in a problem, and data in `context.attention`. */
@@ -247,14 +310,16 @@ export interface Attention extends AttentionSettings {
   out?: Output;
 }
 
-/** A product: a problem with an a, a b and an epilogue. */
+/** It gets no more kinds, so that exhaustive switches keep compiling. `AnyProblem` has them all. */
 export type Problem = Matmul | Conv2d;
 /** What the functions take that serve every operation. More kinds will be added. */
-export type AnyProblem = Problem | Attention;
+export type AnyProblem = Problem | Attention | Conv1d | ConvTranspose;
 
 const productSlots = ["a", "b", "scales", "zeroPoints", "bias", "addend"] as const;
 const attentionSlots = ["q", "k", "v", "mask", "sinks", "kvLengths"] as const;
 const integerSlots = ["aZeroPoint", "bZeroPoint", "aScale", "bScale"] as const;
+const epilogueSlots = ["channelScale", "slopes", "multiplier", "residual"] as const;
+export type EpilogueSlot = (typeof epilogueSlots)[number];
 export type IntegerSlot = (typeof integerSlots)[number];
 export type AttentionSlot = (typeof attentionSlots)[number];
 /** In the order of the C++ `kHostSlots`. */
@@ -262,6 +327,7 @@ export const operandSlots = [
   ...productSlots,
   ...attentionSlots,
   ...integerSlots,
+  ...epilogueSlots,
   "out",
   "scratch",
 ] as const;
@@ -274,6 +340,7 @@ export const slots = [
   "length",
   ...attentionSlots,
   ...integerSlots,
+  ...epilogueSlots,
 ] as const;
 /** The buffers that a dispatch can bind. */
 export type Slot = (typeof slots)[number];

@@ -1,3 +1,3 @@
-fn activate(x: vec4f) -> vec4f {
-  return min(max(x, activation_parameters().xxxx), activation_parameters().yyyy);
+fn x_activate(x: vec4f) -> vec4f {
+  return min(max(x, x_activation_parameters().xxxx), x_activation_parameters().yyyy);
 }

@@ -1,4 +1,4 @@
-fn activate(x: vec4f) -> vec4f {
+fn x_activate(x: vec4f) -> vec4f {
   let t = min(abs(x), vec4f(20.0));
   let e = decay(2.0 * t);
   // Near zero, 1 - e loses its digits to cancellation, so the Taylor series is used there.

@@ -6,16 +6,16 @@ struct X_Line {
   index: u32,
   row: u32,
   column: u32,
+  taps: vec2u,
 }
 
 fn x_line_at(place: Place, m: u32, n: u32) -> X_Line {
-  let pixel = pixel_index(place, m, n);
-  let stacked_row = pixel / output_columns();
-  let image = select(0u, stacked_row / output_rows(), IMAGES_STACKED);
-  let row = (stacked_row - image * output_rows()) * ROW_STRIDE - row_pad();
-  let column = pixel % output_columns() * COLUMN_STRIDE - column_pad();
-  let within = (image * input_rows() + row) * row_pitch() + column * column_pitch();
-  return X_Line(x_index(place, m, n) + within, row, column);
+  let pixel = pixel_at(place, m, n);
+  let phase = phase_of(place);
+  let row = pixel.row * ROW_STRIDE - phase.pad.x;
+  let column = pixel.column * COLUMN_STRIDE - phase.pad.y;
+  let within = (pixel.image * input_rows() + row) * row_pitch() + column * column_pitch();
+  return X_Line(x_index(place, m, n) + within, row, column, phase.taps);
 }
 
 fn x_line(place: Place, outer: u32) -> X_Line {
@@ -32,10 +32,6 @@ fn x_address_in_patch(line: X_Line, down: u32, across: u32, channel: u32) -> Add
 }
 
 fn x_address(line: X_Line, k: u32) -> Address {
-  const TAPS = ROW_TAPS * COLUMN_TAPS;
-  let position = first_tap() + k;
-  let tap = select(position % TAPS, position / CHANNELS, CHANNELS_LAST);
-  let channel = select(position / TAPS, position % CHANNELS, CHANNELS_LAST);
-  return x_address_in_patch(line, tap / COLUMN_TAPS * ROW_DILATION,
-                            tap % COLUMN_TAPS * COLUMN_DILATION, channel);
+  let tap = tap_at(k, line.taps);
+  return x_address_in_patch(line, tap.row * ROW_DILATION, tap.column * COLUMN_DILATION, tap.channel);
 }

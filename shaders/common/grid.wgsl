@@ -27,7 +27,7 @@ fn place_at(number: u32) -> Place {
     place.batch[BATCH_RANK - 1u - i] = rest % size;
     rest /= size;
   }
-  return place;
+  return own_range(place);
 }
 
 fn place_count() -> u32 {
@@ -69,13 +69,17 @@ fn is_spare(workgroup: u32, height: u32, width: u32) -> bool {
 const BAND = 8u;
 
 fn tile_at(workgroup: u32, height: u32, width: u32) -> Tile {
-  let number = first_workgroup() + workgroup;
+  // The phases of a transposed convolution read the same patches and write between each other, so
+  // those of one tile run together.
+  let together = select(1u, batch_sizes()[BATCH_RANK - 1u] * slices(), HAS_PHASES);
+  let turn = (first_workgroup() + workgroup) % together;
+  let number = (first_workgroup() + workgroup) / together;
   let rows = ceil_div(size_m(), height);
   let columns = ceil_div(size_n(), width);
   let tile = number % (rows * columns);
   let band_start = tile / (BAND * columns) * BAND;
   let band_rows = select(min(BAND, rows - band_start), BAND, rows % BAND == 0u);
   let in_band = tile % (BAND * columns);
-  return Tile(place_at(number / (rows * columns)),
+  return Tile(place_at(number / (rows * columns) * together + turn),
               (band_start + in_band % band_rows) * height, in_band / band_rows * width);
 }

@@ -1,25 +1,30 @@
-// The epilogue, which every multiply core calls with neighbouring accumulators of one row: OUT_RUN
-// of them, or as many pairs if it is GATED. Those past an edge of the output are dropped.
+// The epilogue, for neighbouring accumulators of one row: OUT_RUN of them, or as many pairs if it is
+// GATED. Those past an edge of the output are dropped.
 
-// The slope of leaky-relu, or the bounds of clip.
-fn activation_parameters() -> vec2f {
-  return bitcast<vec2f>(vec2u(activation_bits()[0], activation_bits()[1]));
-}
-
-fn finish(place: Place, row: u32, column: u32, sums: vec4<Total>) {
+fn finish_run(place: Place, row: u32, column: u32, sums: vec4<Total>) {
   if (row >= size_m() || column >= size_n()) {
     return;
   }
   var values = scaled_sums(place, row, column, sums) * bitcast<f32>(alpha_bits());
+  values = gain_multiply(values, place, row, column);
   values = bias_add(values, 1.0, place, row, column);
   values = addend_add(values, bitcast<f32>(beta_bits()), place, row, column);
+
+  var results = out_activated(values);
+  if (HAS_SLOPES) {
+    results = select(results, slopes_multiply(results, place, row, column), results < vec4f());
+  }
+  if (GATED) {
+    results = results.xxzz * values.yyww;
+  }
+  results = multiplier_multiply(results, place, row, column);
+  results = residual_add(results, 1.0, place, row, column);
+
   // Only the partial sums of a split k have a stride along k.
   let index = out_index(place, row, column) + place.slice * out_stride_k();
-  // `max`, `min` and `sign` drop a NaN, and with it the only sign of a fault upstream.
-  let activated = select(activate(values), values, is_nan(values));
   if (GATED) {
-    out_write(index, (size_n() - column) / 2u, activated.xzxz * values.ywyw);
+    out_write(index, (size_n() - column) / 2u, results.xzxz);
   } else {
-    out_write(index, size_n() - column, activated);
+    out_write(index, size_n() - column, results);
   }
 }

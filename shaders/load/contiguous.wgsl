@@ -48,15 +48,16 @@ fn x_vector(run: X_Run, i: u32) -> vec4u {
 }
 
 fn x_quad(run: X_Run, i: u32) -> vec4f {
+  let inside = vec4(run.address.inside);
   if (X_BITS == 32u) {
-    return bitcast<vec4f>(x_vector(run, i));
+    return x_input(bitcast<vec4f>(x_vector(run, i)), inside);
   }
   let words = x_vector(run, i / 2u);
-  return x_widen(select(words.xy, words.zw, i % 2u == 1u));
+  return x_input(x_widen(select(words.xy, words.zw, i % 2u == 1u)), inside);
 }
 
 fn x_halves(run: X_Run, i: u32) -> vec4u {
-  if (X_BITS == 16u && !X_IS_BF16) {
+  if (X_BITS == 16u && !X_IS_BF16 && !X_ACTIVATED) {
     return x_vector(run, i);
   }
   return vec4u(to_halves(x_quad(run, 2u * i)), to_halves(x_quad(run, 2u * i + 1u)));
@@ -64,5 +65,6 @@ fn x_halves(run: X_Run, i: u32) -> vec4u {
 
 fn x_element(cursor: X_Cursor, k: u32) -> f32 {
   let address = x_address(cursor, k);
-  return select(0.0, x_value(address.index), address.inside);
+  let value = select(0.0, x_value(address.index), address.inside);
+  return x_input(vec4f(value), vec4(address.inside)).x;
 }

@@ -32,13 +32,15 @@ fn x_fetch(cursor: X_Cursor, k: u32) -> X_Run {
 
 fn x_quad(run: X_Run, i: u32) -> vec4f {
   var quad: vec4f;
+  var inside: vec4<bool>;
   // @unroll
   for (var j = 0u; j < 4u; j++) {
     let address = run.addresses[4u * i + j];
     let word = select(0u, run.words[4u * i + j], address.inside);
     quad[j] = x_decode(word, address.index % X_PER_WORD);
+    inside[j] = address.inside;
   }
-  return quad;
+  return x_input(quad, inside);
 }
 
 fn x_halves(run: X_Run, i: u32) -> vec4u {
@@ -47,5 +49,6 @@ fn x_halves(run: X_Run, i: u32) -> vec4u {
 
 fn x_element(cursor: X_Cursor, k: u32) -> f32 {
   let address = x_address(cursor[0], k);
-  return select(0.0, x_value(address.index), address.inside);
+  let value = select(0.0, x_value(address.index), address.inside);
+  return x_input(vec4f(value), vec4(address.inside)).x;
 }

@@ -4,16 +4,24 @@
 
 var<private> sums: array<vec4f, STRIP>;
 
-fn multiply_row(patch_corner: A_Line, weights: u32, tap_row: u32) {
+fn multiply_tap(patch_corner: A_Line, weights: B_Line, tap: Tap) {
+  if (UNEVEN_PHASES && any(vec2u(tap.row, tap.column) >= patch_corner.taps)) {
+    return;
+  }
+  let weight = b_quad_at(b_index_of_tap(weights, tap));
+  // @unroll
+  for (var i = 0u; i < STRIP; i++) {
+    let address = a_address_in_patch(patch_corner, tap.row * ROW_DILATION,
+                                     i * COLUMN_STRIDE + tap.column * COLUMN_DILATION, 0u);
+    let values = select(vec4f(), a_quad_at(address.index), address.inside);
+    sums[i] = fma(a_input(values, vec4(address.inside)), weight, sums[i]);
+  }
+}
+
+fn multiply_row(patch_corner: A_Line, weights: B_Line, tap_row: u32) {
   // @unroll if UNROLL_TAPS
   for (var tap = 0u; tap < COLUMN_TAPS; tap++) {
-    let weight = b_quad_at(weights + (tap_row * COLUMN_TAPS + tap) * b_stride_k());
-    // @unroll
-    for (var i = 0u; i < STRIP; i++) {
-      let address = a_address_in_patch(patch_corner, tap_row * ROW_DILATION,
-                                       i * COLUMN_STRIDE + tap * COLUMN_DILATION, 0u);
-      sums[i] = fma(select(vec4f(), a_quad_at(address.index), address.inside), weight, sums[i]);
-    }
+    multiply_tap(patch_corner, weights, Tap(tap_row, tap, 0u));
   }
 }
 
@@ -31,7 +39,7 @@ fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index
   let channel = select(number / strips % quads, number % quads, CHANNELS_CONTIGUOUS) * 4u;
 
   let patch_corner = a_line_at(place, pixel, channel);
-  let weights = b_index(place, 0u, channel);
+  let weights = b_line(place, channel);
   // @unroll if UNROLL_TAPS
   for (var tap_row = 0u; tap_row < ROW_TAPS; tap_row++) {
     multiply_row(patch_corner, weights, tap_row);

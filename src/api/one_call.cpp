@@ -37,9 +37,18 @@ void letBatchVary(std::vector<Dim>& shape, std::size_t innerRank) {
   }
 }
 
+/// Calls `visit(shape)` for those of the epilogue's operands that broadcast to the output.
+void forEachElementTerm(Epilogue& epilogue, const auto& visit) {
+  for (std::optional<Tensor>* term : {&epilogue.addend, &epilogue.multiplier, &epilogue.residual}) {
+    if (*term) visit((*term)->shape);
+  }
+}
+
 void letRowsVary(Matmul& matmul) {
-  // A bias along m, against a vector, pins M.
-  if (matmul.b.shape.size() == 1 && matmul.epilogue.bias) return;
+  Epilogue& epilogue = matmul.epilogue;
+  // Against a vector, the terms for each column run along m, which pins M.
+  if (matmul.b.shape.size() == 1 && (epilogue.bias || epilogue.channelScale || epilogue.slopes))
+    return;
   std::vector<Dim>& a = matmul.a.shape;
   const bool fixedWeights = matmul.quantization || matmul.blockFormat || matmul.constantB;
   // Packed weights and blocks have a fixed batch, which a's must then equal.
@@ -57,17 +66,16 @@ void letRowsVary(Matmul& matmul) {
   if (a.size() >= 2) letVary(a[a.size() - (matmul.transA ? 1 : 2)], kRowBound);
   letBatchVary(a, 2);
   if (!fixedWeights) letBatchVary(matmul.b.shape, 2);
-  if (!matmul.epilogue.addend) return;
 
-  // The addend follows the output, whose last axis is N unless b is a vector.
-  std::vector<Dim>& addend = matmul.epilogue.addend->shape;
+  // The terms follow the output, whose last axis is N unless b is a vector.
   const std::size_t columnRank = matmul.b.shape.size() >= 2 ? 1 : 0;
   const std::size_t rowRank = a.size() >= 2 ? 1 : 0;
-  letBatchVary(addend, columnRank + rowRank);
-  if (rowRank == 1 && addend.size() > columnRank) {
-    Dim& rows = addend[addend.size() - columnRank - 1];
+  forEachElementTerm(epilogue, [&](std::vector<Dim>& shape) {
+    letBatchVary(shape, columnRank + rowRank);
+    if (rowRank == 0 || shape.size() <= columnRank) return;
+    Dim& rows = shape[shape.size() - columnRank - 1];
     if (rows != Dim(1)) letVary(rows, kRowBound);
-  }
+  });
 }
 
 /// Long rows that start on 16 bytes load faster, which is worth a second set of shaders.
@@ -75,10 +83,18 @@ void letRowLengthVary(Dim& dim) {
   letVary(dim, kRowBound, dim.max >= 64 && dim.max % 8 == 0 ? 8 : 1);
 }
 
-void letRowsVary(Conv2d& conv) {
-  if (conv.a.shape.size() != 4) return;
+/// A convolution's batch varies. So does the length of one in one dimension, as audio's does.
+void letRowsVary(auto& conv) {
+  const std::size_t rank = conv.a.shape.size();
+  const std::size_t lengthFromEnd = conv.layout == Layout::nchw ? 1 : 2;
   letVary(conv.a.shape[0], kBatchBound);
-  if (conv.epilogue.addend) letBatchVary(conv.epilogue.addend->shape, 3);
+  if (rank == 3) letVary(conv.a.shape[rank - lengthFromEnd], kRowBound);
+  forEachElementTerm(conv.epilogue, [&](std::vector<Dim>& shape) {
+    letBatchVary(shape, rank - 1);
+    if (rank != 3 || shape.size() < lengthFromEnd) return;
+    Dim& length = shape[shape.size() - lengthFromEnd];
+    if (length != Dim(1)) length = upTo(kMaxExtent);
+  });
 }
 
 void letRowsVary(Attention& attention) {
@@ -103,6 +119,10 @@ void describeProduct(auto& op, const Operands<HostTensor>& operands) {
   op.b = describe(operands.b);
   op.epilogue.bias = describeIfPresent(operands.bias);
   op.epilogue.addend = describeIfPresent(operands.addend);
+  op.epilogue.channelScale = describeIfPresent(operands.channelScale);
+  op.epilogue.slopes = describeIfPresent(operands.slopes);
+  op.epilogue.multiplier = describeIfPresent(operands.multiplier);
+  op.epilogue.residual = describeIfPresent(operands.residual);
 }
 
 void describeInputs(Matmul& matmul, const Operands<HostTensor>& operands) {
@@ -118,7 +138,7 @@ void describeInputs(Matmul& matmul, const Operands<HostTensor>& operands) {
   matmul.quantization = std::move(quantization);
 }
 
-void describeInputs(Conv2d& conv, const Operands<HostTensor>& operands) {
+void describeInputs(auto& conv, const Operands<HostTensor>& operands) {
   describeProduct(conv, operands);
   if (operands.scales.present || operands.zeroPoints.present)
     failInvalid("scales are given to a convolution; expected them for matmul only");
@@ -212,8 +232,15 @@ std::optional<AnyProblem> withVaryingShape(AnyProblem problem) {
     letRowLengthVary(
         *std::ranges::max_element(bias, {}, [](const Dim& dim) { return dim != Dim(1); }));
   }
-  if (epilogue.addend && !epilogue.addend->shape.empty() && epilogue.addend->shape.back() != Dim(1))
-    letRowLengthVary(epilogue.addend->shape.back());
+  for (std::optional<Tensor>* term : {&epilogue.channelScale, &epilogue.slopes}) {
+    if (!*term) continue;
+    for (Dim& dim : (*term)->shape) {
+      if (dim != Dim(1)) letRowLengthVary(dim);
+    }
+  }
+  forEachElementTerm(epilogue, [](std::vector<Dim>& shape) {
+    if (!shape.empty() && shape.back() != Dim(1)) letRowLengthVary(shape.back());
+  });
   return problem;
 }
 

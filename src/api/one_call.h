@@ -20,8 +20,8 @@ std::vector<std::string> droppedSettings(const AnyProblem& settings,
 /// Gives such a problem a `rowsPerBuffer`, if its b is over `maxBufferSize` and can be in parts.
 AnyProblem withPartsThatFit(AnyProblem problem, std::int64_t maxBufferSize);
 
-/// Checks the problem, and lets the batch and M, or attention's sequences, vary. Calls which differ
-/// only in them then give equal problems.
+/// Checks the problem, and lets the batch and M, or the lengths of sequences, vary. Calls which
+/// differ only in them then give equal problems.
 AnyProblem withVaryingRows(AnyProblem problem);
 
 /// Lets K and N of such a problem vary too, where they can.

@@ -7,16 +7,25 @@
 
 namespace wgemm {
 
-std::optional<Problem> asProduct(const AnyProblem& problem) {
-  if (const auto* matmul = std::get_if<Matmul>(&problem)) return *matmul;
-  if (const auto* conv = std::get_if<Conv2d>(&problem)) return *conv;
-  return std::nullopt;
+const Epilogue* epilogueIn(const AnyProblem& problem) {
+  return std::visit(
+      [](const auto& op) -> const Epilogue* {
+        if constexpr (requires { op.epilogue; }) return &op.epilogue;
+        return nullptr;
+      },
+      problem);
 }
 
 std::shared_ptr<const Operation> operationOf(const AnyProblem& problem) {
-  if (std::optional<Problem> product = asProduct(problem))
-    return std::make_shared<Gemm>(std::move(*product));
-  return std::make_shared<FusedAttention>(std::get<Attention>(problem));
+  return std::visit(
+      [](const auto& op) -> std::shared_ptr<const Operation> {
+        if constexpr (requires { op.epilogue; }) {
+          return std::make_shared<Gemm>(op);
+        } else {
+          return std::make_shared<FusedAttention>(op);
+        }
+      },
+      problem);
 }
 
 Declaration declarationOf(const AnyProblem& problem) {
@@ -24,8 +33,7 @@ Declaration declarationOf(const AnyProblem& problem) {
 }
 
 std::vector<UnusedSetting> unusedSettings(const AnyProblem& problem) {
-  if (const std::optional<Problem> product = asProduct(problem))
-    return unusedSettings(epilogueOf(*product));
+  if (const Epilogue* epilogue = epilogueIn(problem)) return unusedSettings(*epilogue);
   const auto& attention = std::get<Attention>(problem);
   std::vector<UnusedSetting> unused;
   if (!usesPositions(attention) && attention.queryOffset)

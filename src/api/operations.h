@@ -12,8 +12,8 @@ std::shared_ptr<const Operation> operationOf(const AnyProblem& problem);
 /// It checks nothing, and points into `problem`.
 Declaration declarationOf(const AnyProblem& problem);
 
-/// Returns nothing for attention.
-std::optional<Problem> asProduct(const AnyProblem& problem);
+/// Returns null for attention.
+const Epilogue* epilogueIn(const AnyProblem& problem);
 
 /// Lists the settings that the problem does not read, whether or not the caller has set them.
 std::vector<UnusedSetting> unusedSettings(const AnyProblem& problem);

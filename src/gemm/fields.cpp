@@ -9,13 +9,21 @@ namespace wgemm {
 namespace {
 
 void checkEpilogue(const Epilogue& epilogue) {
-  nameOf(epilogue.activation);
+  const bool isPrelu = epilogue.activation == Activation::prelu;
+  if (isPrelu && !epilogue.slopes) failInvalid("slopes is missing; expected it with prelu");
+  if (const std::string_view name = nameOf(epilogue.activation); epilogue.slopes && !isPrelu)
+    failInvalid("slopes is given and activation is {}; expected prelu with it", name);
+  if (nameOf(epilogue.inputActivation) == "prelu")
+    failInvalid("inputActivation is prelu; expected another, as slopes belong to the output");
   for (const auto& [field, value] :
        {std::pair{"alpha", epilogue.alpha}, std::pair{"beta", epilogue.beta},
-        std::pair{"slope", epilogue.slope}}) {
+        std::pair{"slope", epilogue.slope},
+        std::pair{"inputSlope", epilogue.inputSlope.value_or(0)}}) {
     if (!std::isfinite(value)) failInvalid("{} is {}; expected a finite number", field, value);
   }
-  if (epilogue.activation == Activation::clip && !(epilogue.clipMin <= epilogue.clipMax)) {
+  const bool clips =
+      epilogue.activation == Activation::clip || epilogue.inputActivation == Activation::clip;
+  if (clips && !(epilogue.clipMin <= epilogue.clipMax)) {
     failInvalid("clipMin is {} and clipMax is {}; expected clipMin <= clipMax", epilogue.clipMin,
                 epilogue.clipMax);
   }
@@ -31,7 +39,7 @@ void checkKindOfWeights(const Matmul& matmul) {
 
 /// `matmul` is null for a convolution.
 void checkFloatOperand(Slot slot, DType dtype, const Matmul* matmul) {
-  if (slot >= Slot::aZeroPoint) {
+  if (slot >= Slot::aZeroPoint && slot <= Slot::bScale) {
     failInvalid("integer.{} is given and a.dtype is {}; expected i8 or u8 with it", nameOf(slot),
                 nameOf(matmul->a.dtype));
   }
@@ -74,6 +82,9 @@ void checkBareSums(const Matmul& matmul) {
            {"alpha", epilogue.alpha != 1},
            {"bias", epilogue.bias.has_value()},
            {"addend", epilogue.addend && epilogue.beta != 0},
+           {"channelScale", epilogue.channelScale.has_value()},
+           {"multiplier", epilogue.multiplier.has_value()},
+           {"residual", epilogue.residual.has_value()},
            {"activation", epilogue.activation != Activation::none},
            {"gated", matmul.gated != Gating::none}}) {
     if (isSet)
@@ -81,19 +92,10 @@ void checkBareSums(const Matmul& matmul) {
   }
 }
 
-Declaration withEpilogue(const auto& op) {
-  const Epilogue& epilogue = op.epilogue;
-  return {{.a = &op.a,
-           .b = &op.b,
-           .bias = pointerTo(epilogue.bias),
-           .addend = pointerTo(epilogue.addend)},
-          &op.out};
-}
-
 }  // namespace
 
 Declaration declarationOf(const Matmul& matmul) {
-  Declaration declaration = withEpilogue(matmul);
+  Declaration declaration = declarationOf<Matmul>(matmul);
   if (const std::optional<Quantization>& quantization = matmul.quantization) {
     declaration.inputs.scales = &quantization->scales;
     declaration.inputs.zeroPoints = pointerTo(quantization->zeroPoints);
@@ -105,22 +107,16 @@ Declaration declarationOf(const Matmul& matmul) {
   return declaration;
 }
 
-Declaration declarationOf(const Conv2d& conv) { return withEpilogue(conv); }
-
-Operands<const Tensor*> inputsOf(const Problem& problem) {
-  return std::visit([](const auto& op) { return declarationOf(op).inputs; }, problem);
+Declaration declarationOfGemm(const GemmProblem& problem) {
+  return std::visit([](const auto& op) { return declarationOf(op); }, problem);
 }
 
-const Output& outputOf(const Problem& problem) {
-  return std::visit([](const auto& op) -> const Output& { return op.out; }, problem);
-}
-
-const Epilogue& epilogueOf(const Problem& problem) {
+const Epilogue& epilogueOf(const GemmProblem& problem) {
   return std::visit([](const auto& op) -> const Epilogue& { return op.epilogue; }, problem);
 }
 
-void checkFields(const Problem& problem) {
-  const Declaration declaration{inputsOf(problem), &outputOf(problem)};
+void checkFields(const GemmProblem& problem) {
+  const Declaration declaration = declarationOfGemm(problem);
   const Operands<const Tensor*>& inputs = declaration.inputs;
   const auto* matmul = std::get_if<Matmul>(&problem);
   const bool isInteger = matmul != nullptr && isByte(matmul->a.dtype);
@@ -137,6 +133,11 @@ void checkFields(const Problem& problem) {
     checkLayout(slot, *tensor);
   }
 
+  if (const Activation input = epilogueOf(problem).inputActivation;
+      isInteger && input != Activation::none) {
+    failInvalid("inputActivation is {} and a.dtype is {}; expected floats with it", nameOf(input),
+                nameOf(matmul->a.dtype));
+  }
   const DType outDType = declaration.outDType();
   if (isInteger && outDType == DType::i32) {
     checkBareSums(*matmul);

@@ -7,9 +7,9 @@
 
 namespace wgemm {
 
-Gemm::Gemm(Problem problem)
+Gemm::Gemm(GemmProblem problem)
     : problem_(std::move(problem)),
-      declaration_{inputsOf(problem_), &outputOf(problem_)},
+      declaration_(declarationOfGemm(problem_)),
       epilogue_(epilogueAttributes(epilogueOf(problem_))) {
   checkFields(problem_);
 }
@@ -21,15 +21,29 @@ std::span<const Family* const> Gemm::families() const {
 
 const Mapping& Gemm::canonicalMapping() const { return kPlain; }
 
+double Gemm::flops(const LoopNest& lowered) const {
+  const Phases* phases = lowered.phases();
+  if (phases == nullptr) return Operation::flops(lowered);
+  // Each input pixel meets each tap once.
+  const Im2col& im2col = lowered.im2col.value();
+  double count = 2;
+  for (const Size& size : std::initializer_list<Size>{
+           lowered.extents[kImageAxis], lowered.extents[kGroupAxis], lowered.n(), im2col.channels,
+           im2col.rows.input, im2col.columns.input, phases->rows.taps, phases->columns.taps})
+    count *= static_cast<double>(size.value);
+  return count;
+}
+
 void Gemm::buildNest(Resolver& resolver, Lowered& lowered) const {
   if (const auto* matmul = std::get_if<Matmul>(&problem_)) {
     lowerMatmul(*matmul, resolver, lowered);
   } else {
-    lowerConv2d(std::get<Conv2d>(problem_), resolver, lowered);
+    lowerConvolution(std::get<Convolution>(problem_), resolver, lowered);
   }
 
   LoopNest& product = lowered.nest;
   product.attributes = epilogue_;
+  product.inputActivation = inputActivationOf(epilogueOf(problem_));
   if (epilogueOf(problem_).beta == 0) product.erase(kAddend);
   if (lowered.packing) {
     View& b = product[kB];

@@ -1,6 +1,7 @@
 // Matrix multiplication and convolution, as one operation.
 #pragma once
 
+#include "gemm/convolution.h"
 #include "plan/operation.h"
 
 namespace wgemm {
@@ -8,17 +9,18 @@ namespace wgemm {
 class Gemm final : public Operation {
  public:
   /// Throws unless each of the problem's fields is valid by itself.
-  explicit Gemm(Problem problem);
+  explicit Gemm(GemmProblem problem);
 
   [[nodiscard]] Declaration declaration() const override { return declaration_; }
   [[nodiscard]] std::span<const Family* const> families() const override;
   [[nodiscard]] const Mapping& canonicalMapping() const override;
   [[nodiscard]] std::string tuningKind(const LoopNest& canonical) const override;
+  [[nodiscard]] double flops(const LoopNest& lowered) const override;
 
  private:
   void buildNest(Resolver& resolver, Lowered& lowered) const override;
 
-  Problem problem_;
+  GemmProblem problem_;
   Declaration declaration_;
   std::shared_ptr<const Attributes> epilogue_;
 };

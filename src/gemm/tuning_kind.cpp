@@ -25,6 +25,11 @@ std::string kindOf(const LoopNest& product, Operand operand) {
   } else if (loader.word != Word::vec4) {
     kind += " unaligned";
   }
+  if (product.isActivated(operand)) kind += " activated";
+  if (product.isPhaseFilter(operand)) {
+    const Phases& phases = *product.phases();
+    return fmt::format("{} in {}x{} phases", kind, phases.rows.count, phases.columns.count);
+  }
   if (!product.isImage(operand)) return kind;
   const Im2col& im2col = product.im2col.value();
   return fmt::format("{} in patches of {}x{} every {}x{}", kind, im2col.rows.taps,

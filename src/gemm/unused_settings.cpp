@@ -15,8 +15,10 @@ std::vector<UnusedSetting> unusedSettings(const Epilogue& epilogue) {
   if (!epilogue.addend && epilogue.beta != 0) {
     unused.push_back({"beta", "there is no addend", epilogue.beta == defaults.beta});
   }
+  const Activation input = epilogue.inputActivation;
   const auto onlyFor = [&](Activation reader, std::string_view name, float Epilogue::* field) {
-    if (epilogue.activation == reader) return;
+    const bool hasOwn = reader == Activation::leakyRelu && epilogue.inputSlope;
+    if (epilogue.activation == reader || (input == reader && !hasOwn)) return;
     unused.push_back(
         {name,
          fmt::format("the activation is {}, not {}", nameOf(epilogue.activation), nameOf(reader)),
@@ -25,6 +27,10 @@ std::vector<UnusedSetting> unusedSettings(const Epilogue& epilogue) {
   onlyFor(Activation::leakyRelu, "slope", &Epilogue::slope);
   onlyFor(Activation::clip, "clipMin", &Epilogue::clipMin);
   onlyFor(Activation::clip, "clipMax", &Epilogue::clipMax);
+  if (epilogue.inputSlope && input != Activation::leakyRelu) {
+    unused.push_back(
+        {"inputSlope", fmt::format("the input's activation is {}, not leaky-relu", nameOf(input))});
+  }
   return unused;
 }
 

@@ -99,7 +99,7 @@ std::optional<Bounded> AttentionReference::logitOf(std::int64_t batch, std::int6
   if (const double cap = attention_.softcap; cap != 0) {
     round(4);  // The division, and the multiplication after tanh.
     const Bounded capped =
-        activate({logit.value / cap, logit.bound / cap}, {.activation = Activation::tanh});
+        activate({logit.value / cap, logit.bound / cap}, {.activation = Activation::tanh}, 0);
     logit = {cap * capped.value, cap * capped.bound};
   }
   if (added != 0) {

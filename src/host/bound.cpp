@@ -28,7 +28,7 @@ Bounded boundSum(const Sum& sum, const Factors& factors, std::int64_t count, boo
   if (factors.a.narrowed) growth *= 1 + kF16.epsilon;
   if (factors.b.narrowed) growth *= 1 + kF16.epsilon;
   const double underflow = std::min(2 * terms * accumulator.minNormal, sum.magnitude);
-  return {sum.value, (growth - 1) * sum.magnitude + sum.flushable + sum.quantized + underflow};
+  return {sum.value, (growth - 1) * sum.magnitude + sum.flushable + sum.moved + underflow};
 }
 
 Bounded scaleAndAdd(const Bounded& sum, const Epilogue& epilogue, double bias, double addend) {
@@ -39,7 +39,7 @@ Bounded scaleAndAdd(const Bounded& sum, const Epilogue& epilogue, double bias, d
   return {scaled + bias + added, inherited + kEpilogueRoundings * kF32.epsilon * magnitude};
 }
 
-Bounded activate(const Bounded& x, const Epilogue& epilogue) {
+Bounded activate(const Bounded& x, const Epilogue& epilogue, double slope) {
   const double v = x.value;
   // `steepest` is the function's Lipschitz constant.
   const auto result = [&](double value, double steepest, double ownError) {
@@ -54,8 +54,8 @@ Bounded activate(const Bounded& x, const Epilogue& epilogue) {
       return x;
     case Activation::relu:
       return result(std::max(v, 0.0), 1, 0);
-    case Activation::leakyRelu: {
-      const double slope = epilogue.slope;
+    case Activation::leakyRelu:
+    case Activation::prelu: {
       const double ownError = kF32.epsilon * std::abs(slope) * (std::abs(v) + x.bound);
       return result(v < 0 ? slope * v : v, std::max(std::abs(slope), 1.0), ownError);
     }
@@ -64,6 +64,8 @@ Bounded activate(const Bounded& x, const Epilogue& epilogue) {
                     0);
     case Activation::sigmoid:
       return result(sigmoid(v), 0.25, kGateError);
+    case Activation::elu:
+      return result(v < 0 ? std::expm1(v) : v, 1, v - x.bound < 0 ? kGateError : 0);
     case Activation::tanh:
       return result(std::tanh(v), 1, kGateError);
     case Activation::gelu:
@@ -86,6 +88,28 @@ Bounded multiply(const Bounded& x, const Bounded& y) {
                          (std::abs(y.value) + y.bound + kF32.minNormal);
   const double value = x.value * y.value;
   return {value, largest * (1 + kF32.epsilon) - std::abs(value)};
+}
+
+Bounded add(const Bounded& x, double y) {
+  const double value = x.value + y;
+  return {value, x.bound + kF32.epsilon * (std::abs(value) + x.bound) + 2 * kF32.minNormal};
+}
+
+void Product::activateInput(const Epilogue& epilogue, DType dtype) {
+  if (epilogue.inputActivation == Activation::none) return;
+  inputActivation_ = {.activation = epilogue.inputActivation,
+                      .slope = epilogue.inputSlope.value_or(epilogue.slope),
+                      .clipMin = epilogue.clipMin,
+                      .clipMax = epilogue.clipMax};
+  // What an activation makes of f16 may be rounded to f16 again, as if it were a layer of its own.
+  if (dtype == DType::f16 && epilogue.inputActivation != Activation::relu)
+    factors.a.narrowed = true;
+}
+
+Bounded Product::activatedInput(double element) const {
+  const Epilogue& function = inputActivation_.value();
+  const double flushable = std::abs(element) < factors.a.minNormal ? std::abs(element) : 0;
+  return activate({element, flushable}, function, function.slope);
 }
 
 Deviation deviationOf(double stored, DType dtype, const Bounded& expected) {

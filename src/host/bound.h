@@ -15,20 +15,16 @@ inline constexpr FloatLimits kF32{0x1p-23, 0x1p-126, 0x1p127};
 inline constexpr FloatLimits kF16{0x1p-10, 0x1p-14, 0x1p15};
 inline constexpr FloatLimits kBf16{0x1p-7, 0x1p-126, 0x1p127};
 
-/// An exact value, and how far from it a correct kernel may be.
-struct Bounded {
-  double value = 0;
-  double bound = 0;
-};
-
 Bounded boundSum(const Sum& sum, const Factors& factors, std::int64_t count, bool sumsInF16);
 
 /// alpha * sum + bias + beta * addend
 Bounded scaleAndAdd(const Bounded& sum, const Epilogue& epilogue, double bias, double addend);
 
-Bounded activate(const Bounded& x, const Epilogue& epilogue);
+/// `slope` is that of `leakyRelu`, or this output's of `prelu`.
+Bounded activate(const Bounded& x, const Epilogue& epilogue, double slope);
 
 Bounded multiply(const Bounded& x, const Bounded& y);
+Bounded add(const Bounded& x, double y);
 
 /// Equal, or both NaN.
 inline bool isSame(double x, double y) { return x == y || (std::isnan(x) && std::isnan(y)); }

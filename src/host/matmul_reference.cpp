@@ -19,7 +19,7 @@ class FloatProduct final : public MatrixProduct {
     const auto row = a().at(index);
     const auto column = b().at(index);
     Sum sum;
-    for (std::int64_t k = 0; k < terms; ++k) factors.add(sum, row(k), column(k));
+    for (std::int64_t k = 0; k < terms; ++k) factors.add(sum, input(row(k)), column(k));
     return sum;
   }
 };
@@ -40,17 +40,20 @@ Sum sumOfWeights(const Product& product, bool int8Inputs, bool hasBlocks, const 
   for (std::int64_t first = 0; first < product.terms; first += kBlock) {
     const std::int64_t end = std::min(first + kBlock, product.terms);
     double largest = 0;
-    for (std::int64_t k = first; int8Inputs && k < end; ++k)
-      largest = std::max(largest, std::abs(row(k)));
+    for (std::int64_t k = first; int8Inputs && k < end; ++k) {
+      const Bounded x = product.input(row(k));
+      largest = std::max(largest, std::abs(x.value) + x.bound);
+    }
     const double error = largest < kLeastLargest ? largest : largest * kHalfStep;
     for (std::int64_t k = first; k < end; ++k) {
       const Weight weight = weightAt(k);
-      product.factors.add(sum, row(k), weight.value());
+      const Bounded x = product.input(row(k));
+      product.factors.add(sum, x, weight.value());
       if (!int8Inputs && !hasBlocks) continue;
       const double moved = error * std::abs(weight.value());
-      sum.quantized += moved;
+      sum.moved += moved;
       // The codes and the minimums are summed apart.
-      sum.magnitude += moved + 2 * (std::abs(row(k)) + error) * std::abs(weight.minimum);
+      sum.magnitude += moved + 2 * (std::abs(x.value) + x.bound + error) * std::abs(weight.minimum);
     }
   }
   return sum;

@@ -19,12 +19,18 @@ struct Factor {
   double minNormal;  ///< Below this it may be flushed to zero.
 };
 
+/// An exact value, and how far from it a correct kernel may be.
+struct Bounded {
+  double value = 0;
+  double bound = 0;
+};
+
 /// One output before the epilogue, with what its error bound needs to know.
 struct Sum {
   double value = 0;
   double magnitude = 0;  ///< The sum of |a||b|.
   double flushable = 0;  ///< The part of that whose a or b is subnormal.
-  double quantized = 0;  ///< How far rounding a to 8 bits can move the value.
+  double moved = 0;      ///< How far errors in a can move it: from 8 bits, or from its activation.
 };
 
 /// The two factors of a product's terms.
@@ -34,6 +40,12 @@ struct Factors {
     sum.value += term;
     sum.magnitude += std::abs(term);
     if (std::abs(x) < a.minNormal || std::abs(y) < b.minNormal) sum.flushable += std::abs(term);
+  }
+  void add(Sum& sum, const Bounded& x, double y) const {
+    add(sum, x.value, y);
+    if (x.bound == 0) return;
+    sum.moved += x.bound * std::abs(y);
+    sum.magnitude += x.bound * std::abs(y);
   }
 
   Factor a, b;
@@ -50,11 +62,23 @@ class Product {
   /// The output at `index`, which has one entry for each axis of `shape`.
   [[nodiscard]] virtual Sum at(const Shape& index) const = 0;
 
+  /// Makes the product take the epilogue's `inputActivation` of a, whose type is `dtype`.
+  void activateInput(const Epilogue& epilogue, DType dtype);
+  /// Returns what the product takes for an element of a.
+  [[nodiscard]] Bounded input(double element) const {
+    return inputActivation_ ? activatedInput(element) : Bounded{element};
+  }
+
   Factors factors;
   Shape shape;
   std::int64_t terms = 0;  ///< In each sum.
   /// The axis of the output columns or channels. A product with a 1-D b has none.
   std::optional<std::size_t> channelAxis;
+
+ private:
+  [[nodiscard]] Bounded activatedInput(double element) const;
+
+  std::optional<Epilogue> inputActivation_;  ///< With that activation and its slope as its own.
 };
 
 /// These check the inputs' shapes against each other.
@@ -62,5 +86,8 @@ std::unique_ptr<Product> integerProductOf(const Matmul& problem,
                                           const Operands<HostTensor>& operands);
 std::unique_ptr<Product> productOf(const Matmul& problem, const Operands<HostTensor>& operands);
 std::unique_ptr<Product> productOf(const Conv2d& problem, const Operands<HostTensor>& operands);
+std::unique_ptr<Product> productOf(const Conv1d& problem, const Operands<HostTensor>& operands);
+std::unique_ptr<Product> productOf(const ConvTranspose& problem,
+                                   const Operands<HostTensor>& operands);
 
 }  // namespace wgemm::host

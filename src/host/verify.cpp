@@ -2,7 +2,7 @@
 
 #include "host/attention_reference.h"
 #include "host/bound.h"
-#include "support/fail.h"
+#include "support/names.h"
 
 namespace wgemm {
 namespace host {
@@ -50,6 +50,42 @@ class Sampler {
   std::vector<std::int64_t> chosen_;
 };
 
+/// One of the epilogue's operands, which a problem may lack.
+class Term {
+ public:
+  Term(Slot slot, const std::optional<Tensor>& declared, const Operands<HostTensor>& operands) {
+    if (declared || operands[slot].present)
+      view_.emplace(nameOf(slot), operands[slot]).expectFloats();
+  }
+  Term() = default;
+
+  /// It has a value for each column or channel of the product or, if `maybeOne`, one for all.
+  void followChannels(const Product& product, bool maybeOne) {
+    if (!view_) return;
+    channelAxis_ = product.channelAxis;
+    // Against a 1-D b, several values run along a's rows.
+    if (!channelAxis_ && view_->count() != 1 && !product.shape.empty())
+      channelAxis_ = product.shape.size() - 1;
+    if (maybeOne && view_->count() == 1) channelAxis_.reset();
+    view_->expectCountOf({channelAxis_ ? product.shape[*channelAxis_] : 1});
+    followsChannels_ = true;
+  }
+  void broadcastTo(const Shape& shape) {
+    if (view_) view_->broadcastTo(shape);
+  }
+
+  [[nodiscard]] std::optional<double> at(const Shape& index) const {
+    if (!view_) return std::nullopt;
+    if (!followsChannels_) return view_->at(view_->offsetAt(index));
+    return view_->element(channelAxis_ ? index[*channelAxis_] : 0);
+  }
+
+ private:
+  std::optional<View> view_;
+  bool followsChannels_ = false;
+  std::optional<std::size_t> channelAxis_;
+};
+
 /// The product with its epilogue.
 class Reference {
  public:
@@ -59,26 +95,24 @@ class Reference {
         epilogue_(epilogue),
         precision_(precision),
         gating_(gating),
-        biasAxis_(product.channelAxis),
+        bias_(Slot::bias, epilogue.bias, operands),
+        scale_(Slot::channelScale, epilogue.channelScale, operands),
+        multiplier_(Slot::multiplier, epilogue.multiplier, operands),
+        residual_(Slot::residual, epilogue.residual, operands),
         shape_(product.shape) {
     if (gating != Gating::none) {
       if (!product.channelAxis || shape_.back() % 2 != 0)
         failInvalid("b.shape is {}; expected an even N with gated", operands.b.shape);
       shape_.back() /= 2;
     }
-    if (epilogue.bias || operands.bias.present) {
-      const View& bias = bias_.emplace("bias", operands.bias);
-      bias.expectFloats();
-      // Against a 1-D b, a bias of several values runs along a's rows.
-      if (!biasAxis_ && bias.count() != 1 && !product.shape.empty())
-        biasAxis_ = product.shape.size() - 1;
-      bias.expectCountOf({biasAxis_ ? product.shape[*biasAxis_] : 1});
-    }
-    if (epilogue.beta != 0 && (epilogue.addend || operands.addend.present)) {
-      View& addend = addend_.emplace("addend", operands.addend);
-      addend.expectFloats();
-      addend.broadcastTo(product.shape);
-    }
+    if (epilogue.beta != 0) addend_ = {Slot::addend, epilogue.addend, operands};
+    if (epilogue.activation == Activation::prelu) slopes_ = {Slot::slopes, Tensor{}, operands};
+    bias_.followChannels(product, false);
+    scale_.followChannels(product, true);
+    slopes_.followChannels(product, true);
+    addend_.broadcastTo(product.shape);
+    multiplier_.broadcastTo(shape_);
+    residual_.broadcastTo(shape_);
   }
 
   [[nodiscard]] const Shape& shape() const { return shape_; }
@@ -88,28 +122,33 @@ class Reference {
     for (std::size_t axis = index_.size(); axis-- > 0; position /= shape_[axis]) {
       index_[axis] = position % shape_[axis];
     }
+    const std::optional<double> multiplier = multiplier_.at(index_);
+    const std::optional<double> residual = residual_.at(index_);
     if (gating_ == Gating::interleaved) index_.back() *= 2;
-    const Bounded activated = activate(beforeActivation(), epilogue_);
-    if (gating_ == Gating::none) return activated;
-    index_.back() += gating_ == Gating::halves ? shape_.back() : 1;
-    return multiply(activated, beforeActivation());
+    Bounded result =
+        activate(beforeActivation(), epilogue_, slopes_.at(index_).value_or(epilogue_.slope));
+    if (gating_ != Gating::none) {
+      index_.back() += gating_ == Gating::halves ? shape_.back() : 1;
+      result = multiply(result, beforeActivation());
+    }
+    if (multiplier) result = multiply(result, {*multiplier});
+    return residual ? add(result, *residual) : result;
   }
 
  private:
   [[nodiscard]] Bounded beforeActivation() const {
-    const double bias = bias_ ? bias_->element(biasAxis_ ? index_[*biasAxis_] : 0) : 0;
-    const double addend = addend_ ? addend_->at(addend_->offsetAt(index_)) : 0;
-    const Bounded sum =
+    Bounded sum =
         boundSum(product_.at(index_), product_.factors, product_.terms, precision_.f16Sums);
-    return scaleAndAdd(sum, epilogue_, bias, addend);
+    if (const std::optional<double> scale = scale_.at(index_)) sum = multiply(sum, {*scale});
+    return scaleAndAdd(sum, epilogue_, bias_.at(index_).value_or(0),
+                       addend_.at(index_).value_or(0));
   }
 
   const Product& product_;
   const Epilogue& epilogue_;
   Precision precision_;
   Gating gating_;
-  std::optional<std::size_t> biasAxis_;
-  std::optional<View> bias_, addend_;
+  Term bias_, scale_, multiplier_, residual_, addend_, slopes_;
   Shape shape_, index_;
 };
 
@@ -149,10 +188,11 @@ Verification compare(const HostTensor& outputs, const Shape& shape, auto referen
 }
 
 Gating gatingOf(const Matmul& matmul) { return matmul.gated; }
-Gating gatingOf(const Conv2d& /*conv*/) { return Gating::none; }
+Gating gatingOf(const auto& /*conv*/) { return Gating::none; }
 
 Verification check(const auto& op, const Operands<HostTensor>& operands, std::int64_t samples) {
   const auto product = productOf(op, operands);
+  product->activateInput(op.epilogue, operands.a.dtype);
   const Reference reference(*product, op.epilogue, op.precision, gatingOf(op), operands);
   return compare(operands.out, reference.shape(), reference, samples, isByte(operands.a.dtype));
 }

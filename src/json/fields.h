@@ -13,7 +13,8 @@
 namespace wgemm {
 
 /// The values of "op", in the order of `AnyProblem`'s alternatives.
-inline constexpr std::array<std::string_view, 3> kOpNames{"matmul", "conv2d", "attention"};
+inline constexpr std::array<std::string_view, 5> kOpNames{"matmul", "conv2d", "attention", "conv1d",
+                                                          "conv-transpose"};
 
 /// `Type`, const or not.
 template <class T, class Type>
@@ -52,6 +53,12 @@ void forEachField(Is<Epilogue> auto& self, auto&& visit) {
   WGEMM_FIELD(slope);
   WGEMM_FIELD(clipMin);
   WGEMM_FIELD(clipMax);
+  WGEMM_FIELD(channelScale);
+  WGEMM_FIELD(slopes);
+  WGEMM_FIELD(multiplier);
+  WGEMM_FIELD(residual);
+  WGEMM_FIELD(inputActivation);
+  WGEMM_FIELD(inputSlope);
 }
 
 void forEachField(Is<Precision> auto& self, auto&& visit) {
@@ -90,7 +97,10 @@ void forEachField(Is<Matmul> auto& self, auto&& visit) {
   WGEMM_FIELD(rowsPerBuffer);
 }
 
-void forEachField(Is<Conv2d> auto& self, auto&& visit) {
+template <class T>
+concept IsConvolution = Is<T, Conv1d> || Is<T, Conv2d> || Is<T, ConvTranspose>;
+
+void forEachField(IsConvolution auto& self, auto&& visit) {
   WGEMM_FIELD(a);
   WGEMM_FIELD(b);
   WGEMM_FIELD(layout);
@@ -99,6 +109,7 @@ void forEachField(Is<Conv2d> auto& self, auto&& visit) {
   WGEMM_FIELD(dilation);
   WGEMM_FIELD(padding);
   WGEMM_FIELD(pads);
+  if constexpr (requires { self.outputPadding; }) WGEMM_FIELD(outputPadding);
   WGEMM_FIELD(groups);
   WGEMM_FIELD(constantB);
   WGEMM_FIELD(epilogue);

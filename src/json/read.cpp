@@ -106,6 +106,10 @@ class Reader {
       read(problem.emplace<Conv2d>(), {"op"});
     } else if (op == kOpNames[2]) {
       read(problem.emplace<Attention>(), {"op"});
+    } else if (op == kOpNames[3]) {
+      read(problem.emplace<Conv1d>(), {"op"});
+    } else if (op == kOpNames[4]) {
+      read(problem.emplace<ConvTranspose>(), {"op"});
     } else {
       failInvalid("{}.op is \"{}\"; expected one of {}", path_, op, fmt::join(kOpNames, ", "));
     }

@@ -12,21 +12,32 @@ std::int64_t alignedBytes(std::int64_t elements, int bits) {
   return (either & -either) * bits / 8;
 }
 
+/// Whether neighbours along k are neighbours in memory, for at least `run` of them.
+bool isDenseAlongK(const LoopNest& nest, Operand operand, int run) {
+  const bool isImage = nest.isImage(operand);
+  if (!isImage && !nest.isPhaseFilter(operand)) return nest[operand].strides[nest.kAxis()].is(1);
+  // A run must stay within one tap, whose pixel is either inside the image or not.
+  const Im2col& im2col = *nest.im2col;
+  const Size& pitch = isImage ? im2col.channelPitch : nest.phases()->channelPitch;
+  return im2col.channelsLast && pitch.is(1) && im2col.channels % run == 0;
+}
+
+/// Counts the instructions with which a loader activates one element.
+double activationInstructions(const LoopNest& nest, Operand operand) {
+  if (!nest.isActivated(operand)) return 0;
+  return nest.inputActivation->activation <= Activation::clip ? 5 : 20;
+}
+
 bool runsAlongK(const LoopNest& nest, Operand operand) {
   if (nest.isImage(operand))
     return !nest.im2col->columns.pitch.is(1) || nest.im2col->channelPitch.is(1);
-  const Sizes& strides = nest[operand].strides;
-  return strides[nest.kAxis()].is(1) || !strides[nest.outerAxis(operand)].is(1);
+  return isDenseAlongK(nest, operand, 1) || !nest[operand].strides[nest.outerAxis(operand)].is(1);
 }
 
 bool isContiguous(const LoopNest& nest, Operand operand, bool alongK, int run) {
-  if (!nest.isImage(operand)) {
-    if (!alongK && nest[operand].pairStride) return false;
-    return nest[operand].strides[alongK ? nest.kAxis() : nest.outerAxis(operand)].is(1);
-  }
-  // A run must stay within one pixel, which is either inside the image or not.
-  const Im2col& im2col = *nest.im2col;
-  return alongK && im2col.channelsLast && im2col.channelPitch.is(1) && im2col.channels % run == 0;
+  if (alongK) return isDenseAlongK(nest, operand, run);
+  const View& view = nest[operand];
+  return !nest.isImage(operand) && !view.pairStride && view.strides[nest.outerAxis(operand)].is(1);
 }
 
 Loader blockLoader(const LoopNest& nest, Operand operand, int wantedRun) {
@@ -101,7 +112,8 @@ Loader gatherLoader(const LoopNest& nest, Operand operand, bool alongK, int run)
   return {.kind = Loader::Kind::gather,
           .alongK = alongK,
           .run = run,
-          .instructions = nest.isImage(operand) ? 12.0 : 5.0,
+          .instructions = (nest.isImage(operand) || nest.isPhaseFilter(operand) ? 12.0 : 5.0) +
+                          activationInstructions(nest, operand),
           .bytes = bytes,
           .pitch = nest.isImage(operand) || stride.is(1) ? bytes : kLookupBytes,
           .reads = static_cast<double>(run),
@@ -136,12 +148,23 @@ Alignment alignmentOf(const LoopNest& nest, Operand operand, std::size_t axis) {
     const Im2col& im2col = *nest.im2col;
     begin = std::gcd(begin, std::gcd(im2col.rows.pitch.factor, im2col.columns.pitch.factor));
     if (axis == nest.kAxis()) length = im2col.channels;
+  } else if (nest.isPhaseFilter(operand)) {
+    const Phases& phases = *nest.phases();
+    begin = std::gcd(begin, std::gcd(phases.rows.tapPitch.factor, phases.columns.tapPitch.factor));
+    if (axis == nest.kAxis()) {
+      length = nest.im2col->channels;
+    } else {
+      begin = std::gcd(begin, phases.channelPitch.factor);
+    }
+  } else if (const auto& pitches = view.pixelPitches) {
+    begin = std::gcd(begin, std::gcd(pitches->front().factor, pitches->back().factor));
   }
   return {alignedBytes(begin, view.bits()),
           std::max(alignedBytes(length, view.bits()), alignedBytes(view.padding, view.bits()))};
 }
 
 int storesPerQuad(const LoopNest& nest) {
+  if (nest[kOut].pixelPitches && !nest[kOut].strides[nest.nAxis()].is(1)) return 4;
   const Alignment alignment = alignmentOf(nest, kOut, nest.nAxis());
   const auto storeBytes = static_cast<int>(std::min(alignment.begin, alignment.end));
   return std::max(nest[kOut].bits() / 2 / storeBytes, 1);
@@ -168,7 +191,7 @@ Loader chooseLoader(const LoopNest& nest, Operand operand, const LoaderRequest& 
           .run = run,
           .word = word,
           .startsOnWords = startsOnWords,
-          .instructions = perVector * bits / 128,
+          .instructions = perVector * bits / 128 + activationInstructions(nest, operand),
           .bytes = bits / 8.0,
           .pitch = bits / 8.0,
           .reads = run * bits / 128.0 * reads + (startsOnWords ? 0 : 1),

@@ -35,7 +35,10 @@ void forEachParameter(const LoopNest& nest, std::int64_t firstWorkgroup, const V
     const View& view = nest[operand];
     visitIndex(operand.name, view, view.startsBinding ? Size(0) : view.offset);
     if (view.pairStride) visit(operand.name, "_stride_pair", *view.pairStride);
+    if (view.pixelPitches) visit(operand.name, "_pixel_pitches", Span(*view.pixelPitches));
   }
+  if (const std::optional<InputActivation>& input = nest.inputActivation)
+    visit(input->operand.name, "_activation_bits", Span(input->arguments));
   for (const Coordinate& coordinate : nest.coordinates) {
     visitIndex(coordinate.name, coordinate, coordinate.offset);
   }
@@ -58,6 +61,15 @@ void forEachParameter(const LoopNest& nest, std::int64_t firstWorkgroup, const V
   visit("row", "_pitch", im2col.rows.pitch);
   visit("column", "_pitch", im2col.columns.pitch);
   visit("channel", "_pitch", im2col.channelPitch);
+
+  if (!im2col.phases) return;
+  const Phases& phases = *im2col.phases;
+  visitIndex("phase", phases.phase, phases.phase.offset);
+  visit("all", "_output_rows", phases.rows.outputs);
+  visit("all", "_output_columns", phases.columns.outputs);
+  visit("filter", "_row_pitch", phases.rows.tapPitch);
+  visit("filter", "_column_pitch", phases.columns.tapPitch);
+  visit("filter", "_channel_pitch", phases.channelPitch);
 }
 
 /// Calls `visit(size)` for each of those numbers.

@@ -41,6 +41,11 @@ struct Piece {
   const MappedNests* whole = nullptr;
 };
 
+/// Returns how many storage buffers a pass may bind. Every device offers WebGPU's default.
+inline std::int64_t mostBindings(const Limits& limits) {
+  return std::max(limits.maxStorageBuffersPerShaderStage, Limits{}.maxStorageBuffersPerShaderStage);
+}
+
 /// Whether an input may be in the output's buffer and still too far from it to share a binding.
 inline bool mayLieApart(const LoopNest& nest, const Limits& limits) {
   return limits.maxBufferSize > bindingLimit(limits) && nest.isOutputBindingShared();

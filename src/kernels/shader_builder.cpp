@@ -1,12 +1,13 @@
 #include "kernels/shader_builder.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "kernels/budget.h"
 #include "kernels/parameters.h"
 #include "problem/footprint.h"
 #include "problem/length.h"
-#include "support/fail.h"
+#include "support/names.h"
 #include "support/text.h"
 
 namespace wgemm {
@@ -46,6 +47,7 @@ Shader ShaderBuilder::build(const Kernel& kernel, const LoopNest& nest, const Ta
   shader.addParameters();
   shader.include("common/numbers");
   shader.include("common/grid");
+  shader.addPatches();
   kernel.writeShader(shader, nest, target);
   if (const int size = pinnedSubgroupSize(kernel, nest, target)) shader.pinSubgroupSize(size);
   std::vector<Access> bindings = shader.addBindings();
@@ -90,20 +92,17 @@ void ShaderBuilder::addParameters() {
   constant("BATCH_RANK", static_cast<std::int64_t>(nest_->batchRank()));
 }
 
-void ShaderBuilder::addImage() {
-  const Im2col& im2col = nest_->im2col.value();
-  for (const auto& [name, direction] :
-       {std::pair("ROW", &im2col.rows), std::pair("COLUMN", &im2col.columns)}) {
-    constant(fmt::format("{}_TAPS", name), direction->taps);
-    constant(fmt::format("{}_STRIDE", name), direction->stride);
-    constant(fmt::format("{}_DILATION", name), direction->dilation);
-    flag(fmt::format("{}_PADDED", name), direction->padded);
-  }
-  constant("CHANNELS", im2col.channels);
-  flag("CHANNELS_LAST", im2col.channelsLast);
-  flag("IMAGES_STACKED", !im2col.stackedImages.is(1));
-  include("common/origin", "pixel");
-  include("address/image", im2col.operand.name);
+void ShaderBuilder::addActivation(Operand operand, Activation activation) {
+  if (!std::exchange(hasExponentials_, true)) include("common/exponentials");
+  include(fmt::format("activation/{}", nameOf(activation)), operand.name);
+  include("common/activation", operand.name);
+}
+
+void ShaderBuilder::addInputActivation(Operand operand) {
+  const bool isActivated = nest_->isActivated(operand);
+  flag(constantName(operand, "_ACTIVATED"), isActivated);
+  if (isActivated) addActivation(operand, nest_->inputActivation.value().activation);
+  include(isActivated ? "load/activation" : "load/no_activation", operand.name);
 }
 
 void ShaderBuilder::addLoader(Operand operand, const Loader& loader) {
@@ -114,11 +113,11 @@ void ShaderBuilder::addLoader(Operand operand, const Loader& loader) {
   constant(constantName(operand, "_RUN"), loader.run);
   if (loader.kind == Loader::Kind::quantized) {
     addQuantizedLoader(operand, loader);
-  } else if (nest_->isImage(operand)) {
-    addImage();
   } else {
-    include(address, operand.name);
+    addAddresses(operand);
   }
+  if (loader.kind == Loader::Kind::contiguous || loader.kind == Loader::Kind::gather)
+    addInputActivation(operand);
   if (loader.kind == Loader::Kind::bytes || view.format->layout != nullptr) {
     constant(constantName(operand, "_ALIGNMENT"), loader.startBytes);
     include("load/spans", operand.name);
@@ -201,7 +200,10 @@ void ShaderBuilder::addOperand(Operand operand, Word word) {
   const std::string_view name = operand.name;
   const View& view = (*nest_)[operand];
   constant(constantName(operand, "_BITS"), view.bits());
-  include(view.pairStride ? "common/paired_origin" : "common/origin", name);
+  include(view.pairStride     ? "common/paired_origin"
+          : view.pixelPitches ? "common/interleaved_origin"
+                              : "common/origin",
+          name);
   if (operand == kOut) {
     if (word == Word::half) enable("f16");
     if (view.format->isByte()) {

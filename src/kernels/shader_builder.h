@@ -19,8 +19,12 @@ class ShaderBuilder : public ShaderWriter {
   void planQuads(Operand operand, std::size_t axis, int run = 4);
   /// Provides `x_index` and `x_quad_at`; the latter is for columns that are multiples of `run`.
   void addQuads(Operand operand, int run = 4);
-  /// Provides the functions of address/image, for the operand that is an image.
-  void addImage();
+  /// Provides the functions of address/image or address/phase_filter, or else of `address`.
+  void addAddresses(Operand operand);
+  /// Provides `x_activated`, which needs the parameter `x_activation_bits`.
+  void addActivation(Operand operand, Activation activation);
+  /// Provides `x_input`, which applies the nest's `inputActivation` if the operand has it.
+  void addInputActivation(Operand operand);
   /// Provides the functions of shaders/write, for stores of `run` neighbouring outputs.
   void addOutput(int run);
   /// Provides `exchange`, and an entry point that calls `run_workgroup`.
@@ -45,6 +49,8 @@ class ShaderBuilder : public ShaderWriter {
   Word& wordOf(Operand operand) { return words_[operand.index]; }
 
   void addParameters();
+  void addPatches();
+  void addPhases(const Phases& phases);
   void addQuantizedLoader(Operand operand, const Loader& loader);
   std::vector<Access> addBindings();
   void addOperand(Operand operand, Word word);
@@ -52,11 +58,13 @@ class ShaderBuilder : public ShaderWriter {
   const LoopNest* nest_;
   const Target* target_;
   std::array<Word, kMaxOperands> words_{};
+  bool hasExponentials_ = false;
 };
 
 /// Whether some range of k may not be a whole number of `step`s.
 inline bool isRagged(const LoopNest& nest, int step) {
   const Size& k = nest.k();
+  if (nest.phases() != nullptr && nest.phases()->isUneven()) return true;
   return !k.fixed() || k.is(0) || !k.multipleOf(step);
 }
 

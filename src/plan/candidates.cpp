@@ -48,8 +48,7 @@ std::string assess(Candidate& candidate, const LoopNest& nest, const ProblemShap
   if (std::string why = kernel.whyUnsupported(nest, target); !why.empty()) return why;
   if (candidate.slices.value_or(0) > 0 && !kernel.splitsK()) return "it does not split k";
   // Split-K leaves the epilogue's operands to its second pass.
-  const std::int64_t bindings = std::max(target.caps.limits.maxStorageBuffersPerShaderStage,
-                                         Limits{}.maxStorageBuffersPerShaderStage);
+  const std::int64_t bindings = mostBindings(target.caps.limits);
   candidate.needsSplitK = nest.storageBindings() > bindings;
   if (candidate.needsSplitK && (candidate.slices == 0 || !kernel.splitsK())) {
     return fmt::format(

@@ -37,7 +37,7 @@ bool fits(const LoopNest& nest, Operand operand, const Limits& limits, const Sha
   for (std::size_t axis = 0; axis < extents.size(); ++axis) {
     const std::int64_t along = reach(nest, operand, axis, extents[axis]);
     elements = saturatingSum(elements, along);
-    const bool dependsOnAxis = !view.strides[axis].is(0) || nest.isImage(operand);
+    const bool dependsOnAxis = !view.strides[axis].is(0) || nest.followsPixels(operand);
     whole = whole && (extents[axis] >= nest.extents[axis].value || !dependsOnAxis);
   }
   // The index of a 2-bit code would overflow before the largest binding ends.
@@ -192,7 +192,7 @@ void allowCuts(LoopNest& nest, const Limits& limits, const Shape& smallest) {
       [&](Index& index) { patchesMove = loosen(index, nullptr) || patchesMove; });
   for (const Operand operand : nest.operands()) {
     View& view = nest[operand];
-    const bool moves = loosen(view, &view) || (patchesMove && nest.isImage(operand));
+    const bool moves = loosen(view, &view) || (patchesMove && nest.followsPixels(operand));
     const bool inSharedBinding =
         operand == kOut ? nest.isOutputBindingShared() : nest.sharesOutputBinding(operand);
     view.startsBinding = !moves && !inSharedBinding && startsOnBinding(view, limits);

@@ -36,7 +36,18 @@ bool isInPlace(const LoopNest& nest, Operand operand) {
     if (nest.extents[axis].value > 1 && input.strides[axis].value != out.strides[axis].value)
       return false;
   }
-  return !out.pairStride && input.format == out.format && input.offset.value == out.offset.value;
+  if (const Phases* phases = nest.phases()) {
+    for (const auto& [axis, outputs] :
+         {std::pair(0U, phases->rows.outputs), std::pair(1U, phases->columns.outputs)}) {
+      const auto pitchOf = [at = axis](const View& view) {
+        return view.pixelPitches ? (*view.pixelPitches)[at].value : 0;
+      };
+      if (outputs.value > 1 && pitchOf(input) != pitchOf(out)) return false;
+    }
+  }
+  // A gated layer's addend has twice the output's columns.
+  const bool hasSameColumns = !out.pairStride || (input.pairStride && input.pairStride->is(0));
+  return hasSameColumns && input.format == out.format && input.offset.value == out.offset.value;
 }
 
 void checkSharing(const Lowered& lowered, const Operands<Placement>& placements, Operand operand) {
@@ -53,7 +64,9 @@ void checkSharing(const Lowered& lowered, const Operands<Placement>& placements,
   if (overlaps && !(operand.allowsInPlace && isInPlace(lowered.nest, operand))) {
     failInvalid("{} (bytes {} to {}) overlaps out (bytes {} to {}); expected them apart{}",
                 nameOf(slot), input.offset, inputEnd, out.offset, outEnd,
-                lowered.stored.a.present ? ", or an addend that is exactly the output" : "");
+                lowered.stored.a.present
+                    ? ", or an addend, multiplier or residual that is exactly the output"
+                    : "");
   }
   if (shares != lowered.stored[slot].sharesOutputBuffer) {
     failInvalid("{0} is in {1}; expected the problem to have {0}.sharesOutputBuffer {2}",

@@ -13,11 +13,27 @@ inline constexpr std::int64_t kMaxExtent = (std::int64_t{1} << 31) - 1;
 inline constexpr std::int64_t kMaxStride = std::int64_t{1} << 40;
 
 /// The slots in which callers give tensors, for any operation.
-inline constexpr std::array kTensorSlots{
-    Slot::a,      Slot::b,         Slot::scales,     Slot::zeroPoints, Slot::bias,
-    Slot::addend, Slot::q,         Slot::k,          Slot::v,          Slot::mask,
-    Slot::sinks,  Slot::kvLengths, Slot::aZeroPoint, Slot::bZeroPoint, Slot::aScale,
-    Slot::bScale, Slot::out};
+inline constexpr std::array kTensorSlots{Slot::a,
+                                         Slot::b,
+                                         Slot::scales,
+                                         Slot::zeroPoints,
+                                         Slot::bias,
+                                         Slot::addend,
+                                         Slot::q,
+                                         Slot::k,
+                                         Slot::v,
+                                         Slot::mask,
+                                         Slot::sinks,
+                                         Slot::kvLengths,
+                                         Slot::aZeroPoint,
+                                         Slot::bZeroPoint,
+                                         Slot::aScale,
+                                         Slot::bScale,
+                                         Slot::channelScale,
+                                         Slot::slopes,
+                                         Slot::multiplier,
+                                         Slot::residual,
+                                         Slot::out};
 
 consteval auto tensorSlotsAnd(Slot last) {
   std::array<Slot, kTensorSlots.size() + 1> slots{};

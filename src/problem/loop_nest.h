@@ -33,6 +33,13 @@ struct Coordinate : Index {
   std::string_view name;
 };
 
+/// A function that the loader applies to each element of an operand.
+struct InputActivation {
+  Operand operand;
+  Activation activation = Activation::none;
+  std::array<Size, 2> arguments{};  ///< The bits of its slope, or of its bounds.
+};
+
 class LoopNest {
  public:
   [[nodiscard]] std::size_t batchRank() const { return extents.size() - 3; }
@@ -67,6 +74,20 @@ class LoopNest {
   void erase(Operand operand);
 
   [[nodiscard]] bool isImage(Operand operand) const { return im2col && im2col->operand == operand; }
+  /// Returns null unless the nest is a transposed convolution.
+  [[nodiscard]] const Phases* phases() const {
+    return im2col && im2col->phases ? &*im2col->phases : nullptr;
+  }
+  [[nodiscard]] bool isPhaseFilter(Operand operand) const {
+    return phases() != nullptr && phases()->filter == operand;
+  }
+  /// Whether the operand's addresses depend on the pixel, beside its own strides.
+  [[nodiscard]] bool followsPixels(Operand operand) const {
+    return isImage(operand) || (*this)[operand].pixelPitches;
+  }
+  [[nodiscard]] bool isActivated(Operand operand) const {
+    return inputActivation && inputActivation->operand == operand;
+  }
   [[nodiscard]] bool isQuantized(Operand operand) const {
     return (*this)[operand].format->isQuantized();
   }
@@ -93,6 +114,7 @@ class LoopNest {
     if (im2col) {
       visit(im2col->pixel);
       visit(im2col->tap);
+      if (im2col->phases) visit(im2col->phases->phase);
     }
   }
   template <class Visit>
@@ -107,6 +129,7 @@ class LoopNest {
   Size slices = 1;
   std::optional<Size> sliceK;
   std::optional<Im2col> im2col;
+  std::optional<InputActivation> inputActivation;
   std::vector<Coordinate> coordinates;
   std::int64_t lengthMultiple = 1;  ///< The value of `kLength` is rounded down to a multiple of it.
   std::shared_ptr<const Attributes> attributes;  ///< It may be null.

@@ -1,6 +1,7 @@
 // The operands of a loop nest, and how each of them lies in memory.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string_view>
@@ -27,7 +28,7 @@ struct Operand {
   bool allowsInPlace = false;
 };
 
-inline constexpr std::size_t kMaxOperands = 12;
+inline constexpr std::size_t kMaxOperands = 16;
 /// Every operation has one output, which is bound last.
 inline constexpr Operand kOut{"out", kMaxOperands - 1, Slot::out, Operand::Axes::mn};
 /// The word that ends one loop early, for a problem with `lengthUpTo`: see problem/length.h.
@@ -62,6 +63,9 @@ struct View : Index {
   /// With it, columns come in pairs, as a gated layer's do. The view advances by its stride once
   /// for each pair, and a pair's second column lies this far from its first.
   std::optional<Size> pairStride{};
+  /// With them, it lies as a transposed convolution's output does: these are the elements from one
+  /// row and from one column to the next, and it has no stride along the pixels of a phase.
+  std::optional<std::array<Size, 2>> pixelPitches{};
   /// Rows may be accessed up to the next multiple of this many elements.
   std::int64_t padding = 1;
   /// An operand may have an axis that is no loop of the nest and is never cut, such as attention's

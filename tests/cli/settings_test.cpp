@@ -11,8 +11,9 @@ namespace {
 /// A field `clipMin` is the option `--clip-min`, but for those that are listed.
 std::string optionFor(std::string_view field) {
   static const std::map<std::string_view, std::string> kIrregular{
-      {"addend", "--add"},      {"blockFormat", "--format"}, {"constantB", "--constant"},
-      {"dtype", "--out-dtype"}, {"padding", "--pad"},        {"pads", "--pad"}};
+      {"addend", "--add"},         {"blockFormat", "--format"}, {"constantB", "--constant"},
+      {"dtype", "--out-dtype"},    {"padding", "--pad"},        {"pads", "--pad"},
+      {"multiplier", "--multiply"}};
   if (kIrregular.contains(field)) return kIrregular.at(field);
   std::string option = "--";
   for (const char letter : field) {
@@ -53,6 +54,12 @@ TEST_F(Settings, EachFieldOfAProblemHasAnOption) {
   }
   ASSERT_TRUE(succeeds("explain conv2d --help"));
   expectOptions("conv2d", Conv2d{});
+  for (const std::string way : {"explain ", ""}) {
+    ASSERT_TRUE(succeeds(way + "conv1d --help"));
+    expectOptions("conv1d", Conv1d{});
+    ASSERT_TRUE(succeeds(way + "conv-transpose --help"));
+    expectOptions("conv-transpose", ConvTranspose{});
+  }
   for (const std::string command : {"explain attention", "attention"}) {
     ASSERT_TRUE(succeeds(command + " --help"));
     expectOptions("attention", Attention{});

@@ -21,10 +21,26 @@ constexpr std::uint16_t kOutputPoison = 0x7FA5;
 constexpr std::uint16_t kInputPoison = 0xFFFF;
 
 /// In the order that seeds their fills.
-constexpr std::array kInputs{Slot::a,          Slot::b,          Slot::scales, Slot::zeroPoints,
-                             Slot::bias,       Slot::addend,     Slot::q,      Slot::k,
-                             Slot::v,          Slot::mask,       Slot::sinks,  Slot::kvLengths,
-                             Slot::aZeroPoint, Slot::bZeroPoint, Slot::aScale, Slot::bScale};
+constexpr std::array kInputs{Slot::a,
+                             Slot::b,
+                             Slot::scales,
+                             Slot::zeroPoints,
+                             Slot::bias,
+                             Slot::addend,
+                             Slot::q,
+                             Slot::k,
+                             Slot::v,
+                             Slot::mask,
+                             Slot::sinks,
+                             Slot::kvLengths,
+                             Slot::aZeroPoint,
+                             Slot::bZeroPoint,
+                             Slot::aScale,
+                             Slot::bScale,
+                             Slot::channelScale,
+                             Slot::slopes,
+                             Slot::multiplier,
+                             Slot::residual};
 
 std::map<Slot, Tensor> tensorsOf(const AnyProblem& problem) {
   const Declaration declaration = declarationOf(problem);
@@ -37,8 +53,12 @@ std::map<Slot, Tensor> tensorsOf(const AnyProblem& problem) {
 }
 
 bool hasConstantB(const AnyProblem& problem) {
-  const std::optional<Problem> product = asProduct(problem);
-  return product && std::visit([](const auto& op) { return op.constantB; }, *product);
+  return std::visit(
+      [](const auto& op) {
+        if constexpr (requires { op.constantB; }) return op.constantB;
+        return false;
+      },
+      problem);
 }
 
 Shape largest(const std::vector<Dim>& dims) {

@@ -32,6 +32,7 @@ export const inputSlots = [
   ...(["a", "b", "scales", "zeroPoints", "bias", "addend"] as const),
   ...(["q", "k", "v", "mask", "sinks", "kvLengths"] as const),
   ...(["aZeroPoint", "bZeroPoint", "aScale", "bScale"] as const),
+  ...(["channelScale", "slopes", "multiplier", "residual"] as const),
 ] as const;
 export type InputSlot = (typeof inputSlots)[number];
 

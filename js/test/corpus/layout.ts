@@ -78,9 +78,8 @@ export function forEachElement(
 function inputsOf(problem: AnyProblem): { [S in InputSlot]?: Tensor } {
   if (problem.op === "attention") return problem;
   const { scales, zeroPoints } = (problem.op === "matmul" && problem.quantization) || {};
-  const { bias, addend } = problem.epilogue ?? {};
   const integer = problem.op === "matmul" ? problem.integer : {};
-  return { a: problem.a, b: problem.b, scales, zeroPoints, bias, addend, ...integer };
+  return { a: problem.a, b: problem.b, scales, zeroPoints, ...problem.epilogue, ...integer };
 }
 
 /** `margin` bytes are left free at the start of each buffer. */

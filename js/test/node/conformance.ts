@@ -7,6 +7,7 @@ import { attentionFamilies, families, jobsOf, weightsFamilies } from "../corpus/
 import { isOffered, runCase } from "../corpus/runner.ts";
 import { attentionCases } from "../property/attention.ts";
 import { propertyCases } from "../property/cases.ts";
+import { layerCases } from "../property/layers.ts";
 import { weightsCases } from "../property/weights.ts";
 import { readCorpus } from "./corpus_files.ts";
 import { openContexts, pollGently, toggles } from "./dawn.ts";
@@ -15,6 +16,7 @@ const usage = `node run.mjs [options]
   --cases N      how many property cases to run (default 170)
   --attention N  how many of attention's to run as well (default 80)
   --weights N    how many with blocks, bf16, integers or gates to run as well (default 100)
+  --layers N     how many with other convolutions or the whole epilogue (default 120)
   --seed N       their seed (default 1)
   --filter TEXT  only names that match this regular expression, such as "^property" or "tiled on"
   --shard I/N    only the Ith of N equal parts, counted from 1
@@ -27,6 +29,7 @@ const { values: flags } = parseArgs({
     cases: { type: "string", default: "170" },
     attention: { type: "string", default: "80" },
     weights: { type: "string", default: "100" },
+    layers: { type: "string", default: "120" },
     seed: { type: "string", default: "1" },
     filter: { type: "string" },
     shard: { type: "string" },
@@ -37,8 +40,8 @@ const { values: flags } = parseArgs({
   },
 });
 const [shard, shards] = (flags.shard ?? "1/1").split("/").map(Number);
-const numbers = [flags.seed, flags.cases, flags.attention, flags.weights].map(Number);
-const [seed, count, attentionCount, weightsCount] = numbers;
+const numbers = [flags.seed, flags.cases, flags.attention, flags.weights, flags.layers].map(Number);
+const [seed, count, attentionCount, weightsCount, layerCount] = numbers;
 if (flags.help || ![shard, shards, ...numbers].every(Number.isInteger)) {
   console.error(usage);
   process.exit(flags.help ? 0 : 2);
@@ -57,6 +60,7 @@ const cases = [
   ...propertyCases(seed, count),
   ...attentionCases(seed, attentionCount),
   ...weightsCases(seed, weightsCount),
+  ...layerCases(seed, layerCount),
 ];
 const jobs = jobsOf(
   cases.map((item) => (flags.kernel ? { ...item, kernels: [flags.kernel] } : item)),

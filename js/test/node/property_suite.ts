@@ -3,6 +3,7 @@ import { type Context, createContext, recommendedRequest } from "wgemm";
 import { attentionFamilies, families, jobsOf, weightsFamilies } from "../corpus/case.ts";
 import { ATTENTION_CASES_A_ROUND, attentionCases, SMALL_HEADS } from "../property/attention.ts";
 import { CASES_A_ROUND, propertyCases } from "../property/cases.ts";
+import { LAYER_CASES_A_ROUND, layerCases, QUICK_LAYER_CASES } from "../property/layers.ts";
 import { QUICK_WEIGHTS_CASES, WEIGHTS_CASES_A_ROUND, weightsCases } from "../property/weights.ts";
 import { lavapipe, onRealGpu, openContext } from "./dawn.ts";
 import { testJobs } from "./suite.ts";
@@ -41,6 +42,10 @@ export async function testProperties(subgroupSize: number): Promise<void> {
     describe("weights", () => {
       const count = isQuickTier ? QUICK_WEIGHTS_CASES : WEIGHTS_CASES_A_ROUND;
       testJobs(jobsOf(weightsCases(subgroupSize, count)), contexts, weightsFamilies.filter(works));
+    });
+    describe("layers", () => {
+      const count = isQuickTier ? QUICK_LAYER_CASES : 2 * LAYER_CASES_A_ROUND;
+      testJobs(jobsOf(layerCases(subgroupSize, count)), contexts, families.filter(works));
     });
   }
 

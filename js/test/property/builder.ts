@@ -63,6 +63,9 @@ export class CaseBuilder {
   /** It has a sequence of its own, so that the case is otherwise the same without a length. */
   readonly #lengthRandom: Random | undefined;
   readonly #floatTypes: readonly Float[];
+  /** Whether epilogues may have more than a bias and an addend, and the input an activation. */
+  hasFullEpilogues = false;
+  #aIsFloat = true;
   #length: Size | undefined;
   #exact: boolean;
   #arenaEnd = 0;
@@ -103,6 +106,7 @@ export class CaseBuilder {
     const shares = this.#mayShare && !options.constant && this.#random.chance(0.5);
     const layout = this.#place(slot, dtype, shape, shares, options);
     const isByte = dtype === "u8" || dtype === "i8";
+    if (slot === "a") this.#aIsFloat = !isByte;
     const fill = options.fill ?? (this.#reals && !isByte ? { reals: [-1, 1] } : undefined);
     for (const run of this.#runs) Object.assign(run[slot] as RunOperand, { fill });
     return { dtype, shape: shape.map(({ dim }) => dim), ...layout, sharesOutputBuffer: shares };
@@ -129,21 +133,58 @@ export class CaseBuilder {
     if (columns && random.chance(0.4)) {
       epilogue.bias = this.input("bias", this.floatType(), [columns], { dense: true });
     }
-    if (random.chance(0.6)) return { out, epilogue };
-    epilogue.beta = random.pick([1, 1, -2, 0.5, 0]);
-    if (!isGated && random.chance(0.3)) {
-      epilogue.addend = { ...out, shape: shape.map(({ dim }) => dim), sharesOutputBuffer: true };
-      for (const run of this.#runs) run.addend = run.out;
-    } else {
-      const tail = random.chance(0.6) ? shape : shape.slice(random.between(0, shape.length));
-      const broadcast = tail.map((size) => (random.chance(0.25) ? fixed(1) : size));
-      epilogue.addend = this.input("addend", this.floatType(), broadcast);
+    if (!random.chance(0.6)) {
+      epilogue.beta = random.pick([1, 1, -2, 0.5, 0]);
+      epilogue.addend = this.#term("addend", shape, isGated ? undefined : out);
     }
+    if (this.hasFullEpilogues) this.#complete(epilogue, out, isGated ? halved() : shape, columns);
     return { out, epilogue };
   }
 
   finish(): Pick<Case, "runs" | "check"> {
     return { runs: this.#runs as Run[], check: this.#exact ? "exact" : "bound" };
+  }
+
+  /** An operand that broadcasts to `shape`, or lies exactly on `out`. */
+  #term(slot: InputSlot, shape: Size[], out: Output | undefined): Tensor {
+    const random = this.#random;
+    if (out && random.chance(0.3)) {
+      for (const run of this.#runs) run[slot] = run.out;
+      return { ...out, shape: shape.map(({ dim }) => dim), sharesOutputBuffer: true };
+    }
+    const tail = random.chance(0.6) ? shape : shape.slice(random.between(0, shape.length));
+    const broadcast = tail.map((size) => (random.chance(0.25) ? fixed(1) : size));
+    return this.input(slot, this.floatType(), broadcast);
+  }
+
+  #complete(epilogue: Epilogue, out: Output, shape: Size[], columns: Size | undefined): void {
+    const random = this.#random;
+    const chance = random.pick([0, 0.4, 0.4, 1]);
+    const forEachChannel = (slot: InputSlot) => {
+      const sizes =
+        columns && random.chance(0.8) ? [columns] : [fixed(1)].slice(random.between(0, 1));
+      return this.input(slot, this.floatType(), sizes);
+    };
+    if (random.chance(chance)) epilogue.channelScale = forEachChannel("channelScale");
+    if (random.chance(chance)) {
+      Object.assign(epilogue, { activation: "prelu", slopes: forEachChannel("slopes") });
+      for (const name of ["slope", "clipMin", "clipMax"] as const) delete epilogue[name];
+    }
+    for (const slot of ["multiplier", "residual"] as const) {
+      if (random.chance(chance)) epilogue[slot] = this.#term(slot, shape, out);
+    }
+    if (chance === 1) {
+      if (columns) epilogue.bias ??= this.input("bias", this.floatType(), [columns]);
+      epilogue.addend ??= this.input("addend", this.floatType(), []);
+    }
+    if (!this.#aIsFloat || random.chance(0.5)) return;
+    if (random.chance(0.6)) {
+      epilogue.inputActivation = random.pick(exactActivations);
+      if (epilogue.inputActivation === "leaky-relu") epilogue.inputSlope = 0.5;
+    } else {
+      epilogue.inputActivation = random.pick([...curvedActivations, "elu"]);
+      this.allowRounding();
+    }
   }
 
   #activation(): Epilogue {

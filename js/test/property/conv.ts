@@ -3,7 +3,13 @@ import { type CaseBuilder, fixed, type Size } from "./builder.ts";
 import type { Random } from "./random.ts";
 
 /** One spatial axis: the attributes, and the sizes of the input and the output. */
-function randomAxis(random: Random, builder: CaseBuilder, padding: Padding, pointwise: boolean) {
+export function randomAxis(
+  random: Random,
+  builder: CaseBuilder,
+  padding: Padding,
+  pointwise: boolean,
+  more = 0,
+) {
   const filter = pointwise ? 1 : random.pick([1, 2, 3, 3, 3, 4, 5]);
   const stride = pointwise ? 1 : random.pick([1, 1, 2, 3]);
   const dilation = random.pick([1, 1, 1, 2, 3]);
@@ -13,7 +19,7 @@ function randomAxis(random: Random, builder: CaseBuilder, padding: Padding, poin
   const window = (filter - 1) * dilation + 1;
   const smallest = same ? 1 : Math.max(1, window - before - after);
   const input = builder.size(
-    smallest + random.pick([0, random.between(1, 13), 8]),
+    smallest + more + random.pick([0, random.between(1, 13), 8]),
     smallest,
     false,
   );

@@ -20,8 +20,8 @@ class Depthwise final : public GemmKernel {
             {"unroll", {&unroll_, 1}, 0, 1}};
   }
   [[nodiscard]] const Mapping& mapping() const override { return kChannelwise; }
-  [[nodiscard]] bool splitsK() const override { return false; }
 
+  /// Its one step is all of k, so split-K only serves to leave the epilogue to a second pass.
   [[nodiscard]] Geometry geometry(const LoopNest& product,
                                   const Target& /*target*/) const override {
     return {.m = strip_,
@@ -56,7 +56,9 @@ class Depthwise final : public GemmKernel {
     shader.constant("THREADS", threads_);
     shader.flag("UNROLL_TAPS", product.k().value <= kMostUnrolledTaps);
     shader.flag("CHANNELS_CONTIGUOUS", channelsContiguous(product));
-    shader.addImage();
+    shader.addAddresses(kA);
+    shader.addInputActivation(kA);
+    shader.include(product.isPhaseFilter(kB) ? "address/phase_filter" : "address/filter", kB.name);
     shader.addQuads(kA);
     shader.addQuads(kB);
     shader.include("multiply/depthwise");

@@ -125,6 +125,7 @@ class Int8Inputs final : public DotTiled {
     Passes passes;
     passes.push_back({&kQuantize, "round a to 8 bits", quantizingOf(product, blocks)});
     product.set(kA, std::move(blocks));
+    product.inputActivation.reset();
     passes.push_back({this, "", std::move(product)});
     return passes;
   }

@@ -15,8 +15,9 @@ double bytesOfElement(const LoopNest& product, Operand operand) {
   if (!product.isImage(operand)) return bytes;
   // Patches overlap, and the overlap comes from the cache.
   const Im2col& im2col = *product.im2col;
+  const std::int64_t phases = im2col.phases ? im2col.phases->count() : 1;
   return bytes * static_cast<double>(im2col.rows.stride * im2col.columns.stride) /
-         static_cast<double>(im2col.rows.taps * im2col.columns.taps);
+         static_cast<double>(im2col.rows.taps * im2col.columns.taps * phases);
 }
 
 }  // namespace

@@ -22,20 +22,26 @@ void addRealigningCopies(const MappedNests& whole, Passes& passes) {
 /// Returns the nest that adds up `sums` into the output of `product`, with its k still to be set.
 LoopNest reductionOf(LoopNest product, const View& sums) {
   for (const Operand operand : {kB, kScales, kZeroPoints, kAZero, kBZero}) product.erase(operand);
-  product.im2col.reset();
+  product.inputActivation.reset();
+  if (product.phases() != nullptr) {
+    // The pixels still say where the outputs lie, but no operand is an image or a filter now.
+    product.im2col->operand = product.im2col->phases->filter = kB;
+  } else {
+    product.im2col.reset();
+  }
   if (lengthAxis(product) == product.kAxis()) dropLength(product);
   product.set(kA, sums);
   return product;
 }
 
-/// A bias or an addend may be in the output's buffer and too far off to share a binding with it.
-/// Then one pass applies the epilogue within the temporary, and another stores the result.
-void addTwoStepReduction(const LoopNest& reduction, Passes& passes) {
-  LoopNest inPlace = reduction;
+/// The reduction in steps, for an epilogue whose operands cannot all be bound beside the output.
+/// They may be too many, or lie in its buffer and too far off to share its binding. The epilogue is
+/// applied within the temporary, and a last pass stores the result.
+void addStepwiseReduction(const LoopNest& reduction, Pass::When when, Passes& passes) {
   LoopNest store = reduction;
   dropEpilogue(store);
   store.extents.back() = 1;
-  View& finished = store[kA];
+  View finished = store[kA];
   finished.format = &formatOf(DType::f32);
   finished.strides.back() = 0;
   if (isGated(reduction)) {
@@ -44,11 +50,34 @@ void addTwoStepReduction(const LoopNest& reduction, Passes& passes) {
     store.extents[store.nAxis()] = sizeLike(reduction.n(), reduction.n().value / 2);
     store[kOut].pairStride.reset();
   }
-  inPlace.set(kOut, finished);
-  inPlace[kOut].pairStride = reduction[kOut].pairStride;
+  store.set(kA, finished);
+
+  LoopNest activate = reduction;
+  activate.set(kOut, finished);
+  activate[kOut].pairStride = reduction[kOut].pairStride;
+  LoopNest multiply = store;
+  multiply.set(kOut, finished);
+  for (const Operand operand : {kMultiplier, kResidual}) {
+    if (!reduction.has(operand)) continue;
+    activate.erase(operand);
+    multiply.set(operand, reduction[operand]);
+    multiply[operand].pairStride.reset();
+  }
+
   const Kernel* combine = combineKernel().get();
-  passes.push_back({combine, "finish sums in scratch", std::move(inPlace), Pass::When::fallback});
-  passes.push_back({combine, "store finished sums", std::move(store), Pass::When::fallback});
+  passes.push_back({combine, "finish sums in scratch", std::move(activate), when});
+  if (multiply.has(kMultiplier) || multiply.has(kResidual))
+    passes.push_back({combine, "multiply and add in scratch", std::move(multiply), when});
+  passes.push_back({combine, "store finished sums", std::move(store), when});
+}
+
+void addReduction(const LoopNest& reduction, const Limits& limits, Passes& passes) {
+  if (reduction.storageBindings() > mostBindings(limits)) {
+    addStepwiseReduction(reduction, Pass::When::eachPiece, passes);
+    return;
+  }
+  passes.push_back({combineKernel().get(), "add up partial sums", reduction});
+  if (mayLieApart(reduction, limits)) addStepwiseReduction(reduction, Pass::When::fallback, passes);
 }
 
 }  // namespace
@@ -75,9 +104,7 @@ Passes GemmKernel::passes(Piece piece, const Target& target) const {
     dropEpilogue(product);
     passes.push_back({this, label, std::move(product)});
   }
-  passes.push_back({combineKernel().get(), "add up partial sums", std::move(reduction)});
-  if (mayLieApart(passes.back().nest, target.caps.limits))
-    addTwoStepReduction(passes.back().nest, passes);
+  addReduction(reduction, target.caps.limits, passes);
   return passes;
 }
 

@@ -16,7 +16,7 @@ void pairColumns(Gating gating, LoopNest& product) {
   for (const Operand operand : product.operands()) {
     View& view = product[operand];
     const Size& stride = view.strides[product.nAxis()];
-    if (operand == kOut) {
+    if (followsGate(operand)) {
       view.pairStride = 0;
     } else if (gating == Gating::halves && !stride.is(0)) {
       view.pairStride = stride * (product.n().value / 2);

@@ -2,13 +2,14 @@
 // problem's. Nothing here chooses a kernel.
 #pragma once
 
+#include "gemm/convolution.h"
 #include "gemm/product/operands.h"
 #include "plan/operation.h"
 
 namespace wgemm {
 
 void lowerMatmul(const Matmul& matmul, Resolver& resolver, Lowered& lowered);
-void lowerConv2d(const Conv2d& conv, Resolver& resolver, Lowered& lowered);
+void lowerConvolution(const Convolution& conv, Resolver& resolver, Lowered& lowered);
 /// Sets b and its scales and zero points, in a product whose extents are known.
 void lowerQuantized(const Quantization& quantization, const Resolver& resolver, LoopNest& product);
 /// Makes b's bytes blocks, in such a product.
@@ -23,9 +24,17 @@ std::string_view obstacleToParts(const Matmul& matmul);
 /// Gives the b of a finished product its `rowsPerBuffer`.
 void lowerParts(const Matmul& matmul, StoredTensor& b, LoopNest& product);
 
-/// Returns the bias's one axis that may be longer than 1.
-Resolver::Axis biasAxis(const Resolver& resolver);
-/// Checks that the addend can broadcast to the output, and calls `Resolver::finish`.
+/// Returns how the filter moves along the rows, for an `axis` of 0, or along the columns.
+Im2col::SpatialAxis slide(const Convolution& conv, Resolver& resolver, std::size_t axis,
+                          const Size& input, std::int64_t taps);
+/// The same for one phase of a transposed convolution. It sets `phases`, but for the pitch.
+Im2col::SpatialAxis slidePhases(const Convolution& conv, Resolver& resolver, std::size_t axis,
+                                const Size& input, std::int64_t taps, Phases::SpatialAxis& phases);
+
+/// Returns the one axis that may be longer than 1, of one of `kChannelTerms`. It has no position if
+/// one value serves all channels, which a bias does not allow.
+Resolver::Axis channelAxisOf(const Resolver& resolver, Operand term);
+/// Checks that `kElementTerms` can broadcast to the output, and calls `Resolver::finish`.
 void resolveOutput(Resolver& resolver, Sizes shape);
 
 /// Lays b's axes out in `order`, outermost first, with the last `rowRank` forming a padded row.

@@ -10,6 +10,11 @@ namespace {
 
 using Axis = Resolver::Axis;
 
+/// All operands but the scales and zero points of quantized weights.
+constexpr std::array kStrided{kA,          kB,        kBias,   kAddend,       kAZero,
+                              kBZero,      kAScale,   kBScale, kChannelScale, kSlopes,
+                              kMultiplier, kResidual, kOut};
+
 /// Which axes of a or b play which part. A vector has no outer axis.
 struct Factor {
   Axis outer, k;
@@ -101,8 +106,8 @@ void lowerMatmul(const Matmul& matmul, Resolver& resolver, Lowered& lowered) {
 
   // For each operand, its axis on each of the product's.
   Operands<std::vector<Axis>> axes;
-  for (const Slot slot : {Slot::a, Slot::b, Slot::bias, Slot::addend, Slot::out}) {
-    if (slot == Slot::out || resolver.has(slot)) axes[slot].resize(kAxis + 1);
+  for (const Operand operand : kStrided) {
+    if (operand == kOut || resolver.has(operand.slot)) axes[operand.slot].resize(kAxis + 1);
   }
   for (std::size_t axis = 1; axis < mAxis; ++axis) {
     axes.a[axis] = resolver.broadcastAxis(Slot::a, mAxis - axis + 2);
@@ -127,21 +132,26 @@ void lowerMatmul(const Matmul& matmul, Resolver& resolver, Lowered& lowered) {
     const bool isGatedAxis = axis == nAxis && matmul.gated != Gating::none;
     if (isGatedAxis) checkGatedColumns(resolver, b.outer, extent);
     if (!inOutput) continue;
-    if (resolver.has(Slot::addend)) {
-      axes.addend[axis] = resolver.broadcastAxis(Slot::addend, outRank - outShape.size());
-      resolver.require(isGatedAxis ? "N" : "the output's size there", axes.addend[axis], extent);
+    const Size outputs = isGatedAxis ? extent.value / 2 : extent;
+    for (const Operand term : kElementTerms) {
+      if (!resolver.has(term.slot)) continue;
+      const bool hasGates = isGatedAxis && !followsGate(term);
+      axes[term.slot][axis] = resolver.broadcastAxis(term.slot, outRank - outShape.size());
+      resolver.require(hasGates ? "N" : "the output's size there", axes[term.slot][axis],
+                       hasGates ? extent : outputs);
     }
     axes.out[axis] = {Slot::out, outShape.size()};
-    outShape.push_back(isGatedAxis ? extent.value / 2 : extent);
+    outShape.push_back(outputs);
   }
 
-  if (resolver.has(Slot::bias)) {
-    // Against a vector the output's last axis is m, and a bias of several values runs along that.
-    const Axis bias = biasAxis(resolver);
-    const bool single = resolver.declared(Slot::bias).shape[bias.position.value()] == Dim(1);
+  for (const Operand term : kChannelTerms) {
+    const Axis own = channelAxisOf(resolver, term);
+    if (!own.position) continue;
+    // Against a vector the output's last axis is m, and a term of several values runs along that.
+    const bool single = resolver.declared(term.slot).shape[*own.position] == Dim(1);
     const std::size_t axis = b.outer.position || single ? nAxis : mAxis;
-    axes.bias[axis] = bias;
-    resolver.require(matmul.gated == Gating::none ? "the number of output columns" : "N", bias,
+    axes[term.slot][axis] = own;
+    resolver.require(matmul.gated == Gating::none ? "the number of output columns" : "N", own,
                      product.extents[axis]);
   }
   for (const Operand operand : {kAZero, kAScale, kBZero, kBScale}) {
@@ -152,7 +162,7 @@ void lowerMatmul(const Matmul& matmul, Resolver& resolver, Lowered& lowered) {
   resolveOutput(resolver, std::move(outShape));
   if (matmul.constantB) lowered.packing = packFactor(resolver.stored.b, b);
 
-  for (const Operand operand : {kA, kB, kBias, kAddend, kAZero, kBZero, kAScale, kBScale, kOut}) {
+  for (const Operand operand : kStrided) {
     const Slot slot = operand.slot;
     if (axes[slot].empty()) continue;
     const bool packed = slot == Slot::b && lowered.packing;

@@ -4,21 +4,23 @@
 
 namespace wgemm {
 
-Resolver::Axis biasAxis(const Resolver& resolver) {
-  if (!resolver.has(Slot::bias)) return {};
-  const std::vector<Dim>& shape = resolver.declared(Slot::bias).shape;
+Resolver::Axis channelAxisOf(const Resolver& resolver, Operand term) {
+  if (!resolver.has(term.slot)) return {};
+  const std::vector<Dim>& shape = resolver.declared(term.slot).shape;
   const auto isLong = [](const Dim& dim) { return dim != Dim(1); };
+  const auto found = std::ranges::find_if(shape, isLong);
+  if (found == shape.end() && term != kBias) return {};
   if (shape.empty() || std::ranges::count_if(shape, isLong) > 1) {
     failInvalid("{}; expected one value for each output column or channel",
-                resolver.describe(Slot::bias));
+                resolver.describe(term.slot));
   }
-  const auto found = std::ranges::find_if(shape, isLong);
-  return {Slot::bias, found == shape.end() ? 0 : static_cast<std::size_t>(found - shape.begin())};
+  return {term.slot, found == shape.end() ? 0 : static_cast<std::size_t>(found - shape.begin())};
 }
 
 void resolveOutput(Resolver& resolver, Sizes shape) {
-  if (resolver.has(Slot::addend) && resolver.rank(Slot::addend) > shape.size()) {
-    failInvalid("{}; expected it to broadcast to {}", resolver.describe(Slot::addend),
+  for (const Operand term : kElementTerms) {
+    if (!resolver.has(term.slot) || resolver.rank(term.slot) <= shape.size()) continue;
+    failInvalid("{}; expected it to broadcast to {}", resolver.describe(term.slot),
                 valuesOf(shape));
   }
   resolver.finish(std::move(shape));

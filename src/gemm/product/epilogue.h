@@ -1,4 +1,4 @@
-// out = activation(alpha * sum + bias + beta * addend)
+// out = activation(alpha * channelScale * sum + bias + beta * addend) * multiplier + residual
 #pragma once
 
 #include "kernels/shader_builder.h"
@@ -7,6 +7,12 @@ namespace wgemm {
 
 /// Returns the attributes of a product's loop nest. Every such nest must have them.
 std::shared_ptr<const Attributes> epilogueAttributes(const Epilogue& epilogue);
+
+/// Returns what the loader must apply to a, if anything.
+std::optional<InputActivation> inputActivationOf(const Epilogue& epilogue);
+
+/// Whether some operand lies as a transposed convolution's output does.
+bool hasInterleavedOperand(const LoopNest& product);
 
 /// Makes the product store its bare sums.
 void dropEpilogue(LoopNest& product);

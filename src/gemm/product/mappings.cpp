@@ -11,7 +11,11 @@ namespace {
 void transpose(LoopNest& product) {
   swapAxes(product, product.mAxis(), product.nAxis());
   std::swap(product[kA], product[kB]);
-  if (product.im2col) product.im2col->operand = product.isImage(kA) ? kB : kA;
+  const auto swap = [](Operand& operand) { operand = operand == kA ? kB : kA; };
+  if (product.inputActivation) swap(product.inputActivation->operand);
+  if (!product.im2col) return;
+  swap(product.im2col->operand);
+  if (product.im2col->phases) swap(product.im2col->phases->filter);
 }
 
 /// Moves the batch axis `outer` into `inner`, leaving it with one element, if every operand steps
@@ -51,6 +55,12 @@ void stackImages(LoopNest& product) {
   LoopNest stacked = product;
   Im2col& im2col = *stacked.im2col;
   stacked[kA].strides[kImageAxis] = 0;
+  for (const Operand operand : stacked.operands()) {
+    View& view = stacked[operand];
+    if (!view.pixelPitches) continue;
+    const Size image = product.phases()->rows.outputs * view.pixelPitches->front();
+    if (!std::exchange(view.strides[kImageAxis], 0).sameAs(image)) return;
+  }
   im2col.pixel.strides[kImageAxis] = rows.output * im2col.columns.output;
   im2col.stackedImages = product.extents[kImageAxis];
   if (merge(stacked, kImageAxis, stacked.mAxis())) product = std::move(stacked);
@@ -80,6 +90,11 @@ void dropUnitBatchAxes(LoopNest& product) {
   }
 }
 
+bool isColumnMajor(const LoopNest& product) {
+  const View& out = product[kOut];
+  return (out.pixelPitches ? out.pixelPitches->back() : out.strides[product.mAxis()]).is(1);
+}
+
 void fold(LoopNest& product, bool transposed) {
   clearUnitStrides(product);
   if (product.im2col) {
@@ -88,7 +103,7 @@ void fold(LoopNest& product, bool transposed) {
   } else {
     mergeAll(product);
   }
-  const bool columnMajor = product[kOut].strides[product.mAxis()].is(1) && product.has(kB);
+  const bool columnMajor = isColumnMajor(product) && product.has(kB);
   if (columnMajor != transposed && canTranspose(product)) transpose(product);
   dropUnitBatchAxes(product);
 }

@@ -15,8 +15,9 @@ extern const Mapping kChannelwise;
 /// As `kPlain`, but it reads copies of the misaligned operands: see realign.h.
 extern const Mapping kRealigned;
 
-/// The batch axes of a convolution as it is lowered. Its m is the output's columns.
-enum ConvAxis : std::uint8_t { kImageAxis, kGroupAxis, kRowAxis, kConvBatchRank };
+/// The batch axes of a convolution as it is lowered. Its m is the output's columns. Only a
+/// transposed one has the last.
+enum ConvAxis : std::uint8_t { kImageAxis, kGroupAxis, kRowAxis, kPhaseAxis };
 
 /// Gates must lie along n, and an integer product's zero points belong to one side.
 bool canTranspose(const LoopNest& product);

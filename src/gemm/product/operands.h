@@ -8,17 +8,30 @@
 namespace wgemm {
 
 // clang-format off
-inline constexpr Operand kA         {"a",        0, Slot::a,          Operand::Axes::mk};
-inline constexpr Operand kB         {"b",        1, Slot::b,          Operand::Axes::kn};
-inline constexpr Operand kScales    {"scales",   2, Slot::scales,     Operand::Axes::mnk};
-inline constexpr Operand kZeroPoints{"zeros",    3, Slot::zeroPoints, Operand::Axes::mnk};
-inline constexpr Operand kBias      {"bias",     4, Slot::bias,       Operand::Axes::mn};
-inline constexpr Operand kAddend    {"addend",   5, Slot::addend,     Operand::Axes::mn, true};
-inline constexpr Operand kAZero     {"a_zero",   6, Slot::aZeroPoint, Operand::Axes::mn};
-inline constexpr Operand kBZero     {"b_zero",   7, Slot::bZeroPoint, Operand::Axes::mn};
-inline constexpr Operand kAScale    {"a_factor", 8, Slot::aScale,     Operand::Axes::mn};
-inline constexpr Operand kBScale    {"b_factor", 9, Slot::bScale,     Operand::Axes::mn};
+inline constexpr Operand kA           {"a",           0, Slot::a,            Operand::Axes::mk};
+inline constexpr Operand kB           {"b",           1, Slot::b,            Operand::Axes::kn};
+inline constexpr Operand kScales      {"scales",      2, Slot::scales,       Operand::Axes::mnk};
+inline constexpr Operand kZeroPoints  {"zeros",       3, Slot::zeroPoints,   Operand::Axes::mnk};
+inline constexpr Operand kBias        {"bias",        4, Slot::bias,         Operand::Axes::mn};
+inline constexpr Operand kAddend      {"addend",      5, Slot::addend,       Operand::Axes::mn, true};
+inline constexpr Operand kAZero       {"a_zero",      6, Slot::aZeroPoint,   Operand::Axes::mn};
+inline constexpr Operand kBZero       {"b_zero",      7, Slot::bZeroPoint,   Operand::Axes::mn};
+inline constexpr Operand kAScale      {"a_factor",    8, Slot::aScale,       Operand::Axes::mn};
+inline constexpr Operand kBScale      {"b_factor",    9, Slot::bScale,       Operand::Axes::mn};
+inline constexpr Operand kChannelScale{"gain",       10, Slot::channelScale, Operand::Axes::mn};
+inline constexpr Operand kSlopes      {"slopes",     11, Slot::slopes,       Operand::Axes::mn};
+inline constexpr Operand kMultiplier  {"multiplier", 12, Slot::multiplier,   Operand::Axes::mn, true};
+inline constexpr Operand kResidual    {"residual",   13, Slot::residual,     Operand::Axes::mn, true};
 // clang-format on
+
+/// The epilogue's operands with a value for each column or channel, and with one for each output.
+inline constexpr std::array kChannelTerms{kBias, kChannelScale, kSlopes};
+inline constexpr std::array kElementTerms{kAddend, kMultiplier, kResidual};
+
+/// Whether it has the output's columns, which in a gated layer are half of the product's.
+constexpr bool followsGate(Operand operand) {
+  return operand == kOut || operand == kMultiplier || operand == kResidual;
+}
 
 /// Whether its sums are of i32. So are the partial sums that the second pass of split-K takes as a.
 inline bool sumsIntegers(const LoopNest& product) {

@@ -26,7 +26,8 @@ Size padded(const Size& length, int bits) {
 }  // namespace
 
 bool isMisaligned(const LoopNest& plain, Operand operand) {
-  if (plain.isImage(operand) || plain.isQuantized(operand)) return false;
+  if (plain.isImage(operand) || plain.isPhaseFilter(operand) || plain.isQuantized(operand))
+    return false;
   const View& view = plain[operand];
   if (view.pairStride || view.partRows != 0) return false;
   const std::size_t line = axesOf(plain, operand).first;
