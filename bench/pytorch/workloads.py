@@ -100,6 +100,34 @@ def conv2d(case: Case, copies: int, layout: str) -> Workload:
     return Workload(layout, weights, run, terms)
 
 
+def conv_transpose(case: Case, copies: int, layout: str) -> Workload:
+    size, side, stride = case["size"], case["filter"], case["stride"]
+    pad = (side - 1) // 2
+    order = torch.channels_last if layout == "nhwc" else torch.contiguous_format
+    images = uniform(case, case["batch"], case["inputs"], size, size).to(memory_format=order)
+    weights = [
+        uniform(case, case["inputs"], case["outputs"], side, side).to(memory_format=order)
+        for _ in range(copies)
+    ]
+
+    def run(filters: torch.Tensor) -> torch.Tensor:
+        return functional.conv_transpose2d(images, filters, stride=stride, padding=pad)
+
+    def taps_and_inputs(outputs: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+        """Along one axis, for each output. The inputs are those of an image padded by `side`."""
+        taps = (outputs[:, None] + pad) % stride + torch.arange(0, side, stride)
+        return taps, (outputs[:, None] + pad - taps) // stride + side
+
+    def terms(filters: torch.Tensor, indices: list[torch.Tensor]) -> torch.Tensor:
+        image, channel = (index[:, None, None] for index in indices[:2])
+        (tap_y, y), (tap_x, x) = (taps_and_inputs(index) for index in indices[2:])
+        pixels = functional.pad(images, [side] * 4)[image, :, y[:, :, None], x[:, None]]
+        met = filters.transpose(0, 1)[channel, :, tap_y[:, :, None], tap_x[:, None]]
+        return pixels.double() * met.double()
+
+    return Workload(layout, weights, run, terms)
+
+
 def attention(case: Case) -> Workload:
     """Its one `weights` are the keys. The backend is forced, so none stands in unseen."""
     heads, queries, keys, size = (case[name] for name in ("heads", "queries", "keys", "headSize"))
@@ -142,4 +170,5 @@ def workloads(case: Case, copies: int) -> Iterator[Workload]:
     if case["op"] == "matmul":
         product = integer_matmul if is_integer(case) else matmul
         return (product(case, copies, layout) for layout in ("kn", "nk"))
-    return (conv2d(case, copies, layout) for layout in ("nhwc", "nchw"))
+    convolution = conv_transpose if case.get("transposed") else conv2d
+    return (convolution(case, copies, layout) for layout in ("nhwc", "nchw"))

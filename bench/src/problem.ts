@@ -1,5 +1,5 @@
 // A case as a wgemm problem, in any of the layouts that an engine may prefer.
-import type { FilterLayout, Layout, Problem, Shape } from "wgemm";
+import type { ConvTranspose, FilterLayout, Layout, Problem, Shape } from "wgemm";
 import {
   BLOCK_SIZE,
   groupsOf,
@@ -11,6 +11,8 @@ import {
 
 /** Of a product's b; or of a convolution's images, and then its filter. */
 export type Arrangement = "kn" | "nk" | `${Layout} ${FilterLayout}`;
+
+export type ProductProblem = Problem | ConvTranspose;
 
 export interface Shapes {
   a: Shape;
@@ -53,7 +55,10 @@ export function shapesOf(item: ProductCase, arrangement: Arrangement): Shapes {
   };
 }
 
-export function problemOf(item: ProductCase, arrangement = statedArrangement(item)): Problem {
+export function problemOf(
+  item: ProductCase,
+  arrangement = statedArrangement(item),
+): ProductProblem {
   const { dtype } = item;
   const shapes = shapesOf(item, arrangement);
   const dense = {
@@ -65,7 +70,7 @@ export function problemOf(item: ProductCase, arrangement = statedArrangement(ite
     const { stride = 1 } = item;
     const pad = padOf(item);
     return {
-      op: "conv2d",
+      op: item.transposed ? "conv-transpose" : "conv2d",
       ...dense,
       ...layoutsOf(arrangement),
       stride: [stride, stride],

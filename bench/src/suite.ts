@@ -47,7 +47,7 @@ export interface WeightsCase extends MatmulCase {
   int8Inputs?: boolean;
 }
 
-/** Square images and constant square filters, with pads of half the filter. */
+/** Square images and constant square filters, with pads of just under half the filter. */
 export interface ConvCase extends Common {
   op: "conv2d";
   batch: number;
@@ -57,6 +57,8 @@ export interface ConvCase extends Common {
   filter: number;
   stride?: number;
   depthwise?: boolean;
+  /** Its output is `stride` times as large as the image. */
+  transposed?: boolean;
 }
 
 /** With a batch of one. A causal mask puts the last query on the last key. */
@@ -84,16 +86,21 @@ export const weightsCases = weightsRows.map(
 export const BLOCK_SIZE = 32;
 
 export const groupsOf = (conv: ConvCase) => (conv.depthwise ? conv.inputs : 1);
-export const padOf = (conv: ConvCase) => conv.filter >> 1;
-export const outputSizeOf = (conv: ConvCase) => Math.ceil(conv.size / (conv.stride ?? 1));
+export const padOf = (conv: ConvCase) => (conv.filter - 1) >> 1;
+export const outputSizeOf = (conv: ConvCase) =>
+  conv.transposed ? conv.size * (conv.stride ?? 1) : Math.ceil(conv.size / (conv.stride ?? 1));
 export const kvHeadsOf = (item: AttentionCase) => item.kvHeads ?? item.heads;
 export const isConstant = (item: ProductCase) => item.op === "conv2d" || item.constant === true;
 export const isQuantized = (item: Case) => item.op === "matmul" && item.bits !== undefined;
 export const isWeightsCase = (item: Case): item is WeightsCase => "format" in item;
 
+/** Along each axis, a transposed convolution's taps are shared out among so many outputs. */
+const phasesOf = (conv: ConvCase) => (conv.transposed && conv.stride) || 1;
+
 /** How many products are summed into one output. */
 export function termsOf(item: ProductCase): number {
-  return item.op === "matmul" ? item.k : (item.inputs / groupsOf(item)) * item.filter ** 2;
+  if (item.op === "matmul") return item.k;
+  return (item.inputs / groupsOf(item)) * (item.filter / phasesOf(item)) ** 2;
 }
 
 /** How many keys each query sees. */
@@ -114,7 +121,10 @@ export function weightBytesOf(item: ProductCase): number {
   const bits = isWeightsCase(item)
     ? bitsPerWeight(item.format)
     : (item.op === "matmul" && item.bits) || (item.dtype === "f16" ? 16 : 32);
-  return ((item.op === "matmul" ? item.n : item.outputs) * termsOf(item) * bits) / 8;
+  return (
+    ((item.op === "matmul" ? item.n : item.outputs * phasesOf(item) ** 2) * termsOf(item) * bits) /
+    8
+  );
 }
 
 /** Among how many copies of the weights an engine takes turns, so that none is in the cache. */
@@ -150,7 +160,8 @@ export function titleOf(item: Case): string {
     const batch = item.batch ? `${item.batch} of ` : "";
     return `${type} ${batch}${item.m}×${item.n}×${item.k}${item.constant ? "*" : ""}`;
   }
-  const filter = `${item.depthwise ? "depthwise" : "conv"} ${item.filter}x${item.filter}`;
+  const kind = item.transposed ? "transposed" : item.depthwise ? "depthwise" : "conv";
+  const filter = `${kind} ${item.filter}x${item.filter}`;
   const stride = item.stride ? `, stride ${item.stride}` : "";
   const channels = item.depthwise ? item.inputs : `${item.inputs} to ${item.outputs}`;
   return `${item.dtype} ${filter}${stride}: ${item.batch}×${item.size}×${item.size}, ${channels}`;

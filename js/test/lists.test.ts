@@ -27,6 +27,12 @@ function listsIn(folder: string, list: RegExp, item: RegExp): Record<string, str
 
 const enums = listsIn("include/wgemm", /\bk(\w+)Names\{([^}]*)\}/g, /"(.+?)"/g);
 const structs = listsIn("src/json", /forEachField\(Is<(\w+)>[^{]*\{([^}]*)\}/g, /FIELD\((\w+)\)/g);
+const shared = listsIn(
+  "src/json",
+  /void forEach(Convolution)Field[^{]*\{([^}]*)\}/g,
+  /FIELD\((\w+)\)/g,
+);
+for (const type of ["Conv1d", "Conv2d", "ConvTranspose"]) structs[type].push(...shared.Convolution);
 
 test("the names that cross to WebAssembly as numbers are in the core's order", () => {
   expect(errorCodes).toEqual(enums.ErrorCode);
@@ -39,6 +45,8 @@ const irregular: Record<string, string> = {
   Access: `Shader["bindings"][number]`,
   Placement: "keyof Sizes",
   Matmul: `Exclude<keyof Matmul, "op">`,
+  Conv1d: `Exclude<keyof Conv1d, "op">`,
+  ConvTranspose: `Exclude<keyof ConvTranspose, "op">`,
   Conv2d: `Exclude<keyof Conv2d, "op">`,
   Attention: `Exclude<keyof Attention, "op">`,
   Plan: `Exclude<keyof Plan, "version">`,

@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { fromF16, type HostTensor, quantize, upTo, verify } from "wgemm";
 import { uniform } from "./corpus/fill.ts";
 import { lavapipe, openContext } from "./node/dawn.ts";
@@ -27,6 +27,37 @@ test("matmul takes transposes and the whole epilogue", async () => {
   expect(out).toMatchObject({ shape: [2, 5, 7], kernel: expect.stringMatching(/^naive/) });
   const problem = { op: "matmul", ...transposes, epilogue } as const;
   expect(await verify(problem, { a, b, bias, addend, out })).toMatchObject(exact);
+});
+
+test("conv1d and convTranspose take theirs, and the whole epilogue", async () => {
+  const [signal, filter] = [f32([1, 1, 3], 1, 2, 3), f32([1, 1, 3], 1, 10, 100)];
+  const attributes = { stride: [2], pads: [1, 1], outputPadding: [1], ...naive };
+  const residual = f32([6], 1, 1, 1, 1, 1, 1);
+  const spread = await context.convTranspose(signal, filter, { ...attributes, residual });
+  expect([...spread.data]).toEqual([11, 103, 21, 204, 31, 301]);
+
+  const convolved = await context.conv1d(f32([1, 1, 2], -2, 1), filter, {
+    pads: [1, 1],
+    inputActivation: "leaky-relu",
+    inputSlope: 0.5,
+    channelScale: f32([1], -1),
+    activation: "prelu",
+    slopes: f32([1], 0.5),
+    multiplier: f32([2], 2, 3),
+    ...naive,
+  });
+  expect([...convolved.data]).toEqual([-90, -13.5]);
+});
+
+test("signals of any length share their shaders", async () => {
+  const filter = f32([1, 1, 2], 1, 1);
+  const convolve = (...values: number[]) =>
+    context.conv1d(f32([1, 1, values.length], ...values), filter, naive);
+  await convolve(1, 2, 3);
+  const compile = vi.spyOn(context.device, "createShaderModule");
+  expect([...(await convolve(1, 2, 3, 4, 5)).data]).toEqual([3, 5, 7, 9]);
+  expect(compile).not.toHaveBeenCalled();
+  compile.mockRestore();
 });
 
 test("conv2d takes its attributes", async () => {

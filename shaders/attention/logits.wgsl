@@ -13,7 +13,7 @@ fn logits_of(place: Place, row: u32, key: u32, scores: vec4f) -> vec4f {
   var logits = select(scores * bitcast<f32>(scale_bits()), scores, PLAIN_LOGITS);
   if (HAS_SOFTCAP) {
     let cap = bitcast<f32>(softcap_bits());
-    logits = select(cap * activate(logits / cap), logits, is_nan(logits));
+    logits = select(cap * tanh_activate(logits / cap), logits, is_nan(logits));
   }
   return masked(place, row, key, logits);
 }

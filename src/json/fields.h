@@ -97,10 +97,7 @@ void forEachField(Is<Matmul> auto& self, auto&& visit) {
   WGEMM_FIELD(rowsPerBuffer);
 }
 
-template <class T>
-concept IsConvolution = Is<T, Conv1d> || Is<T, Conv2d> || Is<T, ConvTranspose>;
-
-void forEachField(IsConvolution auto& self, auto&& visit) {
+void forEachConvolutionField(auto& self, auto&& visit) {
   WGEMM_FIELD(a);
   WGEMM_FIELD(b);
   WGEMM_FIELD(layout);
@@ -109,12 +106,20 @@ void forEachField(IsConvolution auto& self, auto&& visit) {
   WGEMM_FIELD(dilation);
   WGEMM_FIELD(padding);
   WGEMM_FIELD(pads);
-  if constexpr (requires { self.outputPadding; }) WGEMM_FIELD(outputPadding);
   WGEMM_FIELD(groups);
   WGEMM_FIELD(constantB);
   WGEMM_FIELD(epilogue);
   WGEMM_FIELD(out);
   WGEMM_FIELD(precision);
+}
+
+void forEachField(Is<Conv1d> auto& self, auto&& visit) { forEachConvolutionField(self, visit); }
+
+void forEachField(Is<Conv2d> auto& self, auto&& visit) { forEachConvolutionField(self, visit); }
+
+void forEachField(Is<ConvTranspose> auto& self, auto&& visit) {
+  forEachConvolutionField(self, visit);
+  WGEMM_FIELD(outputPadding);
 }
 
 void forEachField(Is<Attention> auto& self, auto&& visit) {

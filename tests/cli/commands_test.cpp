@@ -47,6 +47,27 @@ TEST_F(Program, ConvolvesWithAFilterFromSafetensors) {
   EXPECT_EQ(load("y.npy").floats(), (Values{14, 30, 57, 99}));
 }
 
+TEST_F(Program, ConvolvesSignalsBothWays) {
+  write("x.npy", npy("<f4", "1, 1, 3", bytesOf<float>({1, 2, 3})));
+  write("w.npy", npy("<f4", "1, 1, 3", bytesOf<float>({1, 10, 100})));
+  ASSERT_TRUE(succeeds(
+      "conv-transpose x.npy w.npy -o y.npy --stride 2 --pad 1 --output-padding 1 --verify"));
+  EXPECT_EQ(load("y.npy").floats(), (Values{10, 102, 20, 203, 30, 300}));
+  ASSERT_TRUE(succeeds("conv1d x.npy w.npy -o y.npy --pad 2,0 --layout NCW --filter-layout oiw"));
+  EXPECT_EQ(load("y.npy").floats(), (Values{100, 210, 321}));
+  EXPECT_TRUE(isRefused("conv-transpose x.npy w.npy -o y.npy --stride 2,2", "expected 1 number"));
+  EXPECT_TRUE(isRefused("conv1d x.npy w.npy -o y.npy --pad 1,1,1,1", "BEGIN,END"));
+}
+
+TEST_F(Program, AppliesTheWholeEpilogue) {
+  write("v.npy", npy("<f4", "2,", bytesOf<float>({-1, 2})));
+  ASSERT_TRUE(succeeds(
+      "matmul a.npy b.npy -o c.npy --channel-scale v.npy --activation prelu --slopes v.npy "
+      "--multiply v.npy --residual v.npy --input-activation clip --clip-max 1 --verify"));
+  EXPECT_EQ(load("c.npy").floats(), (Values{-28, 122, -28, 122}));
+  EXPECT_THAT(err, testing::Not(testing::HasSubstr("no effect")));
+}
+
 TEST_F(Program, MultipliesByTheWeightsThatItQuantized) {
   // Each column spans 15 steps of a power of two, so the codes hold it exactly.
   write("w.npy", npy("<f4", "3, 2", bytesOf<float>({-3, 30, 12, 2, 1, 8})));

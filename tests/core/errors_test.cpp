@@ -38,6 +38,49 @@ TEST(Errors, ConvolutionAttributesAreNamed) {
   EXPECT_TRUE(isRefused(conv, "height is 3 (7 with dilation 3); expected at most 6"));
 }
 
+TEST(Errors, OtherConvolutionsAreToldInTheirOwnTerms) {
+  const Tensor signal{.shape = {1, 6, 4}};
+  const Tensor filter{.shape = {6, 6, 3}};
+  EXPECT_TRUE(isRefused(Conv1d{.a = signal, .b = filter, .stride = 0}, "stride is [0]"));
+  EXPECT_TRUE(
+      isRefused(Conv1d{.a = signal, .b = filter, .dilation = 2}, "filter's length is 3 (5"));
+  EXPECT_TRUE(isRefused(Conv1d{.a = {.shape = {1, 6, 4, 4}}, .b = filter}, "expected three axes"));
+  EXPECT_TRUE(isRefused(Conv1d{.a = signal, .b = filter, .filterLayout = FilterLayout::iohw},
+                        "filterLayout is iohw; expected oihw"));
+
+  using Transposed = ConvTranspose;
+  EXPECT_TRUE(isRefused(Transposed{.a = {.shape = {6, 4}}, .b = filter}, "three or four axes"));
+  EXPECT_TRUE(isRefused(Transposed{.a = signal, .b = filter, .stride = {2, 2}},
+                        "stride is [2, 2]; expected 1 number(s), as a has 3 axes"));
+  EXPECT_TRUE(isRefused(Transposed{.a = signal, .b = filter, .stride = {5000}}, "from 1 to 2^12"));
+  EXPECT_TRUE(isRefused(Transposed{.a = signal, .b = filter, .stride = {2}, .outputPadding = {2}},
+                        "outputPadding is [2]; expected under 2"));
+  EXPECT_TRUE(isRefused(Transposed{.a = signal, .b = filter, .pads = {3, 3}},
+                        "add up to 6; expected less than 6"));
+  EXPECT_TRUE(isRefused(Transposed{.a = signal, .b = {.shape = {2, 6, 3}}},
+                        "in iohw; expected 6 input channels"));
+}
+
+TEST(Errors, TheEpiloguesOperandsAreNamed) {
+  const auto with = [](const Epilogue& epilogue, DType dtype = DType::f32) {
+    return Matmul{.a = {.dtype = dtype, .shape = {2, 3}},
+                  .b = {.dtype = dtype, .shape = {3, 4}},
+                  .epilogue = epilogue};
+  };
+  const Tensor three{.shape = {3}};
+  const Tensor four{.shape = {4}};
+  EXPECT_TRUE(isRefused(with({.activation = Activation::prelu}), "slopes is missing"));
+  EXPECT_TRUE(isRefused(with({.slopes = four}), "activation is none; expected prelu"));
+  EXPECT_TRUE(isRefused(with({.channelScale = three}), "channelScale.shape is [3]; expected 4"));
+  EXPECT_TRUE(isRefused(with({.multiplier = three}), "multiplier.shape is [3]; expected 4"));
+  EXPECT_TRUE(
+      isRefused(with({.residual = Tensor{.shape = {1, 2, 4}}}), "residual.shape is [1, 2, 4]"));
+  EXPECT_TRUE(isRefused(with({.inputActivation = Activation::prelu}), "inputActivation is prelu"));
+  EXPECT_TRUE(
+      isRefused(with({.residual = four}, DType::i8), "residual is set and out.dtype is i32"));
+  EXPECT_TRUE(isRefused(with({.inputActivation = Activation::relu}, DType::i8), "expected floats"));
+}
+
 TEST(Errors, QuantizedWeightsWithABatchAxisAreToldSo) {
   for (const std::vector<Dim>& codes : {std::vector<Dim>{2, 8, 2, 16}, {2, 8, 32}}) {
     EXPECT_TRUE(isRefused(Matmul{.a = {.shape = {2, 3, 64}},

@@ -34,6 +34,19 @@ TEST(Lowering, TheQueryHeadsOfOneGroupShareTheirKeys) {
       (Shape{8, 4, 4096, 128}));
 }
 
+TEST(Lowering, ATransposedConvolutionMultipliesNoInsertedZero) {
+  const ConvTranspose up{.a = {.shape = {2, 64, 64, 320}},
+                         .b = {.shape = {320, 96, 4, 4}},
+                         .layout = Layout::nhwc,
+                         .stride = {2, 2},
+                         .pads = {1, 1, 1, 1}};
+  const Gemm gemm(up);
+  const LoopNest nest = gemm.lower().nest;
+  // Four phases, each with all the input's pixels and a quarter of the taps.
+  EXPECT_EQ(valuesOf(gemm.map(nest).canonical().extents), (Shape{4, 8192, 96, 1280}));
+  EXPECT_EQ(gemm.flops(nest), 2.0 * 4 * 8192 * 96 * 1280);
+}
+
 Conv2d conv(Layout layout, std::int64_t image, std::int64_t filter) {
   const bool nhwc = layout == Layout::nhwc;
   using Dims = std::vector<Dim>;

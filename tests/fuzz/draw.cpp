@@ -6,6 +6,7 @@
 
 #include "format/format.h"
 #include "support/arithmetic.h"
+#include "support/names.h"
 
 namespace wgemm::fuzz {
 namespace {
@@ -153,6 +154,14 @@ void Draw::finish(Operation& operation, const Dim& columns, const std::vector<Di
       static_cast<Activation>(mostly(byte() % std::ssize(kActivationNames)));
   if (flag()) operation.epilogue.bias = tensor(floatType(), {columns});
   if (flag()) operation.epilogue.addend = tensor(floatType(), addendShape);
+  if (operation.epilogue.activation == Activation::prelu)
+    operation.epilogue.slopes = tensor(floatType(), {columns});
+  if (byte() >= 192) {
+    operation.epilogue.inputActivation = static_cast<Activation>(byte() % kActivationNames.size());
+    if (flag()) operation.epilogue.channelScale = tensor(floatType(), {columns});
+    if (flag()) operation.epilogue.multiplier = tensor(floatType(), addendShape);
+    if (flag()) operation.epilogue.residual = tensor(floatType(), addendShape);
+  }
   operation.epilogue.beta = rarely() ? 0 : 1;
   operation.out = {.dtype = floatType(), .alignment = oneOf({256, 16, 4})};
   if (rarely()) operation.out.strides = strides(addendShape);
@@ -263,6 +272,49 @@ Conv2d Draw::conv2d() {
   return conv;
 }
 
+AnyProblem Draw::convolution() {
+  Conv2d conv = conv2d();
+  const bool isLine = flag();
+  const bool isTransposed = flag();
+  if (!isLine && !isTransposed) return conv;
+  if (isLine) {
+    const auto dropHeight = [](Tensor& tensor, std::size_t axis) {
+      for (std::vector<Dim>* dims : {&tensor.shape, &tensor.strides}) {
+        if (axis < dims->size()) dims->erase(dims->begin() + static_cast<std::ptrdiff_t>(axis));
+      }
+    };
+    dropHeight(conv.a, nameOf(conv.layout).find('h'));
+    dropHeight(conv.b, nameOf(conv.filterLayout.value()).find('h'));
+    for (auto* term : {&conv.epilogue.addend, &conv.epilogue.multiplier, &conv.epilogue.residual}) {
+      if (*term) dropHeight(**term, 1);
+    }
+    if (!conv.out.strides.empty()) conv.out.strides.pop_back();
+  }
+  const auto [top, left, bottom, right] = conv.pads;
+  if (!isTransposed) {
+    return Conv1d{conv.a,           conv.b,       conv.layout,   conv.filterLayout, conv.stride[1],
+                  conv.dilation[1], conv.padding, {left, right}, conv.groups,       conv.constantB,
+                  conv.epilogue,    conv.out,     conv.precision};
+  }
+  const auto along = [&](std::int64_t height, std::int64_t width) {
+    return isLine ? Shape{width} : Shape{height, width};
+  };
+  return ConvTranspose{conv.a,
+                       conv.b,
+                       conv.layout,
+                       conv.filterLayout,
+                       along(conv.stride[0], oneOf({2, 1, 8, 4096})),
+                       along(conv.dilation[0], conv.dilation[1]),
+                       conv.padding,
+                       isLine ? Shape{left, right} : Shape{top, left, bottom, right},
+                       along(0, oneOf({0, 1})),
+                       conv.groups,
+                       conv.constantB,
+                       conv.epilogue,
+                       conv.out,
+                       conv.precision};
+}
+
 Attention Draw::attention() {
   const auto headSize = [&] { return flag() ? oneOf({64, 128, 80, 256}) : mostly(byte() + 1); };
   const std::int64_t kvHeads = flag() ? size() : 1;
@@ -299,7 +351,7 @@ AnyProblem Draw::problem() {
   // Products have the most kinds, so they get half of the draws.
   const std::int64_t choice = byte() % 4;
   if (choice == 0 || choice == 3) return matmul();
-  return choice == 1 ? AnyProblem(conv2d()) : AnyProblem(attention());
+  return choice == 1 ? convolution() : AnyProblem(attention());
 }
 
 }  // namespace wgemm::fuzz

@@ -45,6 +45,8 @@ class Draw {
   void makeInteger(Matmul& matmul, const std::vector<Dim>& out);
   Matmul matmul();
   Conv2d conv2d();
+  /// The same tensors and settings, as any kind of convolution.
+  AnyProblem convolution();
   Attention attention();
 
   std::string_view rest_;

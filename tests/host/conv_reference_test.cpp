@@ -18,6 +18,24 @@ TEST(ConvReference, PutsTheOddPadWhereSameSaysTo) {
                       {.a = image(4), .b = ones(3), .out = f32({1, 1, 2, 2}, {14, 30, 57, 99})}));
 }
 
+TEST(ConvReference, SpreadsEachInputOfATransposedConvolution) {
+  EXPECT_TRUE(isExact(ConvTranspose{.stride = {2}, .pads = {1, 1}, .outputPadding = {1}},
+                      {.a = f32({1, 1, 3}, {1, 2, 3}),
+                       .b = f32({1, 1, 3}, {1, 10, 100}),
+                       .out = f32({1, 1, 6}, {10, 102, 20, 203, 30, 300})}));
+  // Two groups, each from one channel to two.
+  EXPECT_TRUE(isExact(ConvTranspose{.groups = 2}, {.a = f32({1, 2, 1, 1}, {1, 10}),
+                                                   .b = f32({2, 2, 1, 1}, {1, 2, 3, 4}),
+                                                   .out = f32({1, 4, 1, 1}, {1, 2, 30, 40})}));
+}
+
+TEST(ConvReference, ActivatesTheInputAndNotItsPadding) {
+  const Conv1d conv{.pads = {1, 0}, .epilogue = {.inputActivation = Activation::sigmoid}};
+  EXPECT_TRUE(isExact(conv, {.a = f32({1, 1, 2}, {0, 0}),
+                             .b = f32({1, 1, 2}, {2, 20}),
+                             .out = f32({1, 1, 2}, {10, 11})}));
+}
+
 TEST(ConvReference, KeepsTheFourPadsApart) {
   EXPECT_TRUE(isExact(Conv2d{.pads = {0, 0, 1, 1}},
                       {.a = image(2), .b = ones(2), .out = f32({1, 1, 2, 2}, {10, 6, 7, 4})}));

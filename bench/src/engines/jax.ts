@@ -20,7 +20,9 @@ function operation(item: ProductCase, arrangement: Arrangement) {
   const pads: [number, number] = [padOf(item), padOf(item)];
   const options = { featureGroupCount: groupsOf(item) };
   const convolve = (a: jax.Array, b: jax.Array) =>
-    lax.convGeneralDilated(a, b, [stride, stride], [pads, pads], options);
+    item.transposed
+      ? lax.convTranspose(a, numpy.flip(b, [2, 3]), [stride, stride], "SAME")
+      : lax.convGeneralDilated(a, b, [stride, stride], [pads, pads], options);
   if (arrangement === "nchw oihw") return convolve;
   // `jit` folds these transposes into the kernel's addresses.
   return (a: jax.Array, b: jax.Array) =>

@@ -22,11 +22,12 @@ function nodesOf(item: ProductCase, arrangement: Arrangement, id: number): onnx.
     pads: Array(4).fill(padOf(item)),
     group: groupsOf(item),
   };
-  if (arrangement === "nchw oihw") return [node("Conv", [a, b], out, attributes)];
+  const type = item.transposed ? "ConvTranspose" : "Conv";
+  if (arrangement.startsWith("nchw")) return [node(type, [a, b], out, attributes)];
   // ONNX's Conv is NCHW. The optimizer turns it to NHWC, and then these transposes cancel.
   return [
     node("Transpose", [a], `${a}_nchw`, { perm: [0, 3, 1, 2] }),
-    node("Conv", [`${a}_nchw`, b], `${out}_nchw`, attributes),
+    node(type, [`${a}_nchw`, b], `${out}_nchw`, attributes),
     node("Transpose", [`${out}_nchw`], out, { perm: [0, 2, 3, 1] }),
   ];
 }

@@ -27,7 +27,7 @@ async function load(
   const model = caseModel(item, arrangement, inputs, nodes);
   const session = await sessions.create(model, {
     outputs: "gpu-buffer",
-    channelsFirst: arrangement === "nchw oihw",
+    channelsFirst: arrangement.startsWith("nchw"),
   });
   const a = await sessions.upload(inputs.a, item.dtype);
   const b = isConstant(item) ? a : await sessions.upload(inTurn(inputs.weights, 0).b, item.dtype);
@@ -64,6 +64,7 @@ export async function open(ort: Package, describe: () => Promise<About>): Promis
     about,
     arrangements(item) {
       if (item.dtype === "f16" && !hasF16) return { unsupported: "no f16" };
+      if (item.op === "conv2d" && item.transposed) return ["nhwc iohw", "nchw iohw"];
       if (item.op === "conv2d") return ["nhwc oihw", "nchw oihw"];
       if (isQuantized(item)) return ["nk"];
       return item.batch ? ["kn"] : ["kn", "nk"];

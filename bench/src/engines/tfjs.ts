@@ -1,7 +1,7 @@
 // TensorFlow.js's WebGPU backend.
 import { WebGPUBackend } from "@tensorflow/tfjs-backend-webgpu";
 import * as tf from "@tensorflow/tfjs-core";
-import type { Arrangement } from "../problem.ts";
+import { type Arrangement, shapesOf } from "../problem.ts";
 import type { About } from "../results.ts";
 import { type ProductCase, padOf } from "../suite.ts";
 import { type Data, type Inputs, inTurn, type Tensor } from "./inputs.ts";
@@ -13,6 +13,10 @@ function operation(
 ): (a: tf.Tensor, b: tf.Tensor) => tf.Tensor {
   if (item.op === "matmul") return (a, b) => tf.matMul(a, b, false, arrangement === "nk");
   const { stride = 1 } = item;
+  if (item.transposed) {
+    const shape = [...shapesOf(item, arrangement).out] as [number, number, number, number];
+    return (a, b) => tf.conv2dTranspose(a as tf.Tensor4D, b as tf.Tensor4D, shape, stride, "same");
+  }
   const format = arrangement === "nchw hwio" ? "NCHW" : "NHWC";
   return (a, b) => tf.conv2d(a as tf.Tensor4D, b as tf.Tensor4D, stride, padOf(item), format);
 }
@@ -60,6 +64,7 @@ export async function open(
     arrangements(item) {
       if (item.dtype === "f16") return { unsupported: "no f16" };
       if (item.op === "conv2d" && item.depthwise) return { unsupported: "not compared" };
+      if (item.op === "conv2d" && item.transposed) return ["nhwc hwoi"];
       return item.op === "matmul" ? ["kn", "nk"] : ["nhwc hwio", "nchw hwio"];
     },
     load: async (item, arrangement, inputs) => load(item, arrangement, inputs),

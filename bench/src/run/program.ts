@@ -15,7 +15,8 @@ function sketchOf(item: Case): string[] {
   if (item.op === "conv2d") {
     const { batch, inputs, size, outputs, filter } = item;
     return [
-      ...["conv2d", `${batch}x${inputs}x${size}x${size}`, `${outputs}x${filter}x${filter}`],
+      item.transposed ? "conv-transpose" : "conv2d",
+      ...[`${batch}x${inputs}x${size}x${size}`, `${outputs}x${filter}x${filter}`],
       ...["--dtype", item.dtype, "--layout", "nhwc", "--constant"],
       ...option("--stride", item.stride),
       ...option("--pad", padOf(item)),

@@ -1,7 +1,7 @@
 // The layers of selection/layers.json: those that the cost model is fitted to, and those held out.
-import { type Operands, type Problem, type Sizes, upTo } from "wgemm";
+import { type Operands, type Sizes, upTo } from "wgemm";
 import rows from "../../selection/layers.json" with { type: "json" };
-import { type Arrangement, problemOf, shapesOf, statedArrangement } from "../problem.ts";
+import { type Arrangement, type ProductProblem, problemOf, shapesOf, statedArrangement } from "../problem.ts";
 import type { ProductCase } from "../suite.ts";
 
 /** A case of the suite's form, with a list in place of its M or its batch. */
@@ -19,9 +19,9 @@ export interface Layer {
   /** One for each size, the largest last. */
   cases: ProductCase[];
   /** With the largest size fixed. */
-  fixed: Problem;
+  fixed: ProductProblem;
   /** With M or the batch left to vary, so that one shader serves all of `sizes`. */
-  varying: Problem;
+  varying: ProductProblem;
   sizes: Operands<Sizes>[];
 }
 

@@ -65,6 +65,8 @@ export class CaseBuilder {
   readonly #floatTypes: readonly Float[];
   /** Whether epilogues may have more than a bias and an addend, and the input an activation. */
   hasFullEpilogues = false;
+  /** Whether all operands are dense. Images with their axes in another order cannot always be cut. */
+  isDense = false;
   #aIsFloat = true;
   #length: Size | undefined;
   #exact: boolean;
@@ -224,7 +226,7 @@ export class CaseBuilder {
   ) {
     const random = this.#random;
     const most = shape.map(({ dim }) => largest(dim));
-    const strides = dense || random.chance(0.6) ? undefined : this.#strides(most);
+    const strides = dense || this.isDense || random.chance(0.6) ? undefined : this.#strides(most);
     const stridesVary = strides && this.#mayVary && random.chance(0.3) && !constant;
     const alignment = random.pick([256, 256, 16, leastAlignment]);
     const elements = strides ? extent(most, strides) : most.reduce((a, b) => a * b, 1);

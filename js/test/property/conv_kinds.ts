@@ -62,8 +62,10 @@ function randomTensors(
   const images = (channels: number, sizes: Size[]) =>
     layout === "nchw" ? [batch, fixed(channels), ...sizes] : [batch, ...sizes, fixed(channels)];
 
+  // Only with OIHW can an ordinary convolution's NCHW images be cut between their channels.
+  const isPlanar = isCut && !isTransposed && layout === "nchw";
   const filterLayout = random.pick([
-    ...(["oihw", "ohwi", "hwio"] as const),
+    ...(isPlanar ? (["oihw"] as const) : (["oihw", "ohwi", "hwio"] as const)),
     ...(isTransposed ? (["iohw", "iohw", "ihwo", "hwoi"] as const) : []),
   ]);
   const hasAllInputs = ["iohw", "ihwo", "hwoi"].includes(filterLayout);

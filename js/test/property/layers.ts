@@ -53,6 +53,7 @@ function layerCase(seed: number, index: number): Case {
   ]);
   builder.hasFullEpilogues = true;
   const isCut = (kind === "transposed" || kind === "conv1d") && random.chance(0.25);
+  builder.isDense = isCut;
   const problem = generators[kind](random, builder, { depthwise: family === "depthwise", isCut });
 
   const onMatrices = family === "subgroup_matrix";

@@ -83,8 +83,8 @@ void addLogits(ShaderBuilder& shader, const LoopNest& nest) {
   shader.include("attention/tiles");
   if (nest.has(kMask)) shader.planQuads(kMask, nest.kAxis());
   shader.include(nest.has(kMask) ? "attention/mask" : "attention/no_mask");
-  shader.include("epilogue/functions");
-  shader.include("activation/tanh");
+  shader.include("common/exponentials");
+  shader.include("activation/tanh", "tanh");
   shader.include("attention/logits");
 }
 

@@ -45,7 +45,7 @@ class Depthwise final : public GemmKernel {
             .multiplies = threads_ * taps * strip_ * 4,
             .instructions = threads_ * (reads + taps) * (channelsContiguous(product) ? 10 : 24),
             .storageTraffic = threads_ * reads * product[kA].bits() / 4,
-            .cacheLookups = threads_ * (reads + taps) * (channelsContiguous(product) ? 0.125 : 1),
+            .cacheLookups = threads_ * cacheLookups(product, reads),
             .epilogueInstructions = threads_ * (80.0 + 25 * strip_)};
   }
 
@@ -78,6 +78,22 @@ class Depthwise final : public GemmKernel {
  private:
   static bool channelsContiguous(const LoopNest& product) {
     return product[kA].strides[product.nAxis()].is(1);
+  }
+
+  /// Counts those of one thread, which reads so many quads of the image.
+  [[nodiscard]] double cacheLookups(const LoopNest& product, double reads) const {
+    constexpr double kCoalesced = 0.125;
+    const auto taps = static_cast<double>(product.k().value);
+    if (channelsContiguous(product)) return (reads + taps) * kCoalesced;
+    // Neighbouring threads are a strip apart, so a longer strip spreads each access over more
+    // sectors.
+    const auto spread = [&](Operand operand, std::int64_t step) {
+      const auto bytes = static_cast<double>(strip_ * step * product[operand].bits()) / 8;
+      return std::clamp(bytes / kSectorBytes, kCoalesced, 1.0);
+    };
+    const Phases* phases = product.phases();
+    return reads * spread(kA, product.im2col.value().columns.stride) + taps * kCoalesced +
+           4 * strip_ * spread(kOut, phases != nullptr ? phases->columns.count : 1);
   }
 
   int strip_;
