@@ -1,12 +1,14 @@
 import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
 
+const built = (file: string) => fileURLToPath(new URL(`dist/${file}`, import.meta.url));
+
 export default defineConfig({
   // The tests run what is published.
-  resolve: { alias: { wgemm: fileURLToPath(new URL("dist/wgemm.js", import.meta.url)) } },
+  resolve: { alias: { "wgemm/tfjs": built("tfjs.js"), wgemm: built("wgemm.js") } },
   test: {
     include: ["test/*.test.ts"],
-    server: { deps: { external: [/dist\/wgemm\.js$/] } },
+    server: { deps: { external: [/dist\/(wgemm|tfjs)\.js$/] } },
     // A process for each file, as lavapipe's subgroup size is fixed for a process.
     pool: "forks",
     maxWorkers: "100%",

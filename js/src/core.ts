@@ -161,7 +161,9 @@ export class Core {
 }
 
 async function compileModule(): Promise<WebAssembly.Module> {
-  const gzipped = Uint8Array.from(atob(EMBEDDED_WASM), (letter) => letter.charCodeAt(0));
+  const letters = atob(EMBEDDED_WASM);
+  // `Uint8Array.from` takes several times as long.
+  const gzipped = new Uint8Array(letters.length).map((_, i) => letters.charCodeAt(i));
   const stream = new Blob([gzipped]).stream().pipeThrough(new DecompressionStream("gzip"));
   // `Response` would be shorter, but in Node it loads a whole HTTP client.
   const chunks: Uint8Array<ArrayBuffer>[] = [];

@@ -71,7 +71,8 @@ test("each type has the core's names or fields, and no others", () => {
     unions.push([irregular[type] ?? `keyof ${type}`, names]);
 
   // Types do not exist at run time, so the compiler checks a program that is made from the lists.
-  const imports = readdirSync(pathOf("js/src")).map((file) => {
+  const files = readdirSync(pathOf("js/src")).filter((file) => file.endsWith(".ts"));
+  const imports = files.map((file) => {
     const source = readFileSync(pathOf(`js/src/${file}`), "utf8");
     const types = capturesIn(source, /^export (?:interface|type) (\w+)/gm);
     return `import type { ${types} } from "../../src/${file.replace(/ts$/, "js")}";`;
