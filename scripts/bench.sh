@@ -22,7 +22,7 @@ need_bench_modules() {
 
 # Chromium is a large download, so only a run that has engines in it looks for one.
 wants_chromium() {
-  [[ ${1:-suite} == suite || $1 == attention || $1 == weights || $1 == -* ||
+  [[ ${1:-suite} == suite || $1 == attention || $1 == weights || $1 == tfjs || $1 == -* ||
     $* == decoder*--engine* ]] &&
     [[ $* != *--help* && $* != *--chromium* ]] &&
     [[ $* != *--engine* || $* == *chromium* ]]

@@ -21,6 +21,7 @@ const native = {
   "onnxruntime-common": ["dist/cjs"],
 };
 const isBundled = (name) => pack && installed.includes(name) && !(name in native);
+const alias = { wgemm: "../js/dist/wgemm.js", "wgemm/tfjs": "../js/dist/tfjs.js" };
 
 rmSync(pack || outdir, { recursive: true, force: true });
 await build({
@@ -31,7 +32,7 @@ await build({
   format: "esm",
   platform: "node",
   target: "node20",
-  alias: { wgemm: "../js/dist/wgemm.js" },
+  alias,
   loader: { ".wgsl": "text" },
   external: packages.filter((name) => !isBundled(name)),
   define: { VERSIONS: JSON.stringify(versions) },
@@ -44,7 +45,7 @@ await build({
   bundle: true,
   splitting: true,
   format: "esm",
-  alias: { wgemm: "../js/dist/wgemm.js" },
+  alias,
   loader: { ".wgsl": "text" },
   external: packages.filter((name) => !installed.includes(name)),
   define: { VERSIONS: JSON.stringify(versions) },

@@ -21,6 +21,8 @@ import {
 } from "./roster.ts";
 import { type RunOptions, runSession } from "./run/session.ts";
 import { attentionCases, type Case, shrunk, suite, titleOf, weightsCases } from "./suite.ts";
+import { models } from "./tfjs/models.ts";
+import { describeTfjs, loadTfjs } from "./tfjs/report.ts";
 
 /** Keeps the suite to minutes where WebGPU runs on the CPU. */
 const CPU_SCALE = 16;
@@ -227,6 +229,31 @@ program
   .action(async (options) => (await import("./decoder/measure/command.ts")).runDecoder(options));
 
 program
+  .command("tfjs")
+  .description("time whole models on TensorFlow.js in Chromium, with and without wgemm's plugin")
+  .option(
+    "--model <names>",
+    `some of ${Object.keys(models).join(", ")} (default: all, or mobilenet without a GPU)`,
+    namesAmong(Object.keys(models), (name, word) => name === word),
+  )
+  .option("--batch <list>", "images at once (default: 1,16, or 1 without a GPU)", (text) =>
+    text.split(",").map(count),
+  )
+  .option(
+    "--size <n>",
+    "the images' height and width (default: 224, or 32 without a GPU)",
+    numberThat("a multiple of 32", (value) => value > 0 && value % 32 === 0),
+  )
+  .option("--rounds <n>", "timed turns of each page (default: 8, or 1 without a GPU)", count)
+  .option("--seconds <x>", "the length of a turn", duration, 0.15)
+  .option("--profile", "also time each of TensorFlow.js's kernels on the GPU")
+  .option("--calibrate", "give the plugin a calibration, which is not timed")
+  .option("--timeout <x>", "seconds after which one step is given up", duration, 300)
+  .addOption(outOption("tfjs.json"))
+  .addOption(chromiumOption())
+  .action(async (options) => (await import("./tfjs/command.ts")).runTfjs(options));
+
+program
   .command("list")
   .description("list the cases")
   .action(() => {
@@ -245,14 +272,19 @@ program
   )
   .action(async (files: string[]) => {
     const pages = files.filter((file) => file.endsWith(".md"));
-    const runs = files.filter((file) => !pages.includes(file)).map(load);
-    if (runs.length === 0) throw new Error("the files are all pages; expected results too");
-    const reports = reportsOf(runs);
+    const results = files.filter((file) => !pages.includes(file));
+    if (results.length === 0) throw new Error("the files are all pages; expected results too");
+    const reports = reportsOf(results.filter((file) => !loadTfjs(file)).map(load));
+    const tfjs = results
+      .flatMap((file) => loadTfjs(file) ?? [])
+      .map(describeTfjs)
+      .at(-1);
+    if (pages.length === 0 && tfjs) console.log(tfjs);
     for (const report of Object.values(reports)) {
       if (pages.length === 0 && report.cases.length > 0) print(report);
     }
     for (const page of pages) {
-      (await import("./report/page.ts")).updatePage(page, reports);
+      (await import("./report/page.ts")).updatePage(page, reports, tfjs);
     }
   });
 

@@ -34,9 +34,11 @@ async function openOnnxRuntime() {
   return open(ort, async () => describe("onnxruntime-web", await ort.env.webgpu.device));
 }
 
+const describeTfjs = (device: GPUDevice) => describe("@tensorflow/tfjs-backend-webgpu", device);
+
 async function openTfjs() {
   const { open } = await import("./engines/tfjs.ts");
-  return open((device) => describe("@tensorflow/tfjs-backend-webgpu", device));
+  return open(describeTfjs);
 }
 
 const engines: Record<string, Engine> = {
@@ -57,8 +59,11 @@ async function waitForAdapter(): Promise<void> {
 // Never answered: when its connection closes, the run knows that the page has crashed.
 fetch("alive");
 await waitForAdapter();
-const engine = engines[query.get("engine") ?? ""] as Engine;
+const name = query.get("engine") ?? "";
 for (let reply: Reply = {}; ; ) {
   const next: Response = await fetch("next", { method: "POST", body: JSON.stringify(reply) });
-  reply = await answer(engine, await next.json());
+  const request = await next.json();
+  reply = await (name === "tfjs-model"
+    ? (await import("./tfjs/page.ts")).answerForModel(request, describeTfjs)
+    : answer(engines[name] as Engine, request));
 }

@@ -7,13 +7,14 @@ import { type Reports, sectionsBy } from "./kinds.ts";
 const SECTION = /(<!-- bench:([\w-]+) -->)((?:(?!<!-- bench:).)*?)(<!-- \/bench -->)/gs;
 
 /** The chart goes beside the page, under its name. A part that has no figures is left as it is. */
-export function updatePage(path: string, reports: Reports): void {
+export function updatePage(path: string, reports: Reports, tfjs?: string): void {
   const chartPath = `${path.replace(/\.md$/, "")}.svg`;
   const tables = sectionsBy.products(reports.products);
   const sections: Record<string, string | undefined> = {
     ...tables,
     ...sectionsBy.attention(reports.attention),
     ...sectionsBy.weights(reports.weights),
+    tfjs,
     chart: tables.speed && `![The speed of each library on each case](${basename(chartPath)})`,
   };
   const page = readFileSync(path, "utf8");

@@ -29,6 +29,9 @@ const featureFlags: Record<Browser, string[]> = {
   ],
 };
 
+/** Turns off NVIDIA's and Mesa's caches on disk. A browser's own lies in its profile, which is new. */
+export const COLD_CACHES = { __GL_SHADER_DISK_CACHE: "0", MESA_SHADER_CACHE_DISABLE: "true" };
+
 export function flagsOf(browser: Browser, onCpu: boolean): string[] {
   const softwareAdapters = onCpu ? ["--disable-dawn-features=adapter_blocklist"] : [];
   return [...GPU_FLAGS, ...featureFlags[browser], ...softwareAdapters];

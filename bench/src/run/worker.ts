@@ -3,12 +3,13 @@ import type { Settings } from "../decoder/measure/settings.ts";
 import type { Reply, Request } from "../engine.ts";
 import type { About, Outcome } from "../results.ts";
 import { type Case, copiesOf } from "../suite.ts";
+import type { ModelRequest, Steps } from "../tfjs/protocol.ts";
 import type { Lane } from "./schedule.ts";
 
 /** A running engine, which answers one request at a time. */
 export interface Connection {
   /** Need not settle once the engine has ended. */
-  ask(request: Request): Promise<Reply>;
+  ask(request: Request | ModelRequest): Promise<Reply>;
   /** Says how it ended. */
   ended: Promise<string>;
   kill(): Promise<void>;
@@ -70,13 +71,18 @@ export class Worker implements Lane {
     }
   }
 
+  /** A step of `./run bench tfjs`. */
+  model<Step extends keyof Steps>(step: Step, ...values: Parameters<Steps[Step]>) {
+    return this.#ask({ verb: "model", step, values }) as ReturnType<Steps[Step]>;
+  }
+
   async close(): Promise<void> {
     const connection = this.#connection;
     this.#connection = undefined;
     await connection?.kill();
   }
 
-  async #ask(request: Request): Promise<unknown> {
+  async #ask(request: Request | ModelRequest): Promise<unknown> {
     if (!this.#connection) await this.open();
     const { ask, ended } = this.#connection as Connection;
     const seconds = this.timeout();

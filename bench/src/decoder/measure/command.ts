@@ -5,7 +5,7 @@ import { messageOf } from "../../engine.ts";
 import { nameOfGpu } from "../../engines/dawn.ts";
 import { save } from "../../results_file.ts";
 import { type Browser, isBrowser } from "../../roster.ts";
-import { flagsOf, startChromium, versionOfChromium } from "../../run/chromium.ts";
+import { COLD_CACHES, flagsOf, startChromium, versionOfChromium } from "../../run/chromium.ts";
 import { startWorker } from "../../run/process.ts";
 import { describeInvocation } from "../../run/session.ts";
 import { Worker } from "../../run/worker.ts";
@@ -33,9 +33,6 @@ const defaults = {
   },
   cpu: { config: "tiny", prompt: 40, longPrompt: 100, tokens: 16, context: 128, chunk: 32 },
 } as const;
-
-/** NVIDIA's and Mesa's caches on disk. A browser's own lies in its profile, which is new. */
-const COLD_CACHES = { __GL_SHADER_DISK_CACHE: "0", MESA_SHADER_CACHE_DISABLE: "true" };
 
 function settingsOf(options: DecoderOptions, onCpu: boolean): Settings {
   const all = {
