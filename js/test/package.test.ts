@@ -8,7 +8,9 @@ import { examplesIn, firstExample, installTarball, packageRoot } from "./node/ta
 const { folder, gzippedBytes, run, write } = installTarball();
 afterAll(() => rmSync(folder, { recursive: true }));
 const installed = join(folder, "node_modules/wgemm");
-symlinkSync(join(packageRoot, "node_modules/webgpu"), join(folder, "node_modules/webgpu"));
+for (const name of ["node_modules/webgpu", "node_modules/@tensorflow"]) {
+  symlinkSync(join(packageRoot, name), join(folder, name));
+}
 
 const plansWithoutGpu = `
   import { createPlanner } from "wgemm";
@@ -62,6 +64,35 @@ test("the examples of attention run", () => {
     await staging.mapAsync(1);
     console.log(new Uint16Array(staging.getMappedRange()).every((x) => x === toF16([0.5])[0]));`;
   expect(run("node", [write("attention.mjs", program)])).toBe("2 2.5\ntrue\n");
+});
+
+test("the example of TensorFlow.js runs", () => {
+  const navigator = `import { create, globals } from "webgpu";
+    Object.assign(globalThis, globals);
+    Object.defineProperty(globalThis, "navigator", { value: { gpu: create([]), userAgent: "" } });`;
+  const examples = examplesIn(join(packageRoot, "../docs/tfjs.md"));
+  const first = ["--import", `./${write("navigator.mjs", navigator)}`];
+  expect(run("node", [...first, write("tfjs.mjs", examples.join("\n"))])).toBe(
+    "11\n{ wgemm: 1, stock: 1, reasons: { compiling: 1 } }\n",
+  );
+});
+
+test("the plugin's types take TensorFlow.js's namespace, and do not import it", () => {
+  const types = readFileSync(join(installed, "dist/tfjs.d.ts"), "utf8");
+  expect(types.match(/from ".*"/g)).toEqual(['from "./index.js"']);
+  const program = `
+    import * as tf from "@tensorflow/tfjs-core";
+    import { loadTuning } from "wgemm";
+    import { useWgemm } from "wgemm/tfjs";
+    export const calls: number = (await useWgemm(tf, { tuning: await loadTuning() })).stats.wgemm;
+    // @ts-expect-error: not the namespace
+    await useWgemm(tf.backend());
+    // @ts-expect-error: not a table
+    await useWgemm(tf, { tuning: 1 });`;
+  // TensorFlow.js's own types declare WebGPU a second time.
+  const flags = ["--strict", "--noEmit", "--module", "nodenext", "--skipLibCheck"];
+  const tsc = join(packageRoot, "node_modules/.bin/tsc");
+  expect(run(tsc, [...flags, write("plugin.mts", program)])).toBe("");
 });
 
 test("the README's example is the manual's first", () => {

@@ -1,0 +1,3 @@
+import { testSpecs } from "./node/tfjs_suite.ts";
+
+await testSpecs({}, 0);
