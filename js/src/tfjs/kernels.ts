@@ -1,5 +1,5 @@
 // From a call of one of TensorFlow.js's kernels to a problem.
-import type { Activation, Epilogue, Problem, Shape } from "../problem.js";
+import type { Activation, ConvTranspose, Epilogue, Problem, Shape } from "../problem.js";
 import type { Attributes, ConvInfo, Library, TensorInfo } from "./internals.js";
 
 export interface Operands {
@@ -10,7 +10,7 @@ export interface Operands {
 }
 
 export interface Translation {
-  problem: Problem;
+  problem: Problem | ConvTranspose;
   outShape: Shape;
   /** Of the inputs, in the order of `Operands`. */
   slots: string[];
@@ -35,8 +35,8 @@ const activations: Record<string, Activation> = {
   relu6: "clip",
   leakyrelu: "leaky-relu",
   sigmoid: "sigmoid",
-  elu: "elu" as Activation,
-  prelu: "prelu" as Activation,
+  elu: "elu",
+  prelu: "prelu",
 };
 
 const sizeOf = (shape: Shape) => shape.reduce((size, length) => size * length, 1);
@@ -116,13 +116,13 @@ function transposed(isDepthwise: boolean): Kernel["describe"] {
     const found = geometry(tf, outShape, b, { ...attributes, ...ignored }, isDepthwise);
     if (!found || `${found.outShape}` !== `${a}`) return;
     const { fields, leftOver, channelAxis } = found;
-    const problem = {
+    const problem: ConvTranspose = {
       op: "conv-transpose",
       a: { shape: a },
       filterLayout: "hwoi",
       outputPadding: leftOver,
       ...fields,
-    } as unknown as Problem;
+    };
     return { problem, outShape, channelAxis };
   };
 }
@@ -164,7 +164,7 @@ export function translate(
     sizeOf(shape) === channels && (shape.length < 2 || shape.at(channelAxis) === channels);
 
   const activation = activations[attributes.activation ?? "linear"];
-  if (!activation || (activation === ("prelu" as Activation)) !== !!slopes) return "activation";
+  if (!activation || (activation === "prelu") !== !!slopes) return "activation";
   const epilogue: Epilogue = { activation };
   if (activation === "leaky-relu") epilogue.slope = attributes.leakyreluAlpha ?? 0;
   const slots = ["a", "b"];
@@ -176,7 +176,7 @@ export function translate(
   if (slopes) {
     const count = sizeOf(slopes.shape);
     if (count !== 1 && !isByChannel(slopes)) return "activation";
-    Object.assign(epilogue, { slopes: { shape: [count] } });
+    epilogue.slopes = { shape: [count] };
     slots.push("slopes");
   }
   return { problem: { ...problem, epilogue }, outShape, slots };

@@ -17,7 +17,8 @@ const onStock: Record<string, RegExp> = {
   dtype: /upcasts when dtypes dont match/,
   empty: /has zero in its shape/,
   activation: /with full 3-D PReLU|fused depthwiseConv2D: prelu/,
-  shape: /matmul throws when passed a vector/,
+  // The second has an input that no convolution of its output would give.
+  shape: /matmul throws when passed a vector|conv2dTranspose: input=8x8x8,output=4x4x8,f=8,s=1/,
   "invalid-argument": /^matmul.*(do not match|inner dimensions dont match|non matrices)/,
 };
 
