@@ -4,14 +4,14 @@
 #include <cmath>
 #include <map>
 
-#include "gemm/gemm.h"
+#include "api/operations.h"
 #include "plan/pieces.h"
 
 namespace wgemm::selection {
 
 Contest::Contest(const RecordedLayer& layer, const RecordedSize& size, const Target& target)
     : target_(&target),
-      operation_(std::make_shared<Gemm>(layer.problem)),
+      operation_(operationOf(layer.problem)),
       largest_(operation_->map(operation_->lower().nest)),
       actual_(operation_->map(operation_->lower(size.shapes).nest)),
       offered_(enumerate(*operation_, largest_, target)) {

@@ -1,7 +1,7 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 
 /**
- * Matrix multiplication, Conv2D and attention for WebGPU.
+ * Matrix multiplication, convolution and attention for WebGPU.
  *
  * ```ts
  * const context = await createContext(device, { adapter });
