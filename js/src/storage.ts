@@ -1,12 +1,25 @@
 // One tuning table for each origin, kept in IndexedDB, which pages and workers share.
 import { refuse, WgemmError } from "./error.js";
-import { snapshot } from "./json.js";
+import {
+  dateOf,
+  type Finding,
+  forgetDate,
+  idOf,
+  learnDates,
+  markAsNew,
+  parseDates,
+  resultsOf,
+  stringifyDates,
+} from "./result_dates.js";
 import { mergeTuning, parseTuning, type TuningTable } from "./tuning.js";
 
 const DATABASE = "wgemm";
 const STORE = "tuning";
-/** Each holds a table as JSON. wgemm 0.1 reads only the first, and would refuse calibrations there. */
-const KEYS = ["table", "calibrations"] as const;
+/**
+ * The first two each hold a table as JSON. wgemm 0.1 reads only the first, and would refuse
+ * calibrations or dates there.
+ */
+const KEYS = ["table", "calibrations", "dates"] as const;
 
 function settled<T>(request: IDBRequest<T>): Promise<T> {
   return new Promise((resolve, reject) => {
@@ -38,19 +51,45 @@ async function transact<T>(mode: IDBTransactionMode, body: (store: IDBObjectStor
   }
 }
 
-function readBoth(store: IDBObjectStore): Promise<unknown[]> {
+function readAll(store: IDBObjectStore): Promise<unknown[]> {
   return Promise.all(KEYS.map((key) => settled(store.get(key))));
 }
 
-async function parseStored(values: unknown[]): Promise<TuningTable> {
+async function parseStored([table, calibrations, dates]: unknown[]): Promise<TuningTable> {
   const name = "the browser's stored tuning, which only clearTuning() deletes";
   const tables: TuningTable[] = [];
-  for (const stored of values) {
+  for (const stored of [table, calibrations]) {
     if (stored === undefined) continue;
     if (typeof stored !== "string") refuse(`${name},`, stored, "a string of JSON");
     tables.push(await parseTuning(stored, name));
   }
-  return mergeTuning(...tables);
+  const stored = await mergeTuning(...tables);
+  learnDates(stored, parseDates(dates));
+  return stored;
+}
+
+/** Of results with the same key, the newest stays. In a tie that is the stored one. */
+function mergeByDate(given: TuningTable, stored: TuningTable): Promise<TuningTable> {
+  for (const result of resultsOf(given)) {
+    if (dateOf(result) === undefined) markAsNew(result);
+  }
+  const oldestFirst = <T extends Finding>(results: T[]) =>
+    [...new Map(results.map((result) => [idOf(result), result])).values()].sort(
+      (x, y) => (dateOf(x) ?? 0) - (dateOf(y) ?? 0),
+    );
+  return mergeTuning({
+    version: 1,
+    entries: oldestFirst([...given.entries, ...stored.entries]),
+    calibrations: oldestFirst([...(given.calibrations ?? []), ...(stored.calibrations ?? [])]),
+  });
+}
+
+/** Whoever replaces a result may want it back, and then it must count as new. */
+function forgetReplaced(stored: TuningTable, merged: TuningTable): void {
+  const kept = new Set(resultsOf(merged).map(idOf));
+  for (const result of resultsOf(stored)) {
+    if (!kept.has(idOf(result))) forgetDate(result);
+  }
 }
 
 /**
@@ -60,31 +99,36 @@ async function parseStored(values: unknown[]): Promise<TuningTable> {
  * context.addTuning(await loadTuning());
  */
 export async function loadTuning(): Promise<TuningTable> {
-  return parseStored(await transact("readonly", readBoth));
+  return parseStored(await transact("readonly", readAll));
 }
 
 /**
  * Merges `table` into the one in the browser's storage, and gives the result. Tabs and workers may
- * save at once and lose nothing. If the stored table is unreadable, this rejects and leaves it.
+ * save at once and lose nothing: where another has stored a newer result for the same problem, that
+ * one stays. If the stored table is unreadable, this rejects and leaves it.
  *
  * @example
  * await context.tune(problem);
  * await saveTuning(context.tuning);
  */
 export async function saveTuning(table: TuningTable): Promise<TuningTable> {
-  const copy = snapshot("table", table);
+  const given = await mergeTuning(table);
   // A transaction cannot wait for the merge. So it writes only if nobody else has since the read.
   for (;;) {
-    const before = await transact("readonly", readBoth);
-    const merged = await mergeTuning(await parseStored(before), copy);
+    const before = await transact("readonly", readAll);
+    const stored = await parseStored(before);
+    const merged = await mergeByDate(given, stored);
     const isWritten = await transact("readwrite", async (store) => {
-      if ((await readBoth(store)).some((value, index) => value !== before[index])) return false;
+      if ((await readAll(store)).some((value, index) => value !== before[index])) return false;
       const { calibrations, ...table } = merged;
       store.put(JSON.stringify(table), KEYS[0]);
       if (calibrations) store.put(JSON.stringify({ ...table, entries: [], calibrations }), KEYS[1]);
+      store.put(stringifyDates(merged), KEYS[2]);
       return true;
     });
-    if (isWritten) return merged;
+    if (!isWritten) continue;
+    forgetReplaced(stored, merged);
+    return merged;
   }
 }
 

@@ -6,6 +6,7 @@ import { isFault, measuredOrFault } from "./measure.js";
 import { Op } from "./op.js";
 import type { Sizes } from "./plan.js";
 import type { AnyProblem, Operands } from "./problem.js";
+import { markAsNew } from "./result_dates.js";
 import { watchSignal } from "./signal.js";
 import { secondsSince } from "./stopwatch.js";
 import type { TuningEntry } from "./tuning.js";
@@ -25,6 +26,8 @@ export interface TuneProgress {
   leader: Trial;
   /** Of the budget. */
   fraction: number;
+  /** True if this trial ran and failed verification, which no kernel should. */
+  wrong?: boolean;
 }
 
 export interface TuneOptions {
@@ -106,13 +109,15 @@ export async function tune(
         if (name !== leader.kernel && kernel !== leader.kernel) compiled.delete(name);
       }
       compiled.set(kernel, op);
-      onTrial?.(trial, { leader, fraction: exports.searchFraction(search, elapsed()) });
+      const fraction = exports.searchFraction(search, elapsed());
+      onTrial?.(trial, { leader, fraction, wrong: isFault(result) && result.wrong });
     }
   };
   try {
     await Workbench.with(compiler, workload, present, runTrials);
     const entry: TuningEntry = core.exchange(null, () => exports.searchResult(search));
     compiler.addTuning({ version: 1, entries: [entry] });
+    markAsNew(entry);
     return { entry, trials, flops: workload.flops, cancelled: isAborted() };
   } finally {
     exports.searchDestroy(search);

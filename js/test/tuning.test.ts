@@ -5,6 +5,7 @@ import {
   mergeTuning,
   parseTuning,
   type Trial,
+  type TuneProgress,
   type TuningTable,
   upTo,
 } from "wgemm";
@@ -91,7 +92,11 @@ test("the tuner passes over a kernel that does not compile, and one that is wron
     create({ ...module, code: sabotage[trial](module.code) }),
   );
   const abort = new AbortController();
-  const onTrial = () => ++trial === sabotage.length && abort.abort();
+  const wrong: unknown[] = [];
+  const onTrial = (_: Trial, progress: TuneProgress) => {
+    wrong.push(progress.wrong);
+    if (++trial === sabotage.length) abort.abort();
+  };
   const { entry, trials } = await context.tune(problem, {
     signal: abort.signal,
     onTrial,
@@ -102,6 +107,7 @@ test("the tuner passes over a kernel that does not compile, and one that is wron
     expect.stringMatching(/did not compile/),
     expect.stringMatching(/past the error bound/),
   ]);
+  expect(wrong).toEqual([false, false, true]);
   expect(entry.kernel).toBe(trials[0].kernel);
   const verdicts = (await context.compile(problem)).explain();
   expect(verdicts.filter(({ reason }) => reason.includes("did not compile"))).toEqual([]);

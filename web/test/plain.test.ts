@@ -1,6 +1,6 @@
 // The package with no bundler, in both browsers.
 import { beforeEach, describe, expect, test } from "vitest";
-import type { TuningTable } from "wgemm";
+import type { Calibration, TuningTable } from "wgemm";
 import { inWorker, openTabs } from "./support/plain_page.ts";
 import { tableOf } from "./support/tables.ts";
 
@@ -74,7 +74,7 @@ describe.each(["Chromium", "Firefox"] as const)("%s", async (name) => {
 
   test("two tabs and a worker that save at once lose nothing", async () => {
     const names = ["tab", "other", "worker"].map((who) => [..."abcdef"].map((id) => who + id));
-    const [first, second, third] = names.map((adapters) => adapters.map(tableOf));
+    const [first, second, third] = names.map((adapters) => adapters.map((adapter) => tableOf(adapter)));
     const saveAll = async (tables: TuningTable[]) => {
       await Promise.all(tables.map(wgemm.saveTuning));
     };
@@ -84,6 +84,43 @@ describe.each(["Chromium", "Firefox"] as const)("%s", async (name) => {
       tab(inWorker, ["save", third]),
     ]);
     expect(await tab(storedAdapters)).toEqual(names.flat().sort());
+  });
+
+  const storedKernels = async () => (await wgemm.loadTuning()).entries.map(({ kernel }) => kernel);
+  const save = (table: TuningTable) => wgemm.saveTuning(table);
+
+  test("what a tab has loaded does not replace what another has saved since", async () => {
+    const tableWith = (kernel: string, computeUnits: number): TuningTable => ({
+      ...tableOf("gpu", kernel),
+      calibrations: [{ adapter: "gpu", computeUnits } as Calibration],
+    });
+    await otherTab(save, tableWith("naive", 1));
+    const loaded = await tab(() => wgemm.loadTuning());
+    const newer = await otherTab(save, tableWith("direct", 2));
+    expect(await tab(save, loaded)).toEqual(newer);
+    expect(await tab(save, loaded)).toEqual(newer);
+    expect(await otherTab(() => wgemm.loadTuning())).toEqual(newer);
+  });
+
+  test("of two tabs' winners the later one stays, whichever is saved last", async () => {
+    const tune = async () => {
+      const { device, adapter } = await wgemm.requestDevice();
+      const context = await wgemm.createContext(device, { adapter });
+      const square = { shape: [4, 4] };
+      await context.tune({ op: "matmul", a: square, b: square }, { seconds: 0 });
+      return context.tuning;
+    };
+    const earlier = await tab(tune);
+    const later = { ...earlier, entries: [{ ...earlier.entries[0], kernel: "direct" }] };
+    await otherTab(save, later);
+    expect(await tab(save, earlier)).toEqual(later);
+    const latest = await tab(tune);
+    expect(await tab(save, latest)).toEqual(latest);
+  });
+
+  test("a tab can go back to a result that it has replaced itself", async () => {
+    for (const kernel of ["naive", "direct", "naive"]) await tab(save, tableOf("gpu", kernel));
+    expect(await otherTab(storedKernels)).toEqual(["naive"]);
   });
 
   test.each([['{"version": 1, "entr'], ['{"version": 2, "entries": []}'], [{ not: "text" }]])(
