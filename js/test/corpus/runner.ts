@@ -36,8 +36,15 @@ function checkKernel(forced: string, ran: string): void {
   }
 }
 
-/** Gives the kernel that ran. */
-async function runOnce(device: GPUDevice, op: Op, testCase: Case, run: Run, margin: number) {
+/** Names the kernel to `onBind` before it runs, and gives it afterwards. */
+async function runOnce(
+  device: GPUDevice,
+  op: Op,
+  testCase: Case,
+  run: Run,
+  margin: number,
+  onBind: (kernel: string) => void,
+) {
   const regions = regionsOf(testCase.problem, run, margin);
   const images = imagesOf(regions, run, margin);
   const buffers = new Map([...images].map(([name, bytes]) => [name, upload(device, bytes)]));
@@ -65,6 +72,7 @@ async function runOnce(device: GPUDevice, op: Op, testCase: Case, run: Run, marg
     }
     // The bindings of a resizable operation reach into the poison.
     const bound = margin > 0 && !testCase.samples ? op.bindResizable(operands) : op.bind(operands);
+    onBind(bound.kernel);
     submitPass(device, (pass) => bound.encode(pass));
     bound.destroy();
     if (String(bound.outShape) !== String(regions.out.capacity)) {
@@ -101,8 +109,16 @@ async function candidateOf({ problem, candidate }: Case, kernel: string, caps: D
   return spelledOut(names[Math.floor(candidate * names.length)]);
 }
 
-/** Throws if anything is wrong, and otherwise gives the families that ran. */
-export async function runCase(given: Context, testCase: Case, allowed: string) {
+/**
+ * Throws if anything is wrong, and otherwise gives the families that ran. `onKernel` is told the
+ * whole name of each kernel that is about to run, so that a failure can name it.
+ */
+export async function runCase(
+  given: Context,
+  testCase: Case,
+  allowed: string,
+  onKernel: (kernel: string) => void = () => {},
+) {
   const { maxBindingBytes } = testCase;
   const context = maxBindingBytes ? await withBindingLimit(given, maxBindingBytes) : given;
   const kernel = await candidateOf(testCase, allowed, context.caps);
@@ -114,12 +130,12 @@ export async function runCase(given: Context, testCase: Case, allowed: string) {
   const ran = new Set<string>();
   for (const run of testCase.runs.flatMap(expand)) {
     for (const margin of testCase.samples ? [MARGIN_BYTES] : [0, MARGIN_BYTES]) {
-      const used = await validated(device, () => runOnce(device, op, testCase, run, margin)).catch(
-        (cause) => {
-          const where = `on ${kernel}, with margins of ${margin} in the run ${JSON.stringify(run)}`;
-          throw new Error(`${cause.message}\n${where}`, { cause });
-        },
-      );
+      const used = await validated(device, () =>
+        runOnce(device, op, testCase, run, margin, onKernel),
+      ).catch((cause) => {
+        const where = `on ${kernel}, with margins of ${margin} in the run ${JSON.stringify(run)}`;
+        throw new Error(`${cause.message}\n${where}`, { cause });
+      });
       checkKernel(kernel, used);
       ran.add(familyOf(used));
     }
