@@ -1,6 +1,7 @@
 // The adapter's panel, the page without WebGPU, and Explore.
 import type { Page } from "playwright-core";
 import { expect, test } from "vitest";
+import { listDevices, loseGpu } from "./support/faults.ts";
 import { button, expectUsable, field, visit } from "./support/site.ts";
 
 const obstacles: [advice: string, before: () => void][] = [
@@ -18,6 +19,7 @@ const obstacles: [advice: string, before: () => void][] = [
 test.each(obstacles)("without WebGPU the page advises: %s", async (advice, before) => {
   const page = await visit("", { before });
   expect(await page.getByRole("alert").innerText()).toContain(advice);
+  expect(await page.getByRole("alert").innerText()).not.toMatch(/Node|navigator/);
   expect(await page.getByRole("navigation").count()).toBe(0);
   await expectUsable(page);
 });
@@ -49,16 +51,28 @@ test("a lost device is reported", async () => {
   expect(await button(page, "Reload").isVisible()).toBe(true);
 });
 
-test.each(["light", "dark"] as const)("the theme starts %s, and switches", async (colorScheme) => {
-  const page = await visit("", { colorScheme });
-  const theme = async () => {
-    const colour = await page.evaluate(() => getComputedStyle(document.body).color);
-    return Number(colour.match(/\d+/)) < 128 ? "light" : "dark";
-  };
-  expect(await theme()).toBe(colorScheme);
-  await button(page, "Switch between light and dark").click();
-  await expect.poll(theme).not.toBe(colorScheme);
-});
+test.each(["light", "dark"] as const)(
+  "the theme starts %s, and a switch lasts",
+  async (colorScheme) => {
+    const page = await visit("", { colorScheme });
+    const theme = async () => {
+      const colour = await page.evaluate(() => getComputedStyle(document.body).color);
+      return Number(colour.match(/\d+/)) < 128 ? "light" : "dark";
+    };
+    expect(await theme()).toBe(colorScheme);
+    await button(page, "Switch between light and dark").click();
+    await expect.poll(theme).not.toBe(colorScheme);
+    await page.reload();
+    await button(page, "Switch between light and dark").waitFor();
+    expect(await theme()).not.toBe(colorScheme);
+
+    // Switched back, it follows the system again.
+    await button(page, "Switch between light and dark").click();
+    await expect.poll(theme).toBe(colorScheme);
+    await page.emulateMedia({ colorScheme: colorScheme === "dark" ? "light" : "dark" });
+    await expect.poll(theme).not.toBe(colorScheme);
+  },
+);
 
 async function numbersOf(page: Page, matrix: string): Promise<number[]> {
   const texts = await page.locator(`.diagram .${matrix} .value`).allTextContents();
@@ -101,6 +115,58 @@ test("Explore runs each of its kernels, and refuses a size out of range", async 
   await field(page, "N").fill("129");
   expect(await page.getByRole("alert").innerText()).toBe("1 to 128");
   expect(await page.getByText("C 8×128").isVisible()).toBe(true);
+});
+
+test("a size field keeps what is typed, and asks for a whole number", async () => {
+  const page = await visit();
+  for (const typed of ["12.5", "3.0", "007", "1e1"]) {
+    await field(page, "K").clear();
+    await field(page, "K").pressSequentially(typed);
+    expect(await field(page, "K").inputValue()).toBe(typed);
+    expect(await page.getByRole("alert").allInnerTexts()).toEqual(
+      typed === "12.5" ? ["Whole numbers"] : [],
+    );
+  }
+  await page.getByText("A 8×10").waitFor();
+});
+
+test("arrow keys move the pick that the pointer is on, and a click holds it", async () => {
+  const page = await visit();
+  const output = (row: number, column: number) =>
+    page.locator(".diagram .c .value").nth(10 * row + column);
+  const pick = async () => (await page.locator(".readout h3").innerText()).split(" =")[0];
+  await expect.poll(pick).toBe("C[2, 5]");
+  await page.keyboard.press("ArrowRight");
+  expect.soft(await pick()).toBe("C[2, 6]");
+
+  await field(page, "K").focus();
+  await output(1, 1).hover({ force: true });
+  await page.keyboard.press("ArrowDown");
+  expect.soft([await pick(), await field(page, "K").inputValue()]).toEqual(["C[2, 1]", "5"]);
+
+  await output(3, 3).click({ force: true });
+  await output(0, 0).hover({ force: true });
+  expect.soft(await pick()).toBe("C[3, 3]");
+  await output(3, 3).click({ force: true });
+  await output(0, 1).hover({ force: true });
+  expect(await pick()).toBe("C[0, 1]");
+  await output(1, 2).click({ force: true });
+  await page.keyboard.press("Escape");
+  await output(0, 2).hover({ force: true });
+  expect(await pick()).toBe("C[0, 2]");
+
+  await field(page, "K").click({ position: { x: 10, y: 10 } });
+  await page.keyboard.press("ArrowUp");
+  expect([await pick(), await field(page, "K").inputValue()]).toEqual(["C[0, 2]", "6"]);
+});
+
+test("Explore keeps its product when the GPU is lost", async () => {
+  const page = await visit("", { before: listDevices });
+  await page.locator(".diagram").waitFor();
+  await loseGpu(page);
+  await button(page, "New numbers").click();
+  await page.locator(".view:visible").getByRole("alert").waitFor();
+  expect(await page.locator(".diagram").isVisible()).toBe(true);
 });
 
 test("the keyboard alone reaches an output, and another view", async () => {

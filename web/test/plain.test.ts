@@ -74,7 +74,9 @@ describe.each(["Chromium", "Firefox"] as const)("%s", async (name) => {
 
   test("two tabs and a worker that save at once lose nothing", async () => {
     const names = ["tab", "other", "worker"].map((who) => [..."abcdef"].map((id) => who + id));
-    const [first, second, third] = names.map((adapters) => adapters.map((adapter) => tableOf(adapter)));
+    const [first, second, third] = names.map((adapters) =>
+      adapters.map((adapter) => tableOf(adapter)),
+    );
     const saveAll = async (tables: TuningTable[]) => {
       await Promise.all(tables.map(wgemm.saveTuning));
     };

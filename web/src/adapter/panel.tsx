@@ -64,6 +64,8 @@ export function AdapterPanel({ state }: { state: GpuState }) {
     state.status === "lost"
       ? { title: "The GPU was lost", steps: ["Download any results that you want, and reload."] }
       : obstacles[state.status];
+  // Without WebGPU, the package's message only repeats the advice, for a programmer.
+  const hasNews = state.status !== "insecure" && state.status !== "no-webgpu";
   return (
     <div class="card obstacle" role="alert">
       <h2>{title}</h2>
@@ -72,7 +74,7 @@ export function AdapterPanel({ state }: { state: GpuState }) {
           <li key={step}>{step}</li>
         ))}
       </ul>
-      <p class="muted">{state.message}</p>
+      {hasNews && <p class="muted">{state.message}</p>}
       <button type="button" onClick={() => location.reload()}>
         Reload
       </button>

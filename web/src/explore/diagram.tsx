@@ -2,23 +2,13 @@
 import { useWidth } from "../ui/use_width.ts";
 import { HeatMap } from "./heat_map.tsx";
 import { type Block, type Cell, type Product, partsOf, tileShapeOf } from "./product.ts";
+import type { OutputPick } from "./use_pick.ts";
 
 /** In pixels. */
 const LARGEST_CELL = 38;
 const LARGEST_HEIGHT = 640;
 const GAP = 10;
 const CAPTION = 24;
-
-const steps: Record<string, [rows: number, columns: number]> = {
-  ArrowUp: [-1, 0],
-  ArrowDown: [1, 0],
-  ArrowLeft: [0, -1],
-  ArrowRight: [0, 1],
-  Home: [0, -Infinity],
-  End: [0, Infinity],
-  PageUp: [-Infinity, 0],
-  PageDown: [Infinity, 0],
-};
 
 function Outline({ block, size, kind }: { block: Block; size: number; kind: string }) {
   const [x, y] = [block.column * size, block.row * size];
@@ -35,31 +25,20 @@ function tileGrid({ m, n, kernel }: Product, size: number): string {
   return path;
 }
 
-export function Diagram(props: { product: Product; cell: Cell; onPoint(cell: Cell): void }) {
-  const { product, cell, onPoint } = props;
+export function Diagram({ product, pick }: { product: Product; pick: OutputPick }) {
+  const { cell } = pick;
   const { m, n, k } = product;
   const { ref, width } = useWidth();
   const size = Math.min(LARGEST_CELL, (width - GAP) / (k + n), LARGEST_HEIGHT / (k + m));
   const corner = k * size + GAP;
   const parts = partsOf(product, cell);
 
-  const moveTo = (row: number, column: number) =>
-    onPoint({
-      row: Math.max(0, Math.min(m - 1, Math.floor(row))),
-      column: Math.max(0, Math.min(n - 1, Math.floor(column))),
-    });
   // Over A only the row follows the pointer, and over B only the column.
-  const point = (event: PointerEvent) => {
+  const cellAt = (event: PointerEvent): Cell => {
     const { left, top } = (event.currentTarget as Element).getBoundingClientRect();
     const row = (event.clientY - top - CAPTION - corner) / size;
     const column = (event.clientX - left - corner) / size;
-    moveTo(row < 0 ? cell.row : row, column < 0 ? cell.column : column);
-  };
-  const step = (event: KeyboardEvent) => {
-    const by = steps[event.key];
-    if (!by || event.altKey || event.metaKey) return;
-    event.preventDefault();
-    moveTo(cell.row + by[0], cell.column + by[1]);
+    return { row: row < 0 ? cell.row : row, column: column < 0 ? cell.column : column };
   };
 
   return (
@@ -70,9 +49,10 @@ export function Diagram(props: { product: Product; cell: Cell; onPoint(cell: Cel
         tabindex={0}
         width={corner + n * size}
         height={corner + m * size + 2 * CAPTION}
-        onPointerMove={point}
-        onPointerDown={point}
-        onKeyDown={step}
+        ref={pick.diagram}
+        onPointerMove={(event) => pick.hover(cellAt(event), event.buttons !== 0)}
+        onPointerDown={(event) => pick.press(cellAt(event))}
+        onPointerLeave={pick.leave}
       >
         <g class="b" transform={`translate(${corner} ${CAPTION})`}>
           <text class="caption" x={n * size} y={-8} text-anchor="end">{`B  ${k}×${n}`}</text>
@@ -96,6 +76,9 @@ export function Diagram(props: { product: Product; cell: Cell; onPoint(cell: Cel
           <Outline kind="pointed" block={parts.output} size={size} />
         </g>
       </svg>
+      <p class="hint">
+        {pick.isHeld ? "Held. Click it again to let go." : "Click an output to hold it."}
+      </p>
     </div>
   );
 }

@@ -1,11 +1,12 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { Gpu } from "../adapter/use_gpu.ts";
+import { explain } from "../ui/errors.ts";
 import { NumberField, SelectField } from "../ui/fields.tsx";
-import { messageOf } from "../ui/format.ts";
 import { Intro, Notice } from "../ui/parts.tsx";
 import { Diagram } from "./diagram.tsx";
-import { type Cell, multiply, type Product, type Sizes } from "./product.ts";
+import { multiply, type Product, type Sizes } from "./product.ts";
 import { Readout } from "./readout.tsx";
+import { usePick } from "./use_pick.ts";
 
 const MAX_SIZE = 128;
 
@@ -28,7 +29,7 @@ function useProduct({ context }: Gpu, sizes: Sizes, kernel: string) {
       try {
         setState({ product: await multiply(context, sizes, kernel) });
       } catch (error) {
-        setState({ error: messageOf(error) });
+        setState(({ product }) => ({ product, error: explain(error) }));
       }
     });
     return () => {
@@ -41,12 +42,8 @@ function useProduct({ context }: Gpu, sizes: Sizes, kernel: string) {
 export function Explore({ gpu }: { gpu: Gpu }) {
   const [sizes, setSizes] = useState<Sizes>({ m: 8, n: 10, k: 5 });
   const [kernel, setKernel] = useState("naive:tile=4x4");
-  const [pointed, setPointed] = useState<Cell>({ row: 2, column: 5 });
   const { product, error } = useProduct(gpu, sizes, kernel);
-  const cell = product && {
-    row: Math.min(pointed.row, product.m - 1),
-    column: Math.min(pointed.column, product.n - 1),
-  };
+  const pick = usePick(product ?? sizes);
   return (
     <>
       <Intro title="Where an output comes from">
@@ -69,10 +66,10 @@ export function Explore({ gpu }: { gpu: Gpu }) {
         </button>
       </div>
       {error && <Notice isError>{error}</Notice>}
-      {product && cell && (
+      {product && (
         <div class="explore">
-          <Diagram product={product} cell={cell} onPoint={setPointed} />
-          <Readout product={product} cell={cell} />
+          <Diagram product={product} pick={pick} />
+          <Readout product={product} cell={pick.cell} />
         </div>
       )}
     </>

@@ -12,6 +12,9 @@ export function AcrossSizes({ steps }: { steps: Step[] }) {
       .filter(({ name, error }) => !error && rungsAcrossSizes.includes(name))
       .map(({ name, gigaflopsPerSecond }) => ({ size, name, speed: gigaflopsPerSecond })),
   );
+  // A scale needs two sizes, and a tick outside it would be printed over another.
+  const sizes = [...new Set(points.map(({ size }) => size))];
+  if (sizes.length < 2) return null;
   const title = ({ name, size, speed }: (typeof points)[number]) =>
     `${name} at ${size}: ${formatNumber(speed)} GFLOP/s`;
   return (
@@ -23,7 +26,7 @@ export function AcrossSizes({ steps }: { steps: Step[] }) {
           x: {
             type: "log",
             label: "M = N = K",
-            ticks: steps.map(({ size }) => size),
+            ticks: sizes,
             tickFormat: "d",
             inset: 16,
           },

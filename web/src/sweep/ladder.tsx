@@ -1,7 +1,7 @@
 import type { ComponentChildren } from "preact";
 import type { Peaks, Rung } from "wgemm";
 import { formatBytes, formatNumber, formatSeconds, formatShare } from "../ui/format.ts";
-import { Bar, CardHead, Facts } from "../ui/parts.tsx";
+import { Bar, CardHead, Facts, Notice, Untimed } from "../ui/parts.tsx";
 import type { Step } from "./run.ts";
 
 function Row({ rung, fastest }: { rung: Rung; fastest: number }) {
@@ -13,8 +13,8 @@ function Row({ rung, fastest }: { rung: Rung; fastest: number }) {
         <small>{description}</small>
       </th>
       {error ? (
-        <td class="wide muted" colSpan={6}>
-          Not timed: {error}
+        <td class="wide" colSpan={6}>
+          <Untimed {...rung} />
         </td>
       ) : (
         <>
@@ -49,12 +49,28 @@ function PeakFacts({ peaks }: { peaks: Peaks }) {
 }
 
 /** A bar chart that is also a table. */
-export function Ladder({ step, children }: { step: Step; children: ComponentChildren }) {
-  const { size, rungs, peaks } = step;
+export function Ladder({
+  steps,
+  children,
+}: {
+  steps: [Step, ...Step[]];
+  children: ComponentChildren;
+}) {
+  const [{ size, rungs, peaks }] = steps;
+  // The chart of the smaller sizes would only leave a wrong rung out.
+  const wrong = steps.flatMap((step) =>
+    step.rungs.filter((rung) => rung.wrong).map(({ name }) => `${name} at ${step.size}`),
+  );
   const fastest = Math.max(...rungs.map((rung) => rung.gigaflopsPerSecond));
   return (
-    <div class="card">
+    <div class="card ladder-card">
       <CardHead title={`GFLOP/s at ${size} × ${size} × ${size}`}>{children}</CardHead>
+      {wrong.length > 0 && (
+        <Notice isError>
+          This GPU gave a wrong result for {wrong.join(", ")}. That is a fault in wgemm or in the
+          driver.
+        </Notice>
+      )}
       <table class="results ladder">
         <thead>
           <tr>

@@ -10,26 +10,28 @@ export const LEAST_SIZE = 32;
 /** A sweep that may still be running. */
 export type Step = Pick<Sweep, "size" | "rungs"> & Partial<Sweep>;
 
-/** The whole ladder at `size`, and then a few rungs at each smaller size, in that order. */
+/**
+ * The whole ladder at `size`, and then a few rungs at each smaller size, in that order. Every step
+ * that is shown has a rung. Gives the steps, unless it was cancelled before the last was done.
+ */
 export async function runSweeps(
   context: Context,
   size: number,
   { signal, report, show }: { signal: AbortSignal; report: Report; show(steps: Step[]): void },
-): Promise<void> {
+): Promise<Step[] | undefined> {
   const sizes = Array.from({ length: 1 + SMALLER_SIZES }, (_, i) => size >> i).filter(
     (smaller) => smaller >= LEAST_SIZE,
   );
   const finished: Step[] = [];
   let total = (sizes.length - 1) * rungsAcrossSizes.length;
   let done = 0;
-  show([]);
   if (!context.calibration) {
     // The planner's rungs would otherwise be chosen for a GPU of unknown size.
     report(0, "Calibrating…");
     await context.calibrate();
   }
   for (const current of sizes) {
-    if (signal.aborted) return;
+    if (signal.aborted) return undefined;
     const isLadder = current === size;
     const rungs: Rung[] = [];
     if (isLadder) report(0, "Measuring the GPU's peaks…");
@@ -44,9 +46,12 @@ export async function runSweeps(
         report(++done / total, `${done} of ${total}: ${rung.name} at ${current}`);
       },
     });
+    if (sweep.rungs.length === 0) return undefined;
     finished.push(sweep);
     show([...finished]);
+    if (sweep.cancelled) return undefined;
   }
+  return finished;
 }
 
 function csvField(value: unknown): string {

@@ -2,20 +2,31 @@ import { useState } from "preact/hooks";
 import type { Gpu } from "../adapter/use_gpu.ts";
 import { SelectField } from "../ui/fields.tsx";
 import { DownloadButton, Intro } from "../ui/parts.tsx";
-import { JobForm, useJob } from "../ui/use_job.tsx";
+import { SlowWarning } from "../ui/slow_warning.tsx";
+import { JobForm, type Report, useJob } from "../ui/use_job.tsx";
+import { RunSwitch, useRuns } from "../ui/use_runs.tsx";
 import { AcrossSizes } from "./across_sizes.tsx";
 import { Ladder } from "./ladder.tsx";
 import { runSweeps, type Step, toCsv } from "./run.ts";
 
 const sizes = [64, 128, 256, 512, 1024, 2048, 4096];
+/** About as many kernels as the ladder has. */
+const RUNGS = 14;
 
 export function Sweep({ gpu }: { gpu: Gpu }) {
   const { context, name, isSoftware } = gpu;
   const job = useJob();
   const [size, setSize] = useState(isSoftware ? 128 : 512);
-  const [steps, show] = useState<Step[]>([]);
-  const [ladder] = steps;
+  const runs = useRuns<Step[]>();
+  const steps = runs.shown ?? [];
+  const [ladder, ...smaller] = steps;
   const toJson = () => JSON.stringify({ device: context.caps, sweeps: steps }, null, 2);
+
+  async function sweep(signal: AbortSignal, report: Report) {
+    const finished = await runSweeps(context, size, { signal, report, show: runs.showPartial });
+    if (finished) runs.showFinished(finished);
+  }
+
   return (
     <>
       <Intro title="Where the speed comes from">
@@ -26,7 +37,8 @@ export function Sweep({ gpu }: { gpu: Gpu }) {
       <JobForm
         job={job}
         label="Run the sweep"
-        work={(signal, report) => runSweeps(context, size, { signal, report, show })}
+        work={sweep}
+        warning={<SlowWarning gpu={gpu} flops={2 * size ** 3} kernels={RUNGS} />}
       >
         <SelectField
           label="Size"
@@ -35,8 +47,9 @@ export function Sweep({ gpu }: { gpu: Gpu }) {
           onChange={setSize}
         />
       </JobForm>
-      {ladder?.rungs.length ? (
-        <Ladder step={ladder}>
+      {!job.isRunning && <RunSwitch runs={runs} noun="sweep" />}
+      {ladder ? (
+        <Ladder steps={[ladder, ...smaller]}>
           <DownloadButton name="wgemm-sweep.json" text={toJson}>
             Download JSON
           </DownloadButton>
@@ -47,7 +60,7 @@ export function Sweep({ gpu }: { gpu: Gpu }) {
       ) : (
         <p class="empty">Each rung appears here once it is measured.</p>
       )}
-      {steps.length > 1 && <AcrossSizes steps={steps} />}
+      <AcrossSizes steps={steps} />
     </>
   );
 }

@@ -18,7 +18,7 @@ const numberFields = {
 
 type NumberName = keyof typeof numberFields.matmul | keyof typeof numberFields.conv2d;
 export type Form = Record<NumberName, number> & {
-  op: Problem["op"];
+  op: keyof typeof numberFields;
   dtype: FloatType;
   layout: Layout;
 };
@@ -54,6 +54,25 @@ export function problemOf(form: Form): Problem {
     padding: "same-upper",
     groups,
   };
+}
+
+export function titleOf(form: Form): string {
+  const { dtype, m, n, k, layout, batch, side, inputs, outputs, filter, stride, groups } = form;
+  if (form.op === "matmul") return `${dtype} matmul, M × N × K = ${m} × ${n} × ${k}`;
+  return [
+    `${dtype} ${layout.toUpperCase()} convolution`,
+    `${batch} × ${side} × ${side}`,
+    `${inputs} to ${outputs} channels`,
+    `${filter} × ${filter} filter`,
+    ...(stride > 1 ? [`stride ${stride}`] : []),
+    ...(groups > 1 ? [`${groups} groups`] : []),
+  ].join(", ");
+}
+
+export function flopsOf(form: Form): number {
+  const { m, n, k, batch, side, inputs, outputs, filter, stride, groups } = form;
+  if (form.op === "matmul") return 2 * m * n * k;
+  return 2 * batch * Math.ceil(side / stride) ** 2 * outputs * (inputs / groups) * filter ** 2;
 }
 
 export function ProblemFields({ form, change }: { form: Form; change(part: Partial<Form>): void }) {

@@ -1,20 +1,9 @@
 // The tuning table: what it holds, and its ways in and out of the page.
-import { useEffect, useRef, useState } from "preact/hooks";
-import {
-  type Context,
-  clearTuning,
-  loadTuning,
-  parseTuning,
-  saveTuning,
-  type TuningTable,
-} from "wgemm";
-import { formatSeconds, messageOf } from "../ui/format.ts";
+import type { Context } from "wgemm";
+import { formatSeconds } from "../ui/format.ts";
 import { CardHead, DownloadButton, KernelName, Notice } from "../ui/parts.tsx";
 import { Calibrations } from "./calibration.tsx";
-
-function isEmpty({ entries, calibrations }: TuningTable): boolean {
-  return entries.length === 0 && !calibrations;
-}
+import { countOf, useStorage } from "./use_storage.ts";
 
 function Entries({ context }: { context: Context }) {
   return (
@@ -50,40 +39,15 @@ function Entries({ context }: { context: Context }) {
 }
 
 export function TuningCard({ context }: { context: Context }) {
-  const [said, say] = useState({ text: "", isError: false });
-  // In turn, so that the last word is that of the last action.
-  const queue = useRef(Promise.resolve());
-  const attempt = (action: () => Promise<string>) => {
-    queue.current = queue.current.then(action).then(
-      (text) => say({ text, isError: false }),
-      (error) => say({ text: messageOf(error), isError: true }),
-    );
-  };
-
-  const restore = async () => {
-    const table = await loadTuning();
-    context.addTuning(table);
-    return isEmpty(table) ? "" : "Restored from this browser's storage.";
-  };
-  const save = async () => {
-    context.addTuning(await saveTuning(context.tuning));
-    return "Saved in this browser, for your next visit.";
-  };
-  const clear = async () => {
-    await clearTuning();
-    return "The saved table is deleted. What you see stays until you reload.";
-  };
-  const add = async (input: HTMLInputElement) => {
+  const { said, unsaved, isBusy, save, clear, add } = useStorage(context);
+  const addChosen = (input: HTMLInputElement) => {
     const [file] = input.files ?? [];
-    if (!file) return "";
+    // Choosing the same file again must count as a change.
     input.value = "";
-    context.addTuning(await parseTuning(await file.text(), file.name));
-    return `Added ${file.name}.`;
+    if (file) add(file);
   };
-  useEffect(() => attempt(restore), [context]);
-
   const table = context.tuning;
-  const hasContent = !isEmpty(table);
+  const hasContent = countOf(table) > 0;
   return (
     <div class="card tuning">
       <CardHead title="Tuning table">
@@ -95,13 +59,13 @@ export function TuningCard({ context }: { context: Context }) {
             >
               Download table
             </DownloadButton>
-            <button type="button" onClick={() => attempt(save)}>
+            <button type="button" onClick={save}>
               Save in browser
             </button>
           </>
         )}
-        {(hasContent || said.isError) && (
-          <button type="button" onClick={() => attempt(clear)}>
+        {(hasContent || said?.isError) && (
+          <button type="button" onClick={clear}>
             Delete saved
           </button>
         )}
@@ -110,7 +74,7 @@ export function TuningCard({ context }: { context: Context }) {
           <input
             type="file"
             accept=".json"
-            onChange={({ currentTarget }) => attempt(() => add(currentTarget))}
+            onChange={({ currentTarget }) => addChosen(currentTarget)}
           />
         </label>
       </CardHead>
@@ -121,8 +85,14 @@ export function TuningCard({ context }: { context: Context }) {
         <code>context.addTuning</code>, <code>TuningTable::parse</code> or{" "}
         <code>wgemm --tuning</code>.
       </p>
-      <div aria-live="polite">
-        {said.text && <Notice isError={said.isError}>{said.text}</Notice>}
+      <div aria-live="polite" aria-busy={isBusy}>
+        {said && <Notice isError={said.isError}>{said.text}</Notice>}
+        {unsaved > 0 && (
+          <Notice isWarning>
+            {unsaved === 1 ? "1 result is" : `${unsaved} results are`} not saved, and would be lost
+            with this tab.
+          </Notice>
+        )}
       </div>
     </div>
   );

@@ -40,13 +40,13 @@ function Source({ shader: { label, source } }: { shader: Shader }) {
   );
 }
 
-export function Winner({ tuned: { entry, flops }, plan }: Outcome) {
+export function Winner({ title, tuned: { entry, flops }, plan }: Outcome & { title: string }) {
   const { kernel, seconds, defaultKernel, defaultSeconds } = entry;
   const shaders = new Set(plan.run.dispatches.map(({ shader }) => plan.shaders[shader] as Shader));
   const gain = defaultSeconds ? `${formatNumber(defaultSeconds / seconds)}× as fast` : "–";
   return (
     <div class="card winner">
-      <CardHead title="The winner" />
+      <CardHead title={`The winner for ${title}`} />
       <p>
         <KernelName kernel={kernel} />
       </p>

@@ -6,11 +6,14 @@ interface Field<T> {
   onChange(value: T): void;
 }
 
-/** Reports only whole numbers in range, and says what it wants while it holds anything else. */
+/**
+ * Reports only whole numbers in range, and says what it wants while it holds anything else. `value`
+ * is only its first: writing to a field while the visitor types would move the caret.
+ */
 export function NumberField(props: Field<number> & { min?: number; max: number }) {
-  const { label, value, onChange, min = 1, max } = props;
-  const [invalidText, setInvalidText] = useState<string>();
-  const isInvalid = invalidText !== undefined;
+  const { label, onChange, min = 1, max } = props;
+  const [first] = useState(props.value);
+  const [complaint, setComplaint] = useState("");
   return (
     <label class="field">
       <span>{label}</span>
@@ -20,14 +23,15 @@ export function NumberField(props: Field<number> & { min?: number; max: number }
         required
         min={min}
         max={max}
-        value={invalidText ?? value}
-        aria-invalid={isInvalid}
-        onInput={({ currentTarget: input }) => {
-          setInvalidText(input.validity.valid ? undefined : input.value);
-          if (input.validity.valid) onChange(input.valueAsNumber);
+        defaultValue={first}
+        aria-invalid={complaint !== ""}
+        onInput={({ currentTarget: { validity, valueAsNumber } }) => {
+          const wanted = validity.stepMismatch ? "Whole numbers" : `${min} to ${max}`;
+          setComplaint(validity.valid ? "" : wanted);
+          if (validity.valid) onChange(valueAsNumber);
         }}
       />
-      {isInvalid && <small role="alert">{`${min} to ${max}`}</small>}
+      {complaint && <small role="alert">{complaint}</small>}
     </label>
   );
 }

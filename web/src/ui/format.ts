@@ -20,7 +20,3 @@ export function formatBytes(bytes: number): string {
 export function formatShare(share: number): string {
   return `${(100 * share).toFixed(share < 0.1 ? 1 : 0)}%`;
 }
-
-export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
-}

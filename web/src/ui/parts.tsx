@@ -28,10 +28,26 @@ export function Bar(props: { share: number; isBest: boolean; children: Component
   );
 }
 
-export function Notice({ isError, children }: { isError?: boolean; children: ComponentChildren }) {
+export function Notice(props: {
+  isError?: boolean;
+  isWarning?: boolean;
+  children: ComponentChildren;
+}) {
+  const { isError, isWarning, children } = props;
+  const tone = isError ? "error" : isWarning ? "warning" : "";
   return (
-    <p class={isError ? "notice error" : "notice"} role={isError ? "alert" : undefined}>
+    <p class={`notice ${tone}`} role={isError ? "alert" : undefined}>
       {children}
+    </p>
+  );
+}
+
+/** Why a kernel has no time. A wrong result is a fault, and must not pass for a missing feature. */
+export function Untimed({ error, wrong }: { error: string; wrong?: boolean }) {
+  if (!wrong) return <p class="muted">Not timed: {error}</p>;
+  return (
+    <p class="bad">
+      <strong>✗ Wrong result:</strong> {error}
     </p>
   );
 }

@@ -1,18 +1,33 @@
-import { useLayoutEffect, useState } from "preact/hooks";
+import { recall, remember } from "./web_storage.ts";
 
-/** The page follows the system's theme, or with this button the other one. */
+const root = document.documentElement;
+
+/** Without a theme the page follows the system's. */
+function applyTheme(theme?: string): void {
+  if (theme === "light" || theme === "dark") root.dataset.theme = theme;
+  else delete root.dataset.theme;
+}
+
+export function restoreTheme(): void {
+  applyTheme(recall("localStorage", "theme"));
+}
+
+function switchTheme(): void {
+  const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
+  const other = (root.dataset.theme ?? system) === "dark" ? "light" : "dark";
+  const theme = other === system ? undefined : other;
+  applyTheme(theme);
+  remember("localStorage", "theme", theme);
+}
+
 export function ThemeButton() {
-  const [isSwapped, setSwapped] = useState(false);
-  useLayoutEffect(() => {
-    document.documentElement.classList.toggle("other-theme", isSwapped);
-  }, [isSwapped]);
   return (
     <button
       type="button"
       class="icon"
       aria-label="Switch between light and dark"
       title="Switch between light and dark"
-      onClick={() => setSwapped(!isSwapped)}
+      onClick={switchTheme}
     >
       <svg viewBox="0 0 20 20" width="20" height="20" aria-hidden="true">
         <circle cx="10" cy="10" r="7.5" fill="none" stroke="currentColor" stroke-width="1.5" />

@@ -1,7 +1,7 @@
 // Long work on the GPU: one job at a time, as two would spoil each other's timings.
 import { type ComponentChildren, createContext } from "preact";
 import { useContext, useState } from "preact/hooks";
-import { messageOf } from "./format.ts";
+import { explain } from "./errors.ts";
 import { Notice } from "./parts.tsx";
 
 const Busy = createContext<[boolean, (isBusy: boolean) => void]>([false, () => {}]);
@@ -33,7 +33,7 @@ export function useJob() {
       setProgress({ fraction: 1, text: own.signal.aborted ? "Cancelled" : "Finished" });
     } catch (cause) {
       setProgress({ fraction: 0, text: "" });
-      setError(messageOf(cause));
+      setError(explain(cause));
     }
     setController(undefined);
     setBusy(false);
@@ -48,12 +48,19 @@ export function useJob() {
   return { start, cancel, progress, error, isRunning, mustWait: isBusy && !isRunning };
 }
 
+/** The second half of a double click, or Enter held down, would undo what the first half did. */
+function ignoreRepeat(event: MouseEvent | KeyboardEvent): void {
+  const isRepeat = "key" in event ? event.repeat && event.key === "Enter" : event.detail > 1;
+  if (isRepeat) event.preventDefault();
+}
+
 /** A form that starts and cancels a job with one button, which so keeps the keyboard's focus. */
 export function JobForm(props: {
   job: ReturnType<typeof useJob>;
   label: string;
   work: Work;
-  children: ComponentChildren;
+  warning?: ComponentChildren;
+  children?: ComponentChildren;
 }) {
   const { job } = props;
   const submit = (event: Event) => {
@@ -65,13 +72,20 @@ export function JobForm(props: {
     <form class="card" onSubmit={submit}>
       <div class="controls">
         <fieldset disabled={job.isRunning}>{props.children}</fieldset>
-        <button type="submit" class={job.isRunning ? "" : "primary"} disabled={job.mustWait}>
+        <button
+          type="submit"
+          class={job.isRunning ? "" : "primary"}
+          disabled={job.mustWait}
+          onClick={ignoreRepeat}
+          onKeyDown={ignoreRepeat}
+        >
           {job.isRunning ? "Cancel" : props.label}
         </button>
         <span class="muted" role="status">
           {job.mustWait ? "Another view is using the GPU" : job.progress.text}
         </span>
       </div>
+      {props.warning}
       {job.isRunning && <progress aria-label="Progress" value={job.progress.fraction} />}
       {job.error && <Notice isError>{job.error}</Notice>}
     </form>

@@ -14,21 +14,32 @@ afterAll(async () => {
   await server.close();
 });
 
+type Script = () => void;
+
 /** A first visit. The test fails if the page logs an error. `before` runs ahead of its script. */
 export async function visit(
   hash = "",
-  { before, ...options }: BrowserContextOptions & { before?: () => void } = {},
+  { before = [], ...options }: BrowserContextOptions & { before?: Script | Script[] } = {},
 ): Promise<Page> {
-  const page = await browser.newPage(options);
-  page.setDefaultTimeout(60_000);
-  const errors = watchErrors(page);
+  const context = await browser.newContext(options);
+  context.setDefaultTimeout(60_000);
+  const errors: string[][] = [];
+  context.on("page", (page) => errors.push(watchErrors(page)));
   onTestFinished(async () => {
-    await page.close();
-    expect(errors).toEqual([]);
+    await context.close();
+    expect(errors.flat()).toEqual([]);
   });
-  if (before) await page.addInitScript(before);
+  const page = await context.newPage();
+  for (const script of [before].flat()) await page.addInitScript(script);
   await page.goto(server.url + hash);
   return page;
+}
+
+/** The same address in a second tab, which shares the first one's storage. */
+export async function anotherTab(page: Page): Promise<Page> {
+  const other = await page.context().newPage();
+  await other.goto(page.url());
+  return other;
 }
 
 export function button(page: Page, name: string) {
@@ -37,7 +48,7 @@ export function button(page: Page, name: string) {
 
 /** A field of the view that is showing. */
 export function field(page: Page, label: string) {
-  return page.locator(".view:visible").getByLabel(new RegExp(`^${label}(\\d|$)`));
+  return page.locator(".view:visible").getByLabel(new RegExp(`^${label}(\\d|Whole|$)`));
 }
 
 export async function download(page: Page, name: string): Promise<string> {
@@ -50,6 +61,20 @@ export async function outcomeOf(page: Page): Promise<string> {
   const form = page.locator("form:visible");
   const last = form.getByText(/^(Finished|Cancelled)$/).or(form.getByRole("alert"));
   return last.innerText({ timeout: 0 });
+}
+
+/** Starts the view's job, and cancels it from inside the page as soon as its status matches. */
+export async function startAndCancel(page: Page, name: string, status: RegExp): Promise<void> {
+  await page.locator("form:visible").evaluate((form: HTMLFormElement, pattern) => {
+    const observer = new MutationObserver(() => {
+      if (!pattern.test(form.querySelector("[role=status]")?.textContent ?? "")) return;
+      observer.disconnect();
+      form.requestSubmit();
+    });
+    observer.observe(form, { subtree: true, childList: true, characterData: true });
+  }, status);
+  await button(page, name).click();
+  expect(await outcomeOf(page)).toBe("Cancelled");
 }
 
 /** In light on a desktop and in dark on a phone: no sideways scrolling, and nothing for axe. */
