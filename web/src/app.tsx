@@ -1,6 +1,7 @@
 import { useEffect, useState } from "preact/hooks";
 import { AdapterPanel } from "./adapter/panel.tsx";
 import { type Gpu, useGpu } from "./adapter/use_gpu.ts";
+import { Check, KeptReports } from "./check/check.tsx";
 import { Explore } from "./explore/explore.tsx";
 import { Sweep } from "./sweep/sweep.tsx";
 import { Tune } from "./tune/tune.tsx";
@@ -11,6 +12,7 @@ const views = [
   { hash: "#explore", title: "Explore", View: Explore },
   { hash: "#sweep", title: "Sweep", View: Sweep },
   { hash: "#tune", title: "Tune", View: Tune },
+  { hash: "#check", title: "Check", View: Check },
 ];
 
 function useHash(): string {
@@ -57,7 +59,7 @@ export function App() {
       </header>
       <main>
         <AdapterPanel state={state} />
-        {"gpu" in state && <Views gpu={state.gpu} />}
+        {"gpu" in state ? <Views gpu={state.gpu} /> : state.status !== "opening" && <KeptReports />}
       </main>
       <footer>
         Everything here is computed in your browser. Nothing is sent anywhere.{" "}

@@ -5,14 +5,15 @@ import { formatBytes, formatNumber, formatSeconds } from "../ui/format.ts";
 import { CardHead, Facts, Notice } from "../ui/parts.tsx";
 import { useJob } from "../ui/use_job.tsx";
 
-function Figures({ calibration: found }: { calibration: Calibration }) {
+export function Figures(props: { calibration: Calibration; isNamed?: boolean }) {
+  const { calibration: found, isNamed } = props;
   const shown = (value: number, format: (value: number) => string) =>
     value > 0 ? format(value) : "not measured";
   const rate = (unit: string) => (value: number) => `${formatNumber(value / 1e9)} ${unit}`;
   return (
     <Facts
       items={{
-        Adapter: found.adapter,
+        ...(isNamed && { Adapter: found.adapter }),
         "Compute units": shown(found.computeUnits, String),
         "f32 peak": shown(found.flopsPerSecond, rate("GFLOP/s")),
         "Matrices' peak": shown(found.matrixFlopsPerSecond, rate("GFLOP/s")),
@@ -27,7 +28,7 @@ function Figures({ calibration: found }: { calibration: Calibration }) {
 
 export function Calibrations({ table }: { table: TuningTable }) {
   return table.calibrations?.map((calibration) => (
-    <Figures key={JSON.stringify(calibration)} calibration={calibration} />
+    <Figures key={JSON.stringify(calibration)} calibration={calibration} isNamed />
   ));
 }
 

@@ -2,11 +2,11 @@ import type { Gpu } from "../adapter/use_gpu.ts";
 import { Notice } from "./parts.tsx";
 
 /** Rough rates of a plain kernel, where there is no calibration to take a tenth of. */
-const CPU_FLOPS_PER_SECOND = 5e8;
+const CPU_FLOPS_PER_SECOND = 2e8;
 const GPU_FLOPS_PER_SECOND = 2e11;
 /** To be verified, warmed up and timed, a kernel runs at least this often. */
 const RUNS_A_KERNEL = 6;
-const LONG_SECONDS = 120;
+const LONG_SECONDS = 100;
 
 function roughly(seconds: number): string {
   if (seconds > 2 * 86400) return "days";
