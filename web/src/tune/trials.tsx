@@ -28,7 +28,12 @@ function Race({ heats, defaultKernel }: Props) {
     const seconds = latest.get(kernel)?.seconds;
     return seconds ? [{ number: index + 1, kernel, speed: baseline.seconds / seconds }] : [];
   };
-  const points = timed.flatMap((heat) => pointAt(heats.indexOf(heat), heat.kernel));
+  const points = timed.flatMap(({ kernel }) =>
+    pointAt(
+      heats.findIndex((heat) => heat.kernel === kernel),
+      kernel,
+    ),
+  );
   const best = heats.flatMap(({ leader }, index) => pointAt(index, leader));
   const end = formatNumber(best.at(-1)?.speed ?? 0);
   return (
