@@ -28,7 +28,10 @@ export async function download(device: GPUDevice, buffer: GPUBuffer): Promise<Ar
   const encoder = device.createCommandEncoder();
   encoder.copyBufferToBuffer(buffer, 0, staging, 0, size);
   device.queue.submit([encoder.finish()]);
-  await staging.mapAsync(MAP_MODE_READ);
+  // Firefox looks for finished work only every 100 ms, and at each submit.
+  const isFirefox = /Firefox\//.test(globalThis.navigator?.userAgent ?? "");
+  const nudging = isFirefox ? setInterval(() => device.queue.submit([]), 5) : undefined;
+  await staging.mapAsync(MAP_MODE_READ).finally(() => clearInterval(nudging));
   const bytes = staging.getMappedRange().slice(0);
   staging.destroy();
   return bytes;
