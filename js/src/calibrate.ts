@@ -2,6 +2,7 @@
 import type { Compiler } from "./compiler.js";
 import type { Shader } from "./plan.js";
 import { ProbeBench, type ProbeRun } from "./probe_bench.js";
+import { markAsNew } from "./result_dates.js";
 import { Stopwatch } from "./stopwatch.js";
 import type { Calibration } from "./tuning.js";
 
@@ -27,6 +28,7 @@ export async function calibrate(compiler: Compiler): Promise<Calibration> {
       Stopwatch.with(gpu, (watch) => runProbes(bench, watch)),
     );
     compiler.addTuning({ version: 1, entries: [], calibrations: [calibration] });
+    markAsNew(calibration);
     return calibration;
   } finally {
     exports.calibrationDestroy(replay);

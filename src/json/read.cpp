@@ -179,7 +179,9 @@ Json parseJson(std::string_view text, std::string_view what) {
   try {
     return Json::parse(text);
   } catch (const Json::exception& error) {
-    failInvalid("{} is not valid JSON: {}", what, error.what());
+    // The message begins with the exception's id in brackets, which tells a user nothing.
+    const std::string_view message = error.what();
+    failInvalid("{} is not valid JSON: {}", what, message.substr(message.find(' ') + 1));
   }
 }
 

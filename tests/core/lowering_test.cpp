@@ -5,12 +5,12 @@
 namespace wgemm {
 namespace {
 
-LoopNest lowered(const Problem& problem) {
+LoopNest lowered(const GemmProblem& problem) {
   const Gemm gemm(problem);
   return gemm.map(gemm.lower().nest).canonical();
 }
 
-Shape extents(const Problem& problem) { return valuesOf(lowered(problem).extents); }
+Shape extents(const GemmProblem& problem) { return valuesOf(lowered(problem).extents); }
 
 TEST(Lowering, ABatchAgainstSharedWeightsFoldsIntoM) {
   EXPECT_EQ(extents(Matmul{.a = {.shape = {3, 5, 7, 16}}, .b = {.shape = {16, 8}}}),

@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "api/operations.h"
 #include "devices.h"
-#include "gemm/gemm.h"
 #include "plan/ranking.h"
 
 namespace wgemm::test {
@@ -38,9 +38,9 @@ std::vector<Problem> layers() {
 
 /// On each GPU of `judge`, the time of the kernel that `chooser` picks over the fastest kernel's.
 ByGpu lossesOf(const Problem& problem, const Target& chooser, const Target& judge) {
-  const Gemm gemm(problem);
-  const MappedNests nests = gemm.map(gemm.lower().nest);
-  std::vector<Candidate> offered = enumerate(gemm, nests, chooser);
+  const std::shared_ptr<const Operation> gemm = operationOf(problem);
+  const MappedNests nests = gemm->map(gemm->lower().nest);
+  std::vector<Candidate> offered = enumerate(*gemm, nests, chooser);
   keepToBudget(offered);
   const std::vector<Algorithm> algorithms = algorithmsOf(offered);
   const std::vector<Rank> ranks = Ranking(chooser.profile, algorithms, nests).ranks();
@@ -49,7 +49,7 @@ ByGpu lossesOf(const Problem& problem, const Target& chooser, const Target& judg
       gemm, nests, judge,
       algorithms[static_cast<std::size_t>(best - ranks.begin())].candidate->baseName);
 
-  std::vector<Candidate> rivals = enumerate(gemm, nests, judge);
+  std::vector<Candidate> rivals = enumerate(*gemm, nests, judge);
   keepToBudget(rivals);
   const ByGpu fastest = Ranking(judge.profile, algorithmsOf(rivals), nests).fastest();
   ByGpu losses = chosen.cost.seconds(chosen.shapeIn(nests), best->slices);

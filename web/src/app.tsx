@@ -54,7 +54,7 @@ export function App() {
       <header class="masthead">
         <img src="icon.svg" alt="" width="32" height="32" />
         <h1>wgemm</h1>
-        <p>Matmul and Conv2D for WebGPU, running on your GPU</p>
+        <p>Matmul, convolution and attention for WebGPU, running on your GPU</p>
         <ThemeButton />
       </header>
       <main>
