@@ -389,6 +389,9 @@ describe("installing and restoring", () => {
         wgemmError("invalid-argument", /^options/),
       );
     }
+    await expect(useWgemm(tf, { kernel: "tyled" })).rejects.toEqual(
+      wgemmError("invalid-argument", /tyled.*expected/),
+    );
     expect(tf.getKernel("BatchMatMul", "webgpu")).toBe(stockMatMul);
   });
 

@@ -83,15 +83,27 @@ void letRowLengthVary(Dim& dim) {
   letVary(dim, kRowBound, dim.max >= 64 && dim.max % 8 == 0 ? 8 : 1);
 }
 
+/// Whether it has one dimension, and can be planned at a bound well above its length.
+bool canLengthVary(const Convolution& conv) {
+  if (!conv.isLine) return false;
+  const bool isPlanar = conv.layout == Layout::nchw;
+  // At that bound the signal may need cuts between its channels, which such a filter rules out.
+  if (isPlanar && !conv.isTransposed && !conv.constantB &&
+      filterLayoutOf(conv) != FilterLayout::oihw)
+    return false;
+  return conv.a.shape[isPlanar ? 2 : 1].max * conv.stride[1] <= kMaxExtent / 32;
+}
+
 /// A convolution's batch varies. So does the length of one in one dimension, as audio's does.
 void letRowsVary(auto& conv) {
+  const bool lengthVaries = canLengthVary(conv);
   const std::size_t rank = conv.a.shape.size();
   const std::size_t lengthFromEnd = conv.layout == Layout::nchw ? 1 : 2;
   letVary(conv.a.shape[0], kBatchBound);
-  if (rank == 3) letVary(conv.a.shape[rank - lengthFromEnd], kRowBound);
+  if (lengthVaries) letVary(conv.a.shape[rank - lengthFromEnd], kRowBound);
   forEachElementTerm(conv.epilogue, [&](std::vector<Dim>& shape) {
     letBatchVary(shape, rank - 1);
-    if (rank != 3 || shape.size() < lengthFromEnd) return;
+    if (!lengthVaries || shape.size() < lengthFromEnd) return;
     Dim& length = shape[shape.size() - lengthFromEnd];
     if (length != Dim(1)) length = upTo(kMaxExtent);
   });

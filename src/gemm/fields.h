@@ -1,7 +1,7 @@
 // The fields that matrix products and convolutions have in common, and the checks on them.
 #pragma once
 
-#include "gemm/convolution.h"
+#include "gemm/lowering/convolution.h"
 #include "problem/declaration.h"
 
 namespace wgemm {

@@ -1,7 +1,7 @@
 // Matrix multiplication and convolution, as one operation.
 #pragma once
 
-#include "gemm/convolution.h"
+#include "gemm/lowering/convolution.h"
 #include "plan/operation.h"
 
 namespace wgemm {

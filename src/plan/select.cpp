@@ -29,6 +29,24 @@ constexpr double kTunedCredit = kWorthwhileGain * kWorthwhileGain;
   fail(ErrorCode::notApplicable, "the kernel {} does not apply: {}", last.baseName, last.rejection);
 }
 
+/// Returns the likely reason that a nest fits no binding, as the end of a message.
+std::string_view whatIsNeverCut(const LoopNest& nest) {
+  if (nest.phases() != nullptr) {
+    return "; a transposed convolution must bind all of its filter's taps and input channels at "
+           "once, and whole rows of its images";
+  }
+  if (nest.im2col) {
+    return "; a convolution must bind whole rows of its images, and in NCHW all of their channels "
+           "unless the filter is OIHW or constantB";
+  }
+  const bool hasDistantPairs = std::ranges::any_of(nest.operands(), [&](Operand operand) {
+    return nest[operand].pairStride && !nest[operand].pairStride->is(0);
+  });
+  return hasDistantPairs ? "; a gate and its value must share a binding, so give large gated "
+                           "weights interleaved, not in halves"
+                         : "";
+}
+
 /// Takes schedules greedily, each time the one with the highest score. A kernel may be taken if a
 /// tuning table names it, or if it is well ahead of those taken so far at some sample. Once a
 /// sample has its tuned kernel, no other can gain there, whatever the estimates say.
@@ -228,15 +246,9 @@ std::vector<Schedule> selectSchedules(const std::vector<Candidate>& candidates,
   if (joinsLast && std::ranges::none_of(selector.chosen, &Algorithm::split, &Schedule::algorithm))
     selector.selectOneWithSplitK();
   if (selector.chosen.empty()) {
-    const bool hasDistantPairs = std::ranges::any_of(nest.operands(), [&](Operand operand) {
-      return nest[operand].pairStride && !nest[operand].pairStride->is(0);
-    });
     fail(ErrorCode::limitExceeded,
          "the operands cannot be cut into pieces within maxStorageBufferBindingSize, {} bytes{}",
-         bindingLimit(limits),
-         hasDistantPairs ? "; a gate and its value must share a binding, so give large gated "
-                           "weights interleaved, not in halves"
-                         : "");
+         bindingLimit(limits), whatIsNeverCut(nest));
   }
   return std::move(selector.chosen);
 }

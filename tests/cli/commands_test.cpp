@@ -65,7 +65,7 @@ TEST_F(Program, AppliesTheWholeEpilogue) {
       "matmul a.npy b.npy -o c.npy --channel-scale v.npy --activation prelu --slopes v.npy "
       "--multiply v.npy --residual v.npy --input-activation clip --clip-max 1 --verify"));
   EXPECT_EQ(load("c.npy").floats(), (Values{-28, 122, -28, 122}));
-  EXPECT_THAT(err, testing::Not(testing::HasSubstr("no effect")));
+  EXPECT_FALSE(contains(err, "no effect"));
 }
 
 TEST_F(Program, MultipliesByTheWeightsThatItQuantized) {

@@ -1,3 +1,4 @@
+#include "api/one_call.h"
 #include "devices.h"
 
 namespace wgemm::test {
@@ -85,6 +86,19 @@ TEST(Limits, EndlessDispatchesAreRefusedBeforeTheyFillTheMemory) {
   const Matmul batch{.a = {.shape = {1 << 24, 1, 1}}, .b = {.shape = {1 << 24, 1, 1}}};
   const Planner planner(batch, {}, {.kernel = "naive", .maxDispatchFlops = 1});
   EXPECT_TRUE(failsWith(planner.tryPlan(), ErrorCode::limitExceeded, "over 65536 dispatches"));
+}
+
+TEST(Limits, AOneCallSignalIsNotRefusedForTheBoundOfItsLength) {
+  const Tensor signal{.shape = {1, 1024, 5000}};
+  const std::array<AnyProblem, 3> problems{
+      Conv1d{.a = signal, .b = {.shape = {1, 3, 1024}}, .filterLayout = FilterLayout::ohwi},
+      Conv1d{.a = signal, .b = {.shape = {1, 1024, 3}}},
+      ConvTranspose{.a = {.shape = {1, 1, 70000}}, .b = {.shape = {1, 1, 2}}, .stride = {4096}}};
+  for (const AnyProblem& problem : problems) {
+    DeviceCaps caps;
+    caps.limits.maxBufferSize = std::int64_t{1} << 31;
+    EXPECT_NO_THROW(Planner(withVaryingRows(problem), caps));
+  }
 }
 
 }  // namespace

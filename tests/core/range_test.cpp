@@ -46,7 +46,7 @@ ByGpu lossesOf(const Problem& problem, const Target& chooser, const Target& judg
   const std::vector<Rank> ranks = Ranking(chooser.profile, algorithms, nests).ranks();
   const auto best = std::ranges::min_element(ranks, {}, &Rank::seconds);
   const Candidate chosen = candidateNamed(
-      gemm, nests, judge,
+      *gemm, nests, judge,
       algorithms[static_cast<std::size_t>(best - ranks.begin())].candidate->baseName);
 
   std::vector<Candidate> rivals = enumerate(*gemm, nests, judge);

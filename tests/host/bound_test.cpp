@@ -43,8 +43,15 @@ TEST(Bound, PassesNanOnlyWhereTheReferenceHasOne) {
   EXPECT_TRUE(passes({}, {kInfinity}, {0}, f32({}, {nan})));
   for (std::size_t index = 0; index < kActivationNames.size(); ++index) {
     const Matmul activated{.epilogue = {.activation = static_cast<Activation>(index)}};
-    EXPECT_TRUE(passes(activated, {nan}, {1}, f32({}, {nan}))) << kActivationNames[index];
-    EXPECT_FALSE(passes(activated, {nan}, {1}, f32({}, {0}))) << kActivationNames[index];
+    const auto accepts = [&](float out) {
+      return verify(activated, {.a = f32({1}, {nan}),
+                                .b = f32({1}, {1}),
+                                .out = f32({}, {out}),
+                                .slopes = f32({}, {3})})
+          .passed();
+    };
+    EXPECT_TRUE(accepts(nan)) << kActivationNames[index];
+    EXPECT_FALSE(accepts(0)) << kActivationNames[index];
   }
   EXPECT_FALSE(passes({}, {nan}, {1}, f32({}, {0})));
 }
@@ -108,14 +115,19 @@ TEST(Bound, KnowsEachActivation) {
       {Activation::gelu, {-0.15865525F, 1.95449974F}},
       {Activation::geluTanh, {-0.15880801F, 1.95459769F}},
       {Activation::silu, {-0.26894142F, 1.76159416F}},
-      {Activation::hardSwish, {-0.33333333F, 1.66666667F}}};
+      {Activation::hardSwish, {-0.33333333F, 1.66666667F}},
+      {Activation::elu, {-0.63212056F, 2}},
+      {Activation::prelu, {-3, 2}}};
   ASSERT_EQ(atMinusOneAndTwo.size(), kActivationNames.size());
   for (const auto& [activation, right] : atMinusOneAndTwo) {
     SCOPED_TRACE(kActivationNames[static_cast<std::size_t>(activation)]);
     const Matmul problem{
         .epilogue = {.activation = activation, .slope = 0.25, .clipMin = -0.5, .clipMax = 1.5}};
     const auto failures = [&](const Values& out) {
-      return verify(problem, {.a = f32({2, 1}, {-1, 2}), .b = f32({1}, {1}), .out = f32({2}, out)})
+      return verify(problem, {.a = f32({2, 1}, {-1, 2}),
+                              .b = f32({1}, {1}),
+                              .out = f32({2}, out),
+                              .slopes = f32({}, {3})})
           .failures;
     };
     EXPECT_EQ(failures(right), 0);

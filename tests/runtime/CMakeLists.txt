@@ -13,10 +13,15 @@ function(wgemm_add_runtime_test name filter)
   set_tests_properties(runtime.${name} PROPERTIES FAIL_REGULAR_EXPRESSION "Running 0 tests")
 endfunction()
 wgemm_add_runtime_test(corpus_adapter Corpus.Passes/adapter_*)
-wgemm_add_runtime_test(corpus_default Corpus.Passes/default_*)
 wgemm_add_runtime_test(api -Corpus.*)
 # The longest tests start first, so that no core is idle at the end.
-set_tests_properties(runtime.corpus_adapter runtime.corpus_default runtime.api PROPERTIES COST 50)
+set_tests_properties(runtime.corpus_adapter runtime.api PROPERTIES COST 50)
+# In one process, these cases would take longer than all other tests together.
+foreach(shard 0 1)
+  wgemm_add_runtime_test(corpus_default_${shard} Corpus.Passes/default_*)
+  set_tests_properties(runtime.corpus_default_${shard} PROPERTIES
+    COST 60 ENVIRONMENT "GTEST_TOTAL_SHARDS=2;GTEST_SHARD_INDEX=${shard}")
+endforeach()
 
 # lavapipe's subgroups have one lane for each 32 bits of its vectors. Other drivers ignore this.
 foreach(lanes 4 16)

@@ -12,6 +12,7 @@ import { sharedCore } from "../core.js";
 import { checkFields, describe, fieldsOf, refuse, WgemmError } from "../error.js";
 import type { TuningTable } from "../index.js";
 import { snapshot } from "../json.js";
+import { createPlanner } from "../planner.js";
 import type { Backend, KernelCall, KernelConfig, Library, TensorInfo } from "./internals.js";
 import { type Kernel, kernels } from "./kernels.js";
 import { Runner, reasonOf, type Settings } from "./runner.js";
@@ -139,6 +140,15 @@ function settingsOf(options: PluginOptions): Settings {
   return { sync, compileOptions: { kernel }, tuning };
 }
 
+/** A misspelt kernel would otherwise send every call to the stock kernels in silence. */
+async function checkKernel({ compileOptions }: Settings): Promise<void> {
+  if (!compileOptions.kernel) return;
+  const one = { shape: [1, 1] };
+  await createPlanner({ op: "matmul", a: one, b: one }, {}, compileOptions).catch((error) => {
+    if (reasonOf(error) === "invalid-argument") throw error;
+  });
+}
+
 /**
  * Replaces the kernels of TensorFlow.js's WebGPU backend, which must be the current one. wgemm works
  * on that backend's own device, buffers and pass. A second call takes the place of the first.
@@ -146,7 +156,7 @@ function settingsOf(options: PluginOptions): Settings {
 export async function useWgemm(tf: TensorFlow, options: PluginOptions = {}): Promise<Plugin> {
   if (typeof tf?.registerKernel !== "function") refuse("tf", tf, "TensorFlow.js's namespace");
   const settings = settingsOf(options);
-  const [core] = await Promise.all([sharedCore(), tf.ready()]);
+  const [core] = await Promise.all([sharedCore(), tf.ready(), checkKernel(settings)]);
   if (tf.getBackend() !== BACKEND) {
     const message = `TensorFlow.js's backend is ${describe(tf.getBackend())}; expected "webgpu", from @tensorflow/tfjs-backend-webgpu and await tf.setBackend("webgpu")`;
     throw new WgemmError("not-applicable", message);

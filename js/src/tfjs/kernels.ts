@@ -116,6 +116,8 @@ function transposed(isDepthwise: boolean): Kernel["describe"] {
     const found = geometry(tf, outShape, b, { ...attributes, ...ignored }, isDepthwise);
     if (!found || `${found.outShape}` !== `${a}`) return;
     const { fields, leftOver, channelAxis } = found;
+    // The stock depthwise kernel pads for a dilation, and then leaves it out of its taps.
+    if (Math.max(...fields.dilation) > 1) return;
     const problem: ConvTranspose = {
       op: "conv-transpose",
       a: { shape: a },

@@ -2,7 +2,7 @@
 // problem's. Nothing here chooses a kernel.
 #pragma once
 
-#include "gemm/convolution.h"
+#include "gemm/lowering/convolution.h"
 #include "gemm/product/operands.h"
 #include "plan/operation.h"
 

@@ -1,4 +1,4 @@
-#include "gemm/convolution.h"
+#include "gemm/lowering/convolution.h"
 
 #include "problem/declaration.h"
 #include "support/names.h"
