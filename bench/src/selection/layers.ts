@@ -1,7 +1,13 @@
 // The layers of selection/layers.json: those that the cost model is fitted to, and those held out.
 import { type Operands, type Sizes, upTo } from "wgemm";
 import rows from "../../selection/layers.json" with { type: "json" };
-import { type Arrangement, type ProductProblem, problemOf, shapesOf, statedArrangement } from "../problem.ts";
+import {
+  type Arrangement,
+  type ProductProblem,
+  problemOf,
+  shapesOf,
+  statedArrangement,
+} from "../problem.ts";
 import type { ProductCase } from "../suite.ts";
 
 /** A case of the suite's form, with a list in place of its M or its batch. */
