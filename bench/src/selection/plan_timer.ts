@@ -2,7 +2,8 @@
 // of a few large buffers of random numbers, which all layers share.
 import { randomFillSync } from "node:crypto";
 import { globals } from "webgpu";
-import { type Plan, type Problem, type Shader, type Slot, toF16 } from "wgemm";
+import { type Plan, type Shader, type Slot, toF16 } from "wgemm";
+import type { ProductProblem } from "../problem.ts";
 
 const { GPUBufferUsage: Usage } = globals as { GPUBufferUsage: Record<string, number> };
 const usageOf = (...names: string[]) => names.reduce((all, name) => all | (Usage[name] ?? 0), 0);
@@ -34,7 +35,7 @@ export class PlanTimer {
   }
 
   /** The seconds of one run of each: the faster of two samples, after one run to warm up. */
-  async time(problem: Problem, items: Timed[]): Promise<number[]> {
+  async time(problem: ProductProblem, items: Timed[]): Promise<number[]> {
     const { device } = this;
     const bytes = items.length * 4 * 8;
     const resolved = device.createBuffer({
@@ -83,7 +84,7 @@ export class PlanTimer {
 
   #record(
     pass: GPUComputePassEncoder,
-    problem: Problem,
+    problem: ProductProblem,
     plan: Plan,
     parameters: GPUBuffer,
     runs: number,

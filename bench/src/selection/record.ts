@@ -1,13 +1,13 @@
 // Records the timings that the cost model is fitted to. docs/selection.md has the file's format.
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
-import type { DeviceCaps, Operands, Problem, Sizes } from "wgemm";
+import type { AnyProblem, DeviceCaps, Operands, Sizes } from "wgemm";
 import type { Job } from "./jobs.ts";
 import { layers } from "./layers.ts";
 import type { Pool } from "./pool.ts";
 
 interface RecordedLayer {
   heldOut: boolean;
-  problem: Problem;
+  problem: AnyProblem;
   sizes: Operands<Sizes>[];
   /** Each is a kernel's index, and then threes: a size's index, the slices, and nanoseconds. */
   timings: number[][];
