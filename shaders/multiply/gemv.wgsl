@@ -122,8 +122,9 @@ fn sum_over_k(place: Place, lane: u32) {
   if (K_RAGGED) {
     // All lanes make the same number of turns. NVIDIA's compiler has lost products in a loop that
     // each lane left by itself.
-    for (var start = place.k_begin + rounds * DEPTH * STRIDE_K; start < place.k_end; start += STRIDE_K) {
-      let k = start + lane * A_RUN;
+    let first = place.k_begin + rounds * DEPTH * STRIDE_K + lane * A_RUN;
+    for (var turn = 0u; turn < DEPTH; turn++) {
+      let k = first + turn * STRIDE_K;
       if (k < place.k_end) {
         fetch_step(0u, k);
         multiply_step(0u, k, i32(select(min(place.k_end - k, A_RUN), A_RUN, WHOLE_RUNS)));
