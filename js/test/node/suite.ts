@@ -48,7 +48,8 @@ export function watchCore() {
     core.memoryBytes = () => (real.memory as WebAssembly.Memory).buffer.byteLength;
     const exports = { ...real };
     for (const [name, member] of Object.entries(real)) {
-      if (typeof member !== "function") continue;
+      // The garbage collector destroys planners whenever it likes.
+      if (typeof member !== "function" || name === "plannerDestroy") continue;
       exports[name] = (...args: unknown[]) => {
         core.calls++;
         return member(...args);
