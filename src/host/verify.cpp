@@ -3,6 +3,7 @@
 #include "host/attention_reference.h"
 #include "host/bound.h"
 #include "support/names.h"
+#include "support/sort.h"
 
 namespace wgemm {
 namespace host {
@@ -29,7 +30,7 @@ class Sampler {
     while (std::ssize(chosen_) < count_) chosen_.push_back(scattered(chosen_.size()));
     chosen_.resize(static_cast<std::size_t>(count_));
     // In order, so that attention's outputs of one row share their softmax.
-    std::ranges::sort(chosen_);
+    sortBy(chosen_);
   }
 
   [[nodiscard]] std::int64_t count() const { return count_; }

@@ -1,5 +1,7 @@
 #include "plan/bind.h"
 
+#include "support/sort.h"
+
 namespace wgemm {
 namespace {
 
@@ -34,9 +36,8 @@ std::vector<Attempt> inOrderOfPreference(std::span<const Schedule> schedules,
     const Schedule& schedule = schedules[attempts.size()];
     attempts.push_back({schedule.algorithm().candidate->isTunedFor(canonical), rank, &schedule});
   }
-  std::ranges::sort(attempts, {}, [](const Attempt& attempt) {
-    return std::tuple(!attempt.isTuned, attempt.rank.seconds, attempt.schedule);
-  });
+  sortBy(attempts,
+         [](const Attempt& attempt) { return std::pair(!attempt.isTuned, attempt.rank.seconds); });
   return attempts;
 }
 

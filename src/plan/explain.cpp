@@ -4,6 +4,7 @@
 
 #include "plan/operation_planner.h"
 #include "support/fail.h"
+#include "support/sort.h"
 
 namespace wgemm {
 namespace {
@@ -82,8 +83,7 @@ std::vector<Verdict> OperationPlanner::explain(const Operands<Placement>& sizes)
                         {},
                         {geometry.threads, geometry.accumulators, geometry.workgroupBytes}});
   }
-  std::ranges::stable_sort(
-      verdicts, {}, [](const Verdict& v) { return std::pair(!v.chosen, v.estimatedSeconds); });
+  sortBy(verdicts, [](const Verdict& v) { return std::pair(!v.chosen, v.estimatedSeconds); });
   for (Verdict& verdict : verdicts) verdict.reason = reasonFor(verdict, verdicts.front(), tuned);
   if (profile.gpus.size() > 1 && verdicts.front().kernel != tuned) {
     verdicts.front().reason = fmt::format(

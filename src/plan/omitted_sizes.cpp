@@ -5,6 +5,7 @@
 
 #include "plan/placement.h"
 #include "support/fail.h"
+#include "support/sort.h"
 
 namespace wgemm {
 namespace {
@@ -14,7 +15,7 @@ namespace {
 Shape tightStrides(const std::vector<Dim>& declared, const Sizes& shape) {
   std::vector<std::size_t> inward(declared.size());
   std::iota(inward.rbegin(), inward.rend(), 0);
-  std::ranges::stable_sort(inward, {}, [&](std::size_t axis) { return declared[axis].max; });
+  sortBy(inward, [&](std::size_t axis) { return declared[axis].max; });
 
   Shape strides(declared.size());
   std::int64_t covered = 1;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "support/names.h"
+#include "support/sort.h"
 
 namespace wgemm {
 namespace {
@@ -15,7 +16,7 @@ void checkDistinctElements(const StoredTensor& out) {
     if (out.shape[axis].value > 1)
       axes.emplace_back(out.strides[axis].value, out.shape[axis].value);
   }
-  std::ranges::sort(axes);
+  sortBy(axes);
   std::int64_t covered = 1;
   for (const auto& [stride, extent] : axes) {
     if (stride < covered) {

@@ -8,6 +8,7 @@
 #include "plan/omitted_sizes.h"
 #include "plan/operation_planner.h"
 #include "support/fail.h"
+#include "support/sort.h"
 #include "table/key.h"
 #include "table/lookup.h"
 #include "tune/neighbours.h"
@@ -95,7 +96,7 @@ void Search::listGuesses() {
     fail(ErrorCode::notApplicable, "the family {} does not apply: {}", family_,
          candidates.back().rejection);
   }
-  std::ranges::sort(ranked, {}, [](const auto& item) {
+  sortBy(ranked, [](const auto& item) {
     return std::tie(item.first.rank, item.second, item.first.kernel);
   });
 

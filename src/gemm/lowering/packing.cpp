@@ -6,6 +6,7 @@
 #include "gemm/kernels/gemm_kernel.h"
 #include "gemm/lowering/lower.h"
 #include "support/fail.h"
+#include "support/sort.h"
 
 namespace wgemm {
 namespace {
@@ -14,8 +15,8 @@ namespace {
 LoopNest packingCopy(const StoredTensor& b, const Packing& packing, std::int64_t byteOffset) {
   std::vector<std::size_t> order(b.shape.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, std::greater{}, [&](std::size_t axis) {
-    return std::pair(b.shape[axis].is(1) ? kSaturated : packing.strides[axis].value, axis);
+  sortBy(order, [&](std::size_t axis) {
+    return b.shape[axis].is(1) ? -kSaturated : -packing.strides[axis].value;
   });
 
   const std::int64_t elementBytes = bytesOf(b.dtype);
