@@ -11,7 +11,7 @@ namespace wgemm::selection {
 
 Contest::Contest(const RecordedLayer& layer, const RecordedSize& size, const Target& target)
     : target_(&target),
-      operation_(operationOf(layer.problem)),
+      operation_(operationOf(layer.problem, target.caps)),
       largest_(operation_->map(operation_->lower().nest)),
       actual_(operation_->map(operation_->lower(size.shapes).nest)),
       offered_(enumerate(*operation_, largest_, target)) {

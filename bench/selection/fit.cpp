@@ -40,10 +40,10 @@ constexpr std::array kFields{
     FIELD(Coefficients, partsOverlap, 0.2),  FIELD(Coefficients, waitingOverlap, 0.5),
     FIELD(Coefficients, memoryOverlap, 0.5), FIELD(Coefficients, missedByte, 1),
     FIELD(Coefficients, cachedByte, 0.3),    FIELD(Coefficients, writtenByte, 1.5),
-    FIELD(Coefficients, partialSumByte, 1),  FIELD(Coefficients, copiedByte, 4),
-    FIELD(Coefficients, narrowStore, 0.5),   FIELD(Coefficients, seamBytes, 32),
-    FIELD(Coefficients, burstOverhead, 16),  FIELD(Coefficients, launch, 1),
-    FIELD(Coefficients, passLaunch, 1),      FIELD(Coefficients, sliceLatency, 0.15),
+    FIELD(Coefficients, partialSumByte, 1),  FIELD(Coefficients, narrowStore, 0.5),
+    FIELD(Coefficients, seamBytes, 32),      FIELD(Coefficients, burstOverhead, 16),
+    FIELD(Coefficients, launch, 1),          FIELD(Coefficients, passLaunch, 1),
+    FIELD(Coefficients, sliceLatency, 0.15),
 };
 #undef FIELD
 constexpr std::size_t kCount = Coefficients{}.loops.size() * kLoopFields.size() + kFields.size();

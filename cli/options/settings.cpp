@@ -51,6 +51,12 @@ void addProductSettings(const Command& command, Operation& operation, GivenOptio
   addConstantFlag(command, operation.constantB);
   addTypeSettings(command, operation);
   command.flag("--f16-sums", operation.precision.f16Sums, "Allow sums to be kept in f16");
+  command.flag("--split-f32", operation.precision.splitF32,
+               "Allow f32 inputs to be split into f16 halves, for the tensor cores");
+  command.flag("--winograd", operation.precision.winograd,
+               std::same_as<Operation, Conv2d>
+                   ? "Allow Winograd's algorithm, for 3x3 filters of stride 1"
+                   : "No effect: it is for conv2d");
 }
 
 void addMatrixLayouts(const Command& command, Matmul& matmul) {
@@ -181,6 +187,8 @@ void addSettings(const Command& command, Attention& attention, GivenOptions& giv
                  into(attention.softcap, parseFloat));
   addTypeSettings(command, attention);
   command.flag("--f16-sums", attention.precision.f16Sums, "No effect: attention's sums are f32");
+  command.flag("--split-f32", attention.precision.splitF32, "No effect: it is for products");
+  command.flag("--winograd", attention.precision.winograd, "No effect: it is for conv2d");
 }
 
 std::vector<std::string> unusedOptions(const AnyProblem& problem, const GivenOptions& given) {

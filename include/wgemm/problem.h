@@ -123,6 +123,10 @@ struct Precision {
   bool f16Sums = false;
   /// Against quantized weights, a may be rounded to 8 bits, with a scale for each 32 values.
   bool int8Inputs = false;
+  /// f32 and bf16 inputs may be split into two f16 halves each, for f16 tensor cores.
+  bool splitF32 = false;
+  /// A 3x3 convolution of stride 1 may take Winograd's algorithm, which has a wider error bound.
+  bool winograd = false;
 };
 
 /// Weights in the layout of ONNX Runtime's MatMulNBits. With it, b is u8 [N, blocks, bytes a block]

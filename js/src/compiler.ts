@@ -133,7 +133,8 @@ export class Compiler {
     matrices = true,
   ): Planner {
     this.pools.throwIfDestroyed();
-    const caps = matrices ? this.caps : { ...this.caps, subgroupMatrix: false, matrixConfigs: [] };
+    // The feature itself stays, since it decides what is packed.
+    const caps = matrices ? this.caps : { ...this.caps, matrixConfigs: [] };
     return this.#planners.findOrMake(
       JSON.stringify([problem, options, failures, matrices]),
       () => new Planner(this.core, [problem, caps, options, failures, this.#tuning]),

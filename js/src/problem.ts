@@ -117,6 +117,10 @@ export interface Precision {
   f16Sums?: boolean;
   /** Against quantized weights, a may be rounded to 8 bits, with a scale for each 32 values. */
   int8Inputs?: boolean;
+  /** f32 and bf16 inputs may be split into two f16 halves each, for f16 tensor cores. */
+  splitF32?: boolean;
+  /** A 3x3 convolution of stride 1 may take Winograd's algorithm, which has a wider error bound. */
+  winograd?: boolean;
 }
 
 /**

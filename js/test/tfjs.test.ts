@@ -327,6 +327,16 @@ test("a warm call makes no buffer or bind group, and does not enter WebAssembly"
   expect(plugin.stats).toEqual(onWgemm(451));
 });
 
+test("a permission reaches the convolutions, and a misspelt one is refused", async () => {
+  const convolve = () => fused({ filter: filled(3, 3, 4, 6), bias: filled(6), activation: "relu" });
+  const expected = await onCpu(convolve);
+  const plugin = await install({ sync: true, kernel: "winograd", precision: { winograd: true } });
+  const { data } = await read(tf.tidy(convolve));
+  expect(data).toEqual(expected.data.map((value) => expect.closeTo(value, 3)));
+  expect(plugin.stats).toEqual(onWgemm(1));
+  await expect(install({ precision: { vinograd: true } as never })).rejects.toThrow(/vinograd/);
+});
+
 describe("installing and restoring", () => {
   test("restore keeps pending results, and puts the stock kernels back", async () => {
     const expected = await onCpu(() => tf.matMul(filled(8, 128), filled(128, 8)));

@@ -3,11 +3,10 @@
 // accumulators.
 
 var<workgroup> vectors: array<vec4u, max(TILE_VECTORS, ROUND_ROWS * ROUND_PITCH / SUMS_PER_VECTOR)>;
-
 // Loads the subgroup's `i`th matrix along m, at one step along k.
 fn load_left(share: Share, i: u32, step: u32) -> Left {
   let offset = share.row % SUBGROUPS_M * A_OUTER_STEP +
-               (i % MATRICES_M * SUBGROUPS_M * A_OUTER_STEP + step % STEPS * A_K_STEP);
+               (i % MATRICES_M * SUBGROUPS_M * A_OUTER_STEP + step % (PLANES * STEPS) * A_K_STEP);
   if (A_ALONG_K) {
     return subgroupMatrixLoad<Left, row_major>(&vectors, offset, A_PITCH);
   }
@@ -16,7 +15,7 @@ fn load_left(share: Share, i: u32, step: u32) -> Left {
 
 fn load_right(share: Share, j: u32, step: u32) -> Right {
   let offset = share.column % SUBGROUPS_N * MATRICES_N * B_OUTER_STEP +
-               (B_TILE_START + j % MATRICES_N * B_OUTER_STEP + step % STEPS * B_K_STEP);
+               (B_TILE_START + j % MATRICES_N * B_OUTER_STEP + step % (PLANES * STEPS) * B_K_STEP);
   if (B_ALONG_K) {
     return subgroupMatrixLoad<Right, col_major>(&vectors, offset, B_PITCH);
   }

@@ -14,16 +14,6 @@ fn has_large_weights(place: Place, row: u32, column: u32) -> bool {
   return false;
 }
 
-fn plain_sum(place: Place, row: u32, column: u32) -> f32 {
-  let a = a_cursor(place, row);
-  let b = b_cursor(place, column);
-  var sum = 0.0;
-  for (var k = place.k_begin; k < place.k_end; k++) {
-    sum = fma(a_element(a, k), b_element(b, k), sum);
-  }
-  return sum;
-}
-
 fn redo_sums(place: Place, row: u32, column: u32, sums: vec4f) -> vec4f {
   var redone = sums;
   if (any(is_nan(sums)) && row < size_m()) {

@@ -39,22 +39,6 @@ struct Share {
 
 alias Block = array<array<Sums, MATRICES_N>, MATRICES_M>;
 
-fn multiply_step(share: Share, step: u32, sums: ptr<function, Block>) {
-  var right: array<Right, MATRICES_N>;
-  // @unroll
-  for (var j = 0u; j < MATRICES_N; j++) {
-    right[j] = load_right(share, j, step);
-  }
-  // @unroll
-  for (var i = 0u; i < MATRICES_M; i++) {
-    let left = load_left(share, i, step);
-    // @unroll
-    for (var j = 0u; j < MATRICES_N; j++) {
-      (*sums)[i][j] = subgroupMatrixMultiplyAccumulate(left, right[j], (*sums)[i][j]);
-    }
-  }
-}
-
 fn multiply_tiles(share: Share, sums: ptr<function, Block>) {
   sum_lines(share.thread);
   if (share.multiplies) {
@@ -89,6 +73,7 @@ fn run_workgroup(workgroup: u32, thread: u32, subgroup: u32) {
     return;
   }
   let tile = tile_at(workgroup, A_TILE, B_TILE);
+  begin_scaling(tile, thread);
   var sums: Block;
   sum_over_k(tile, thread, share, &sums);
 

@@ -12,8 +12,14 @@ const X_TURNS = (X_LINES + X_LINES_PER_TURN - 1u) / X_LINES_PER_TURN;
 var<private> x_cursors: array<array<X_Cursor, X_STACK>, X_TURNS>;
 var<private> x_runs: array<array<X_Run, X_STACK>, X_TURNS>;
 
-// Renumbers the threads, so that each eight neighbours take runs from X_INTERLEAVE lines.
+// Renumbers the threads, so that each eight neighbours store their vectors to different banks. Long
+// runs are taken from X_INTERLEAVE lines. Short lines are taken X_SPREAD lines apart.
 fn x_mover(thread: u32) -> u32 {
+  if (X_SPREAD > 1u) {
+    const TOGETHER = 8u / X_SPREAD;
+    let line = thread / X_SPREAD;
+    return (line / 8u * 8u + line % TOGETHER * X_SPREAD + line % 8u / TOGETHER) * X_SPREAD + thread % X_SPREAD;
+  }
   if (X_INTERLEAVE == 1u) {
     return thread;
   }

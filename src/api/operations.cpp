@@ -16,11 +16,11 @@ const Epilogue* epilogueIn(const AnyProblem& problem) {
       problem);
 }
 
-std::shared_ptr<const Operation> operationOf(const AnyProblem& problem) {
+std::shared_ptr<const Operation> operationOf(const AnyProblem& problem, const DeviceCaps& caps) {
   return std::visit(
-      [](const auto& op) -> std::shared_ptr<const Operation> {
+      [&](const auto& op) -> std::shared_ptr<const Operation> {
         if constexpr (requires { op.epilogue; }) {
-          return std::make_shared<Gemm>(op);
+          return std::make_shared<Gemm>(op, caps);
         } else {
           return std::make_shared<FusedAttention>(op);
         }

@@ -16,7 +16,7 @@ Result<Planner> Planner::tryCreate(const AnyProblem& problem, const DeviceCaps& 
   return attempt([&] {
     checkCaps(caps);
     return Planner(
-        std::make_shared<const State>(operationOf(problem), caps, options, failures, tuning));
+        std::make_shared<const State>(operationOf(problem, caps), caps, options, failures, tuning));
   });
 }
 

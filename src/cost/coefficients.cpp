@@ -65,7 +65,6 @@ const Coefficients kFitted{
   .cachedByte = 0.277,
   .writtenByte = 1.53,
   .partialSumByte = 1.07,
-  .copiedByte = 6.45,
   .narrowStore = 0.938,
   .seamBytes = 27.2,
   .burstOverhead = 14.8,

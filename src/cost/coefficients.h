@@ -40,7 +40,7 @@ struct Coefficients {
   double partsOverlap, waitingOverlap, memoryOverlap;
 
   /// The time for a byte of each kind, relative to the bandwidth.
-  double missedByte, cachedByte, writtenByte, partialSumByte, copiedByte;
+  double missedByte, cachedByte, writtenByte, partialSumByte;
   double narrowStore;    ///< Adds to `writtenByte` for each further store to a sector.
   double seamBytes;      ///< For each such store, where two tiles meet within a row.
   double burstOverhead;  ///< Bytes that each separate piece of a read costs.

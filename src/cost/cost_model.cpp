@@ -23,11 +23,17 @@ CostModel::CostModel(const Geometry& geometry, const OpCounts& counts, const Mem
       profile_(&profile),
       fit_(&coefficients),
       geometry_(geometry),
-      piece_(piece),
+      products_(use.products),
+      piece_(multiplied(piece)),
       memory_(geometry, counts, use, coefficients) {
   std::ranges::transform(profile.gpus, units_.begin(), [&](const GpuModel& gpu) {
     return UnitModel(geometry, counts, memory_.storesPerSector(), gpu.unit, profile, coefficients);
   });
+}
+
+ProblemShape CostModel::multiplied(const ProblemShape& shape) const {
+  if (products_ == 1) return shape;
+  return {products_, saturatingProduct(shape.batch, shape.m), shape.n, shape.k};
 }
 
 CostModel::Launches CostModel::launchesOf(const ProblemShape& extents) const {
@@ -48,10 +54,11 @@ CostModel::Launches CostModel::launchesOf(const ProblemShape& extents) const {
 }
 
 std::int64_t CostModel::workgroupsAtOnce(const ProblemShape& extents) const {
-  return launchesOf(extents).workgroups;
+  return launchesOf(multiplied(extents)).workgroups;
 }
 
-ByGpu CostModel::seconds(const ProblemShape& extents, int slices) const {
+ByGpu CostModel::seconds(const ProblemShape& shape, int slices) const {
+  const ProblemShape extents = multiplied(shape);
   const Coefficients& fit = *fit_;
   const Launches launches = launchesOf(extents);
   const std::int64_t allSteps = std::max<std::int64_t>(ceilDiv(launches.k, geometry_.k), 1);
@@ -75,7 +82,7 @@ ByGpu CostModel::seconds(const ProblemShape& extents, int slices) const {
     const auto pass = [&](int count, double bytes) {
       return count * fit.passLaunch * gpu.launchSeconds + bytes / gpu.memoryBytesPerSecond;
     };
-    seconds[index] = pass(traffic.copies, traffic.copiedBytes) +
+    seconds[index] = pass(traffic.passes, traffic.passBytes) +
                      launches.count * fit.launch * gpu.launchSeconds +
                      overlapped(cycles / gpu.cyclesPerSecond,
                                 traffic.bytes / gpu.memoryBytesPerSecond, fit.memoryOverlap);

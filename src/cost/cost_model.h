@@ -21,7 +21,7 @@ struct CostModel {
             const Coefficients& coefficients = kFitted);
 
   /// With `slices` at 0 the kernel writes the output itself; else its sums go through scratch.
-  [[nodiscard]] ByGpu seconds(const ProblemShape& extents, int slices) const;
+  [[nodiscard]] ByGpu seconds(const ProblemShape& shape, int slices) const;
   /// Returns the workgroups of one dispatch, without split-K.
   [[nodiscard]] std::int64_t workgroupsAtOnce(const ProblemShape& extents) const;
 
@@ -35,11 +35,14 @@ struct CostModel {
     std::int64_t k;
   };
 
+  /// Returns the shape that the mainloop runs over: see `MemoryUse::products`.
+  [[nodiscard]] ProblemShape multiplied(const ProblemShape& shape) const;
   [[nodiscard]] Launches launchesOf(const ProblemShape& extents) const;
 
   const Profile* profile_ = nullptr;
   const Coefficients* fit_ = nullptr;
   Geometry geometry_;
+  int products_ = 1;
   ProblemShape piece_;
   MemoryModel memory_;
   std::array<UnitModel, Profile::kMaxGpus> units_;

@@ -12,12 +12,15 @@ namespace {
 constexpr double kLeastUncachedWeights = 1 << 20;
 /// The rows of tiles that workgroups take together: `BAND` in the shaders.
 constexpr double kBandRows = 8;
+/// The time for each of `MemoryUse::streamedBytes`, relative to the bandwidth.
+constexpr double kStreamedByte = 1.3;
 
 }  // namespace
 
 MemoryModel::MemoryModel(const Geometry& geometry, const OpCounts& counts, const MemoryUse& use,
                          const Coefficients& fit)
     : fit_(&fit),
+      streamedBytes_(use.streamedBytes),
       tileM_(geometry.m),
       tileN_(geometry.n),
       outBytes_(use.outputBytes),
@@ -38,9 +41,11 @@ Traffic MemoryModel::traffic(const ProblemShape& extents, double cacheBytes,
   const auto n = static_cast<double>(extents.n);
   const auto k = static_cast<double>(extents.k);
   const double oneB = n * k * inputs_[1].elementBytes;
-  const std::array bytes{(inputs_[0].isBatched ? batch : 1) * m * k * inputs_[0].elementBytes,
-                         (inputs_[1].isBatched ? batch : 1) * oneB};
-  const double written = batch * m * n * outBytes_;
+  const std::array elements{(inputs_[0].isBatched ? batch : 1) * m * k,
+                            (inputs_[1].isBatched ? batch : 1) * n * k, batch * m * n};
+  const std::array bytes{elements[0] * inputs_[0].elementBytes,
+                         elements[1] * inputs_[1].elementBytes};
+  const double written = elements[2] * outBytes_;
   const bool overflows = bytes[0] + bytes[1] + written > cacheBytes;
 
   Traffic traffic;
@@ -54,10 +59,11 @@ Traffic MemoryModel::traffic(const ProblemShape& extents, double cacheBytes,
     traffic.bytes += bytes[index] * (isMissed ? fit.missedByte * input.waste : fit.cachedByte);
     traffic.misses.any = traffic.misses.any || isMissed;
     if (isColdWeights) traffic.misses.partialLineBytes += input.partialLineBytes;
-    if (input.isCopied) {
-      ++traffic.copies;
-      traffic.copiedBytes += fit.copiedByte * bytes[index];
-    }
+  }
+  for (const std::size_t index : {0U, 1U, 2U}) {
+    if (streamedBytes_[index] == 0) continue;
+    ++traffic.passes;
+    traffic.passBytes += kStreamedByte * streamedBytes_[index] * elements[index];
   }
   // Each band of tiles reads b anew, unless it fits the cache.
   if (oneB > cacheBytes) {

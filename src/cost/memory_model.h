@@ -9,8 +9,8 @@ namespace wgemm {
 struct Traffic {
   double bytes = 0;  ///< That the kernel moves while it multiplies.
   Misses misses;
-  int copies = 0;  ///< Operands that an earlier pass copies.
-  double copiedBytes = 0;
+  int passes = 0;  ///< That copy or transform an operand, before or after.
+  double passBytes = 0;
 };
 
 class MemoryModel {
@@ -34,6 +34,7 @@ class MemoryModel {
 
   const Coefficients* fit_ = nullptr;
   std::array<Input, 2> inputs_;
+  std::array<double, 3> streamedBytes_{};
   double tileM_ = 1, tileN_ = 1;
   double outBytes_ = 0;  ///< Of one element.
   double storesPerSector_ = 1;

@@ -3,12 +3,16 @@
 #include "gemm/fields.h"
 #include "gemm/kernels/gemm_kernel.h"
 #include "gemm/lowering/lower.h"
+#include "gemm/product/maxima.h"
+#include "gemm/product/winograd.h"
 #include "support/fail.h"
 
 namespace wgemm {
 
-Gemm::Gemm(GemmProblem problem)
+Gemm::Gemm(GemmProblem problem, const DeviceCaps& caps)
     : problem_(std::move(problem)),
+      limits_(caps.limits),
+      hasF16Matrices_(caps.subgroupMatrix && caps.shaderF16),
       declaration_(declarationOfGemm(problem_)),
       epilogue_(epilogueAttributes(epilogueOf(problem_))) {
   checkFields(problem_);
@@ -57,7 +61,16 @@ void Gemm::buildNest(Resolver& resolver, Lowered& lowered) const {
     failInvalid(
         "precision.f16Sums is set and an input is f32 or bf16; expected f16 inputs, or f16Inputs");
   }
-  product.precision.int8Inputs = product.precision.int8Inputs && product.isQuantized(kB);
+}
+
+// A permission that no kernel can use must change neither the tuning key nor the packing.
+void Gemm::finishNest(Lowered& lowered) const {
+  LoopNest& product = lowered.nest;
+  Precision& precision = product.precision;
+  precision.int8Inputs = precision.int8Inputs && product.isQuantized(kB);
+  precision.splitF32 = precision.splitF32 && hasF16Matrices_ && suitsHalves(product);
+  precision.winograd = precision.winograd && suitsWinograd(product);
+  if (lowered.packing) addSections(*lowered.packing, product, limits_);
 }
 
 }  // namespace wgemm

@@ -9,7 +9,7 @@ namespace wgemm {
 class Gemm final : public Operation {
  public:
   /// Throws unless each of the problem's fields is valid by itself.
-  explicit Gemm(GemmProblem problem);
+  explicit Gemm(GemmProblem problem, const DeviceCaps& caps = {});
 
   [[nodiscard]] Declaration declaration() const override { return declaration_; }
   [[nodiscard]] std::span<const Family* const> families() const override;
@@ -19,8 +19,11 @@ class Gemm final : public Operation {
 
  private:
   void buildNest(Resolver& resolver, Lowered& lowered) const override;
+  void finishNest(Lowered& lowered) const override;
 
   GemmProblem problem_;
+  Limits limits_;
+  bool hasF16Matrices_;
   Declaration declaration_;
   std::shared_ptr<const Attributes> epilogue_;
 };

@@ -40,10 +40,12 @@ std::string kindOf(const LoopNest& product, Operand operand) {
 
 std::string Gemm::tuningKind(const LoopNest& canonical) const {
   return fmt::format(
-      "{}, {}, to {}{}{}{}{}", kindOf(canonical, kA), kindOf(canonical, kB),
+      "{}, {}, to {}{}{}{}{}{}{}", kindOf(canonical, kA), kindOf(canonical, kB),
       canonical[kOut].format->name, canonical.precision.f16Inputs ? ", f16 inputs" : "",
       canonical.precision.f16Sums ? ", f16 sums" : "",
-      canonical.precision.int8Inputs ? ", int8 inputs" : "", isGated(canonical) ? ", gated" : "");
+      canonical.precision.int8Inputs ? ", int8 inputs" : "", isGated(canonical) ? ", gated" : "",
+      canonical.precision.splitF32 ? ", split f32" : "",
+      canonical.precision.winograd ? ", winograd" : "");
 }
 
 }  // namespace wgemm

@@ -17,6 +17,24 @@ constexpr double kEpilogueRoundings = 3;
 /// WGSL's exp and division, and an approximation of erf.
 constexpr double kGateError = 5 * kF32.epsilon;
 
+/// Of the three transforms along both dimensions, and of the product.
+constexpr double kWinogradRoundings = 32;
+
+/// Returns what the halves of `splitF32` add to the error of a sum.
+double errorOfHalves(const Sum& sum, double terms) {
+  // The halves' products are three times as many terms, whose magnitudes add up to slightly more.
+  constexpr double kSlightlyMore = 1.01;
+  // Each low half is rounded, by up to 2^-21 of its value, and their product of 2^-22 is dropped.
+  constexpr double kHalfRoundings = 10;
+  // A half may be flushed to zero below this share of its line's largest magnitude.
+  constexpr double kFlushedShare = 0x1p-28;
+  constexpr double kLeastScaled = 0x1p-112;
+  const double flushed = std::max(sum.maxima[0], kLeastScaled) * sum.totals[1] +
+                         std::max(sum.maxima[1], kLeastScaled) * sum.totals[0];
+  return ((3 * kSlightlyMore - 1) * terms + kHalfRoundings) * kF32.epsilon * sum.magnitude +
+         kSlightlyMore * kFlushedShare * flushed;
+}
+
 double sigmoid(double x) { return 1 / (1 + std::exp(-x)); }
 
 }  // namespace
@@ -28,7 +46,10 @@ Bounded boundSum(const Sum& sum, const Factors& factors, std::int64_t count, boo
   if (factors.a.narrowed) growth *= 1 + kF16.epsilon;
   if (factors.b.narrowed) growth *= 1 + kF16.epsilon;
   const double underflow = std::min(2 * terms * accumulator.minNormal, sum.magnitude);
-  return {sum.value, (growth - 1) * sum.magnitude + sum.flushable + sum.moved + underflow};
+  const double ofHalves = factors.areSplit ? errorOfHalves(sum, terms) : 0;
+  const double ofTransforms = (terms / 9 + kWinogradRoundings) * kF32.epsilon * sum.transformed;
+  return {sum.value, (growth - 1) * sum.magnitude + sum.flushable + sum.moved + underflow +
+                         std::max(ofHalves, ofTransforms)};
 }
 
 Bounded scaleAndAdd(const Bounded& sum, const Epilogue& epilogue, double bias, double addend) {
@@ -113,7 +134,7 @@ Bounded Product::activatedInput(double element) const {
 }
 
 Deviation deviationOf(double stored, DType dtype, const Bounded& expected) {
-  if (isSame(stored, expected.value)) return {};
+  if (expected.isArbitrary || isSame(stored, expected.value)) return {};
   if (dtype == DType::i32) return {std::abs(stored - expected.value), 0};
   if (std::isnan(stored) || !std::isfinite(expected.value) || !std::isfinite(expected.bound)) {
     return {std::numeric_limits<double>::infinity(), 0};

@@ -1,6 +1,7 @@
 #include <numeric>
 
 #include "host/reference.h"
+#include "host/winograd_bound.h"
 #include "support/names.h"
 
 namespace wgemm::host {
@@ -15,13 +16,14 @@ struct Attributes {
         padding(conv.padding),
         groups(conv.groups),
         f16Inputs(conv.precision.f16Inputs),
+        winograd(conv.precision.winograd && std::ranges::none_of(conv.a.shape, &Dim::fromBuffer)),
         isLine(hasOneDimension) {}
 
   Layout layout;
   FilterLayout filterLayout;
   Padding padding;
   std::int64_t groups;
-  bool f16Inputs, isLine;
+  bool f16Inputs, winograd, isLine;
   bool isTransposed = false;
   std::array<std::int64_t, 2> stride{1, 1}, dilation{1, 1}, outputPadding{};
   std::array<std::int64_t, 4> pads{};
@@ -132,6 +134,9 @@ class ConvProduct final : public Product {
     }
     terms = groupInputs_ * rows_.mostOf(height) * columns_.mostOf(width);
     channelAxis = nchw_.position[1];
+    const auto isPlain = [](const Window& it) { return it.stride == 1 && it.dilation == 1; };
+    mayTransform_ = conv.winograd && !conv.isTransposed && conv.groups == 1 && height == 3 &&
+                    width == 3 && isPlain(rows_) && isPlain(columns_);
   }
 
   [[nodiscard]] Sum at(const Shape& index) const override {
@@ -158,16 +163,45 @@ class ConvProduct final : public Product {
         }
       }
     }
+    if (mayTransform_) addTransformed(sum, index, weights);
     return sum;
   }
 
  private:
+  /// Winograd's tiles of 4x4 outputs begin at the output's first row and column.
+  void addTransformed(Sum& sum, const Shape& index, std::int64_t weights) const {
+    const auto& [n, c, h, w] = nchw_.position;
+    const std::int64_t top = index[h] / 4 * 4 - rows_.padBefore;
+    const std::int64_t left = index[w] / 4 * 4 - columns_.padBefore;
+    for (std::int64_t i = 0; i < groupInputs_; ++i) {
+      TilePatch inputs{};
+      for (std::int64_t y = std::max<std::int64_t>(top, 0); y < std::min(top + 6, nchw_.size[2]);
+           ++y) {
+        for (std::int64_t x = std::max<std::int64_t>(left, 0);
+             x < std::min(left + 6, nchw_.size[3]); ++x) {
+          const Bounded value = input(images_.at(index[n] * nchw_.stride[0] + i * nchw_.stride[1] +
+                                                 y * nchw_.stride[2] + x * nchw_.stride[3]));
+          inputs.begin()[y - top].begin()[x - left] = std::abs(value.value) + value.bound;
+        }
+      }
+      TileFilter taps{};
+      for (std::int64_t tap = 0; tap < 9; ++tap) {
+        taps.begin()[tap / 3].begin()[tap % 3] = std::abs(filter_.at(
+            weights + i * oihw_.stride[1] + tap / 3 * oihw_.stride[2] + tap % 3 * oihw_.stride[3]));
+      }
+      sum.transformed += transformedMagnitude(inputs, taps, static_cast<std::size_t>(index[h] % 4),
+                                              static_cast<std::size_t>(index[w] % 4));
+    }
+    sum.isSpoilt = !std::isfinite(sum.transformed);
+  }
+
   View images_, filter_;
   Axes nchw_, oihw_;
   Window rows_, columns_;
   bool
       hasAllInputs_;  ///< The filter's I counts the channels of all groups, and its O those of one.
   std::int64_t groupInputs_ = 0, groupOutputs_ = 0;
+  bool mayTransform_ = false;
 };
 
 FilterLayout usualFilterOf(Layout layout) {

@@ -23,6 +23,7 @@ struct Factor {
 struct Bounded {
   double value = 0;
   double bound = 0;
+  bool isArbitrary = false;  ///< Any result is right: see `Sum::isSpoilt`.
 };
 
 /// One output before the epilogue, with what its error bound needs to know.
@@ -31,6 +32,12 @@ struct Sum {
   double magnitude = 0;  ///< The sum of |a||b|.
   double flushable = 0;  ///< The part of that whose a or b is subnormal.
   double moved = 0;      ///< How far errors in a can move it: from 8 bits, or from its activation.
+  /// With `splitF32`: the sums of |a| and of |b|, and the largest of each.
+  std::array<double, 2> totals{}, maxima{};
+  /// With `winograd`: `magnitude` for the transformed terms, and whether its tile has an input that
+  /// is not finite.
+  double transformed = 0;
+  bool isSpoilt = false;
 };
 
 /// The two factors of a product's terms.
@@ -40,15 +47,21 @@ struct Factors {
     sum.value += term;
     sum.magnitude += std::abs(term);
     if (std::abs(x) < a.minNormal || std::abs(y) < b.minNormal) sum.flushable += std::abs(term);
+    if (!areSplit) return;
+    sum.totals = {sum.totals[0] + std::abs(x), sum.totals[1] + std::abs(y)};
+    sum.maxima = {std::max(sum.maxima[0], std::abs(x)), std::max(sum.maxima[1], std::abs(y))};
   }
   void add(Sum& sum, const Bounded& x, double y) const {
     add(sum, x.value, y);
     if (x.bound == 0) return;
     sum.moved += x.bound * std::abs(y);
     sum.magnitude += x.bound * std::abs(y);
+    sum.totals[0] += x.bound;
+    sum.maxima[0] = std::max(sum.maxima[0], std::abs(x.value) + x.bound);
   }
 
   Factor a, b;
+  bool areSplit = false;  ///< Each may be split into two halves of f16.
 };
 
 /// A matrix product or a convolution on particular operands.

@@ -133,13 +133,16 @@ class Reference {
       result = multiply(result, beforeActivation());
     }
     if (multiplier) result = multiply(result, {*multiplier});
-    return residual ? add(result, *residual) : result;
+    if (residual) result = add(result, *residual);
+    result.isArbitrary = isSpoilt_;
+    return result;
   }
 
  private:
-  [[nodiscard]] Bounded beforeActivation() const {
-    Bounded sum =
-        boundSum(product_.at(index_), product_.factors, product_.terms, precision_.f16Sums);
+  [[nodiscard]] Bounded beforeActivation() {
+    const Sum exact = product_.at(index_);
+    isSpoilt_ = exact.isSpoilt;
+    Bounded sum = boundSum(exact, product_.factors, product_.terms, precision_.f16Sums);
     if (const std::optional<double> scale = scale_.at(index_)) sum = multiply(sum, {*scale});
     return scaleAndAdd(sum, epilogue_, bias_.at(index_).value_or(0),
                        addend_.at(index_).value_or(0));
@@ -151,6 +154,7 @@ class Reference {
   Gating gating_;
   Term bias_, scale_, multiplier_, residual_, addend_, slopes_;
   Shape shape_, index_;
+  bool isSpoilt_ = false;
 };
 
 double rounded(double value, DType dtype) {
@@ -194,6 +198,9 @@ Gating gatingOf(const auto& /*conv*/) { return Gating::none; }
 Verification check(const auto& op, const Operands<HostTensor>& operands, std::int64_t samples) {
   const auto product = productOf(op, operands);
   product->activateInput(op.epilogue, operands.a.dtype);
+  product->factors.areSplit = op.precision.splitF32 && !op.precision.f16Inputs &&
+                              isFloat(operands.b.dtype) &&
+                              (operands.a.dtype != DType::f16 || operands.b.dtype != DType::f16);
   const Reference reference(*product, op.epilogue, op.precision, gatingOf(op), operands);
   return compare(operands.out, reference.shape(), reference, samples, isByte(operands.a.dtype));
 }

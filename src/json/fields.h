@@ -65,6 +65,8 @@ void forEachField(Is<Precision> auto& self, auto&& visit) {
   WGEMM_FIELD(f16Inputs);
   WGEMM_FIELD(f16Sums);
   WGEMM_FIELD(int8Inputs);
+  WGEMM_FIELD(splitF32);
+  WGEMM_FIELD(winograd);
 }
 
 void forEachField(Is<Quantization> auto& self, auto&& visit) {

@@ -71,13 +71,17 @@ struct MemoryUse {
   struct Input {
     double elementBytes = 0;  ///< An element that several outputs find in the cache counts less.
     bool isBatched = true;
-    bool isCopied = false;  ///< An earlier pass copies it.
     bool isWeights = false;
   };
 
   std::array<Input, 2> inputs;  ///< The one that is read for each m, and the one for each n.
   double outputBytes = 0;       ///< Of one element.
   int storesPerQuad = 1;        ///< See the function of that name in loader.h.
+  /// What passes before and after the mainloop move, for each element of the two inputs and of the
+  /// output. Each that is not 0 takes a pass.
+  std::array<double, 3> streamedBytes{};
+  /// Above 1, the kernel runs a batch of so many products, whose m takes in the nest's own batch.
+  int products = 1;
 };
 
 /// Every `nest` below is in the kernel's own mapping.
@@ -101,6 +105,8 @@ class Kernel {
     return {};
   }
   [[nodiscard]] virtual bool splitsK() const = 0;
+  /// Whether it runs only with `splitF32` or `winograd`, so that tuning without them never met it.
+  [[nodiscard]] virtual bool needsPermission() const { return false; }
   /// Returns the key under which a compile failure is remembered, if other kernels share it.
   [[nodiscard]] virtual std::string needs() const { return {}; }
 

@@ -93,8 +93,9 @@ std::int64_t splitScratch(std::span<const Schedule> schedules, const MappedNests
   };
   const Mapping& mapping = best.schedule->kernel().mapping();
   const double slice = std::min(2 * bytesOf(shapeIn(mapping)), bytesOf(shapeOf(largest[mapping])));
-  return static_cast<std::int64_t>(
-      std::min<double>(best.rank.slices * slice, kMostPartialSumBytes));
+  const auto sums =
+      static_cast<std::int64_t>(std::min<double>(best.rank.slices * slice, kMostPartialSumBytes));
+  return sums == 0 ? 0 : saturatingSum(sums, best.schedule->scratchBesideSums(largest));
 }
 
 std::int64_t leastScratch(std::span<const Schedule> schedules, const MappedNests& largest,

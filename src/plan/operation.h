@@ -6,14 +6,23 @@
 
 namespace wgemm {
 
-/// Where `pack` puts each element of a constant b, and how.
+/// Where `pack` puts each element of a constant b, and how. After that copy, which every kernel can
+/// read, come sections with what only one family wants of the weights.
 struct Packing {
-  Sizes strides;  ///< For the axes of b's shape.
-  std::int64_t bytes = 0;
+  /// A pass that reads the copy and writes one section.
+  struct Step {
+    std::shared_ptr<const Kernel> kernel;
+    std::string_view label;
+    LoopNest nest;
+  };
+
+  Sizes strides;           ///< For the axes of b's shape.
+  std::int64_t bytes = 0;  ///< With the sections.
   std::shared_ptr<const Kernel> (*kernel)() = nullptr;
   /// Returns the nest in which that kernel reads b, from `byteOffset` on, and writes the output.
   LoopNest (*nest)(const StoredTensor& b, const Packing& packing,
                    std::int64_t byteOffset) = nullptr;
+  std::vector<Step> (*sections)(const LoopNest& lowered) = nullptr;
 };
 
 struct Lowered {
@@ -58,6 +67,7 @@ class Operation {
     Lowered lowered;
     buildNest(resolver, lowered);
     resolver.finishLength(lowered.nest);
+    finishNest(lowered);
     lowered.stored = std::move(resolver.stored);
     return lowered;
   }
@@ -68,6 +78,8 @@ class Operation {
  private:
   /// Settles every size with `resolver`, and sets the nest and any packing. It chooses no kernel.
   virtual void buildNest(Resolver& resolver, Lowered& lowered) const = 0;
+  /// Does what depends on the nest's length.
+  virtual void finishNest(Lowered& /*lowered*/) const {}
 };
 
 }  // namespace wgemm

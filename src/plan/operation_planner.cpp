@@ -64,8 +64,9 @@ Wishes OperationPlanner::wishesOf(const Options& options, std::vector<ProblemSha
   }
   constexpr auto kMost = static_cast<std::int64_t>(Planner::kMaxShaders);
   const std::int64_t most = options.maxShaders == 0 ? kMost : std::min(options.maxShaders, kMost);
-  // The shader that packs the weights is written already.
-  return {std::move(samples), static_cast<std::size_t>(most - std::ssize(shaders()))};
+  // The shaders that pack the weights are written already.
+  const std::int64_t left = std::max<std::int64_t>(most - std::ssize(shaders()), 0);
+  return {std::move(samples), static_cast<std::size_t>(left)};
 }
 
 std::int64_t OperationPlanner::scratchForAll(const MappedNests& largest,

@@ -7,7 +7,7 @@ namespace wgemm {
 
 class Packer {
  public:
-  /// Adds its shader to `shaders`. `lowered` must have a packing, and `target` must outlive it.
+  /// Adds its shaders to `shaders`. `lowered` must have a packing, and `target` must outlive it.
   Packer(const Lowered& lowered, const Target& target, ShaderSet& shaders);
 
   /// It is equal for weights that pack to the same bytes in the same places.
@@ -16,14 +16,19 @@ class Packer {
   [[nodiscard]] Stage stage(std::int64_t offset, std::int64_t bufferBytes) const;
 
  private:
-  [[nodiscard]] MappedNests nestsAt(std::int64_t offset) const;
+  struct Step {
+    LoopNest nest;
+    std::unique_ptr<const Candidate> candidate;
+    Schedule schedule;
+  };
+
+  void add(Packing::Step step, ShaderSet& shaders);
 
   const Target* target_;
   StoredTensor weights_;
   Packing packing_;
-  std::int64_t fingerprint_;
-  std::unique_ptr<const Candidate> candidate_;
-  Schedule schedule_;
+  std::int64_t fingerprint_ = 0;
+  std::vector<Step> steps_;  ///< The copy, and then each section.
 };
 
 }  // namespace wgemm

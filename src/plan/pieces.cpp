@@ -34,19 +34,27 @@ bool fits(const LoopNest& nest, Operand operand, const Limits& limits, const Sha
   const View& view = nest[operand];
   std::int64_t elements = leastReach(nest, operand);
   bool whole = true;
+  bool eachStartsBinding = startsOnBinding(view, limits) && !nest.followsPixels(operand);
   for (std::size_t axis = 0; axis < extents.size(); ++axis) {
     const std::int64_t along = reach(nest, operand, axis, extents[axis]);
     elements = saturatingSum(elements, along);
     const bool dependsOnAxis = !view.strides[axis].is(0) || nest.followsPixels(operand);
-    whole = whole && (extents[axis] >= nest.extents[axis].value || !dependsOnAxis);
+    if (extents[axis] >= nest.extents[axis].value || !dependsOnAxis) continue;
+    whole = false;
+    const Size step = view.strides[axis] * (extents[axis] / nest.stepsPerStride(view, axis));
+    eachStartsBinding =
+        eachStartsBinding && step.multipleOf(bindingAlignment(limits) * 8 / view.bits());
   }
   // The index of a 2-bit code would overflow before the largest binding ends.
   constexpr std::int64_t kMostElements = (std::int64_t{1} << 32) - 1024;
   if (elements > kMostElements) return false;
   const std::int64_t room = bindingRoom(limits);
   if (ceilDiv(elements * view.bits(), 8) + 4 <= room) return true;
-  // An operand that fills the binding exactly need not be cut.
-  if (!whole) return false;
+  // An operand that fills the binding exactly need not be cut, and nor need such a piece of one.
+  if (!whole) {
+    const std::int64_t exact = roundUp(elements - view.padding + 1, view.padding);
+    return eachStartsBinding && ceilDiv(exact * view.bits(), 32) * 4 <= bindingLimit(limits);
+  }
   return footprint(nest, operand).size() <=
          (startsOnBinding(view, limits) ? bindingLimit(limits) : room);
 }

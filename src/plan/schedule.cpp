@@ -36,12 +36,19 @@ std::optional<Schedule> Schedule::create(const Algorithm& algorithm, int slices,
   std::optional<Shape> smallest = smallestPiece(nest, limits, schedule.scratchBound(nest, slices));
   if (!smallest) return std::nullopt;
   // Only split-K has somewhere to leave the sums of a piece of k.
-  if (!algorithm.split) smallest->back() = kNeverCut;
+  if (!algorithm.split && std::exchange(smallest->back(), kNeverCut) != kNeverCut) {
+    // Selection adds split-K for the sizes that need it, but only by the canonical mapping.
+    const std::optional<Shape> usual = smallestPiece(partOf(largest.canonical()), limits);
+    if (!usual || usual->back() == kNeverCut) return std::nullopt;
+  }
   schedule.smallestPiece_ = std::move(*smallest);
   allowCuts(nest, limits, schedule.smallestPiece_);
   schedule.uncompiled_ = schedule.passesOf({std::move(nest)}, slices, largest, target);
   if (!uncutScratch(schedule.uncompiled_, limits)) return std::nullopt;
-  schedule.largestTemporaries_ = temporariesOf(schedule.uncompiled_);
+  // Pieces have no largest size, as a problem that just fits uncut is larger than any of them.
+  const bool isWhole = std::ranges::min(schedule.smallestPiece_) == kNeverCut;
+  if (isWhole || runsOnce(schedule.uncompiled_.front()))
+    schedule.largestTemporaries_ = temporariesOf(schedule.uncompiled_);
   return schedule;
 }
 
@@ -133,6 +140,12 @@ bool Schedule::addPasses(Passes passes, StageBuilder& builder) const {
     pass += 1 + std::ssize(fallbacks);
   }
   return true;
+}
+
+std::int64_t Schedule::scratchBesideSums(const MappedNests& largest) const {
+  const LoopNest& nest = largest[kernel().mapping()];
+  return kernel().pieceScratch(nest, clampedExtents(nest, Shape(nest.extents.size(), kNeverCut)),
+                               0);
 }
 
 std::optional<std::int64_t> Schedule::leastScratch(const MappedNests& largest,

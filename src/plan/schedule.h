@@ -42,6 +42,8 @@ class Schedule {
   /// and fewest slices. The result is empty if it cannot run them all.
   [[nodiscard]] std::optional<std::int64_t> leastScratch(const MappedNests& largest,
                                                          const Target& target) const;
+  /// Returns the scratch of its temporaries other than split-K's partial sums, at the largest size.
+  [[nodiscard]] std::int64_t scratchBesideSums(const MappedNests& largest) const;
 
  private:
   /// What stays the same for a pass at every size.

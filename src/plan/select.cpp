@@ -6,7 +6,6 @@
 #include <map>
 
 #include "support/fail.h"
-#include "support/sort.h"
 
 namespace wgemm {
 namespace {
@@ -88,6 +87,19 @@ class Selector {
     choose(taken);
   }
 
+  /// Selects as if no permission were given, and returns whether that left room for split-K.
+  bool selectWithoutPermissions() {
+    isStrict_ = true;
+    if (indicesOf(Split::always).empty()) return false;
+    select(false);
+    if (!hasSplitK()) selectOneWithSplitK();
+    return hasSplitK();
+  }
+
+  [[nodiscard]] bool hasSplitK() const {
+    return std::ranges::any_of(chosen, &Algorithm::split, &Schedule::algorithm);
+  }
+
   std::vector<Schedule> chosen;
 
  private:
@@ -126,6 +138,7 @@ class Selector {
   [[nodiscard]] Indices indicesOf(Split split) const {
     Indices indices;
     for (std::size_t index = 0; index < algorithms_.size(); ++index) {
+      if (isStrict_ && algorithms_[index].candidate->kernel->needsPermission()) continue;
       if (split == Split::either || algorithms_[index].split == (split == Split::always))
         indices.push_back(index);
     }
@@ -187,7 +200,7 @@ class Selector {
       if (std::ranges::count(taken, index) != 0) continue;
       if (const std::optional<double> score = scoreOf(index)) scored.emplace_back(-*score, index);
     }
-    sortBy(scored);
+    std::ranges::sort(scored);
     for (const auto& [loss, index] : scored) {
       taken.push_back(index);
       if (scheduleOf(index) && (!room || shaderCount(taken) <= *room)) return true;
@@ -221,6 +234,7 @@ class Selector {
   const MappedNests* largest_;
   const Target* target_;
   std::optional<std::size_t> mostShaders_;
+  bool isStrict_ = false;
   std::vector<Sample> samples_;
   std::map<std::size_t, std::optional<Schedule>> schedules_;
 };
@@ -244,8 +258,13 @@ std::vector<Schedule> selectSchedules(const std::vector<Candidate>& candidates,
   const bool joinsLast = joins && wishes.mostShaders;
   if (!onlySplitK && (cutsK || (joins && !joinsLast))) selector.selectOneWithSplitK();
   selector.select(onlySplitK);
-  if (joinsLast && std::ranges::none_of(selector.chosen, &Algorithm::split, &Schedule::algorithm))
-    selector.selectOneWithSplitK();
+  if (joinsLast && !selector.hasSplitK()) selector.selectOneWithSplitK();
+  const auto hasPermission = [](const Schedule& it) { return it.kernel().needsPermission(); };
+  if (joinsLast && !selector.hasSplitK() && std::ranges::any_of(selector.chosen, hasPermission)) {
+    // A permission's further shaders must not cost the problem a bind that it would have had.
+    Selector strict(candidates, largest, wishes, target);
+    if (strict.selectWithoutPermissions()) return std::move(strict.chosen);
+  }
   if (selector.chosen.empty()) {
     fail(ErrorCode::limitExceeded,
          "the operands cannot be cut into pieces within maxStorageBufferBindingSize, {} bytes{}",

@@ -28,6 +28,10 @@ const Candidate* favouriteIn(const ProblemShape& bucket, const std::vector<Candi
   return algorithms[static_cast<std::size_t>(best - ranks.begin())].candidate;
 }
 
+bool gainsByPermission(const Candidate* favourite) {
+  return favourite != nullptr && favourite->kernel->needsPermission();
+}
+
 }  // namespace
 
 void addTuned(const TuningTable& table, const TuningTable* shipped, const Operation& operation,
@@ -44,23 +48,34 @@ void addTuned(const TuningTable& table, const TuningTable* shipped, const Operat
                        rival->baseName);
   };
 
-  const LoopNest& canonical = largest.canonical();
   std::vector<Candidate> tuned;
-  for (const auto& [entry, borrowed] :
-       entriesFor(table, shipped, canonical, kindsOf(operation, canonical), target)) {
-    const ProblemShape bucket = bucketOf(*entry);
-    if (std::ranges::find(tuned, bucket, &Candidate::tunedFor) != tuned.end()) continue;
-    Candidate& candidate =
-        tuned.emplace_back(candidateNamed(operation, largest, target, entry->kernel));
-    if (candidate.rejection.empty() && !borrowed.empty()) candidate.rejection = missedRival(*entry);
-    if (candidate.rejection.empty()) {
-      candidate.slices = candidate.slices.value_or(candidate.needsSplitK ? 1 : 0);
-      candidate.tunedFor = bucket;
-      candidate.borrowed = borrowed;
-    } else {
-      candidate.rejection = "its entry in the tuning table is skipped: " + candidate.rejection;
+  const auto addEntries = [&](const LoopNest& keyed, std::string_view lacking) {
+    for (const auto& [entry, borrowed] :
+         entriesFor(table, shipped, keyed, kindsOf(operation, keyed), target)) {
+      const ProblemShape bucket = bucketOf(*entry);
+      if (std::ranges::find(tuned, bucket, &Candidate::tunedFor) != tuned.end()) continue;
+      if (!lacking.empty() && gainsByPermission(favouriteIn(bucket, candidates, largest, target)))
+        continue;
+      Candidate& candidate =
+          tuned.emplace_back(candidateNamed(operation, largest, target, entry->kernel));
+      if (candidate.rejection.empty() && !borrowed.empty())
+        candidate.rejection = missedRival(*entry);
+      if (candidate.rejection.empty()) {
+        candidate.slices = candidate.slices.value_or(candidate.needsSplitK ? 1 : 0);
+        candidate.tunedFor = bucket;
+        candidate.borrowed = borrowed;
+        candidate.borrowed += lacking.substr(borrowed.empty() && !lacking.empty() ? 1 : 0);
+      } else {
+        candidate.rejection = "its entry in the tuning table is skipped: " + candidate.rejection;
+      }
     }
-  }
+  };
+  addEntries(largest.canonical(), "");
+  // Where a permission is of no use, it must not cost the problem its tuned kernel.
+  LoopNest strict = largest.canonical();
+  const bool wasSplit = std::exchange(strict.precision.splitF32, false);
+  if (std::exchange(strict.precision.winograd, false) || wasSplit)
+    addEntries(strict, " without splitF32 and winograd");
   for (Candidate& candidate : tuned) candidates.push_back(std::move(candidate));
 }
 

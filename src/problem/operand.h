@@ -28,7 +28,7 @@ struct Operand {
   bool allowsInPlace = false;
 };
 
-inline constexpr std::size_t kMaxOperands = 16;
+inline constexpr std::size_t kMaxOperands = 18;
 /// Every operation has one output, which is bound last.
 inline constexpr Operand kOut{"out", kMaxOperands - 1, Slot::out, Operand::Axes::mn};
 /// The word that ends one loop early, for a problem with `lengthUpTo`: see problem/length.h.
@@ -76,6 +76,8 @@ struct View : Index {
   std::int64_t partRows = 0;
   std::size_t part = 0;  ///< Which of the slot's buffers it lies in.
   bool isPacked = false;
+  /// Where each further section of packed weights begins, in bytes, or 0: see `Packing`.
+  std::array<std::int64_t, 2> sections{};
   bool sharesOutputBuffer = false;
   /// Its binding is sure to begin with its first element, so the shader needs no offset.
   bool startsBinding = false;

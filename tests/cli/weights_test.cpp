@@ -112,6 +112,15 @@ TEST_F(Weights, QuantizesTheInputsOnlyIfAllowed) {
   }
 }
 
+TEST_F(Weights, TakesThePermissionsOfFasterArithmetic) {
+  const auto precision = problemOf("conv2d 1x4x8x8 4x3x3 --winograd --split-f32").at("precision");
+  EXPECT_EQ(precision.at("winograd"), true);
+  EXPECT_EQ(precision.at("splitF32"), true);
+  const std::string call = "bench conv2d 1x4x8x8 4x3x3 --seconds 0.01 --kernel winograd";
+  EXPECT_TRUE(isRefused(call, "it needs precision.winograd"));
+  EXPECT_TRUE(succeeds(call + " --winograd"));
+}
+
 TEST_F(Weights, RoundsToBf16OnlyIfAsked) {
   const std::string call = "matmul m.safetensors:x m.safetensors:w";
   EXPECT_TRUE(gives(call, {1, 1}, {257}));

@@ -173,6 +173,17 @@ TEST(Borrowing, AllowingF16SumsKeepsTheEntryThatWonWithoutThem) {
   EXPECT_NE(explained(with, onDawn(), exact).front().kernel, kOtherOdd);
 }
 
+TEST(Borrowing, APermissionThatGainsNothingKeepsTheEntryThatWonWithoutIt) {
+  for (const std::int64_t side : {256, 4096}) {
+    Matmul problem = matmul(side, side, side);
+    const TuningTable without = madeOn(onDawn(), kOdd, problem);
+    problem.precision.splitF32 = true;
+    const Verdict chosen = explained(without, onDawn(), problem).front();
+    EXPECT_EQ(chosen.kernel == kOdd, side == 256);
+    EXPECT_EQ(contains(chosen.reason, "tuned without splitF32"), side == 256);
+  }
+}
+
 TEST(Borrowing, ACalibrationThatFoundNothingReplacesAndHidesNothing) {
   const TuningTable empty{.calibrations = {calibrationKeyOf(kNamedRtx)}};
   EXPECT_EQ(joined(madeOn(kNamedRtx), empty).calibrations, madeOn(kNamedRtx).calibrations);

@@ -52,6 +52,17 @@ TEST(Limits, AnOperandThatFillsItsBindingIsNotCut) {
   EXPECT_EQ(planWithinLimits(matmul(4096, 8192, 8), {}).run.dispatches.size(), 1U);
 }
 
+TEST(Limits, APieceMayFillItsBindingIfItStartsThere) {
+  Matmul problem = matmul(8, 8192, 8192);
+  problem.transB = true;
+  const auto dispatches = [&] {
+    return Planner(problem, {}, {.kernel = "gemv:split=0"}).plan().run.dispatches.size();
+  };
+  EXPECT_EQ(dispatches(), 2U);
+  problem.b.alignment = 16;
+  EXPECT_EQ(dispatches(), 4U);
+}
+
 TEST(Limits, LargeImagesAreCutInEitherLayout) {
   const Conv2d nchw{
       .a = {.shape = {2, 256, 512, 512}}, .b = {.shape = {256, 256, 3, 3}}, .pads = {1, 1, 1, 1}};

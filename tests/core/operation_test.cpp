@@ -81,7 +81,7 @@ TEST(AnyOperation, AnAxisOutsideTheNestIsBoundWhole) {
 
 TEST(AnyOperation, IsCutFurtherToFitLittleScratch) {
   const OperationPlanner planner(toyOf(upTo(64)),
-                                 {.limits = {.maxStorageBufferBindingSize = 8192}});
+                                 {.limits = {.maxStorageBufferBindingSize = 8000}});
   Operands<Placement> operands = toyBuffers(30);
   EXPECT_EQ(planner.run(operands).dispatches.size(), 3U);
   operands.scratch = {.buffer = 4, .bufferBytes = planner.scratchBytes()};

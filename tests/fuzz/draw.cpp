@@ -102,6 +102,11 @@ Options Draw::options(const AnyProblem& problem) {
   Options options{.maxDispatchFlops = oneOf({0, 1 << 28})};
   // The planner's own choice takes the longest, so it gets the smallest share.
   if (byte() < 224) options.kernel = kernels[byte() % kernels.size()];
+  if (&kernels == &kOfProducts && flag()) {
+    const Precision allowed = std::visit([](const auto& op) { return op.precision; }, problem);
+    if (allowed.splitF32) options.kernel = "subgroup_matrix_halves";
+    if (allowed.winograd && std::holds_alternative<Conv2d>(problem)) options.kernel = "winograd";
+  }
   if (!options.kernel.empty() && flag()) options.kernel += ":split=" + std::to_string(byte() % 20);
   return options;
 }
@@ -165,7 +170,7 @@ void Draw::finish(Operation& operation, const Dim& columns, const std::vector<Di
   operation.epilogue.beta = rarely() ? 0 : 1;
   operation.out = {.dtype = floatType(), .alignment = oneOf({256, 16, 4})};
   if (rarely()) operation.out.strides = strides(addendShape);
-  operation.precision = {rarely(), rarely(), flag()};
+  operation.precision = {rarely(), rarely(), flag(), flag(), flag()};
 }
 
 void Draw::addCodes(Matmul& matmul, const Dim& n, const Dim& k) {
@@ -254,10 +259,17 @@ Conv2d Draw::conv2d() {
   if (conv.padding == Padding::given) {
     for (std::int64_t& pad : conv.pads) pad = oneOf({0, 1, 3, 100});
   }
+  // Few draws would otherwise suit Winograd.
+  const bool isPlain = byte() >= 192;
+  if (isPlain) {
+    conv.stride = conv.dilation = {1, 1};
+    conv.groups = 1;
+  }
   const std::int64_t inputs = flag() ? size() : 1;
   const std::int64_t channels = saturatingProduct(tamed(inputs), tamed(conv.groups));
   const std::int64_t outputs = saturatingProduct(flag() ? tamed(size()) : 1, tamed(conv.groups));
-  const std::int64_t rows = oneOf({3, 1, 7, 2}), columns = oneOf({3, 1, 7, 31});
+  const std::int64_t rows = isPlain ? 3 : oneOf({3, 1, 7, 2});
+  const std::int64_t columns = isPlain ? 3 : oneOf({3, 1, 7, 31});
   const Dim batch = flag() ? dim() : 1, height = dim(), width = dim();
   using Dims = std::vector<Dim>;
   conv.a = tensor(floatType(), conv.layout == Layout::nchw ? Dims{batch, channels, height, width}

@@ -72,6 +72,43 @@ TEST(Bound, AllowsF16SumsOnlyOnRequest) {
       verify(Matmul{.precision = {.f16Sums = true}}, {.a = a, .b = b, .out = stalled}).passed());
 }
 
+TEST(Bound, AllowsHalvesToLoseWhatIsFarBelowARowsLargest) {
+  const Matmul split{.precision = {.splitF32 = true}};
+  const HostArray lost = f32({}, {0});
+  EXPECT_FALSE(passes({}, {1, 0x1p-30F}, {0, 1}, lost));
+  EXPECT_TRUE(passes(split, {1, 0x1p-30F}, {0, 1}, lost));
+  EXPECT_FALSE(passes(split, {1, 0x1p-26F}, {0, 1}, lost));
+  // A missing low half is far outside it, at any scale.
+  for (const float scale : {0x1p-50F, 1.0F, 0x1p60F}) {
+    EXPECT_TRUE(passes(split, {scale * (1 + 0x1p-20F)}, {scale}, f32({}, {scale * scale})));
+    EXPECT_FALSE(passes(split, {scale * (1 + 0x1p-18F)}, {scale}, f32({}, {scale * scale})));
+  }
+}
+
+TEST(Bound, AllowsWinogradTheRoundingOfItsWholeTileAndNoMore) {
+  // The filter picks the corner of each patch. Only one input is not 0.
+  const auto failures = [](bool winograd, float input, std::size_t at, float output) {
+    Values inputs(30);
+    Values outputs(8);
+    inputs[2] = input;
+    outputs[at] = output;
+    Conv2d conv;
+    conv.precision.winograd = winograd;
+    return verify(conv, {.a = f32({1, 1, 3, 10}, inputs),
+                         .b = f32({1, 1, 3, 3}, {1, 0, 0, 0, 0, 0, 0, 0, 0}),
+                         .out = f32({1, 1, 1, 8}, outputs)})
+        .failures;
+  };
+  // Output 2 is the input itself, and is given as 0 here, so it always counts as one failure.
+  EXPECT_EQ(failures(false, 1, 3, 1e-6F), 2);
+  EXPECT_EQ(failures(true, 1, 3, 1e-6F), 1);
+  EXPECT_EQ(failures(true, 1, 3, 1e-4F), 2);
+  EXPECT_EQ(failures(true, 1, 4, 1e-6F), 2);
+  // An infinity spoils its own tile, and no other.
+  EXPECT_EQ(failures(true, kInfinity, 3, std::nanf("")), 0);
+  EXPECT_EQ(failures(true, kInfinity, 4, std::nanf("")), 1);
+}
+
 TEST(Bound, AllowsRoundedWeightsOnlyWithF16ActivationsAndScales) {
   const Values scale{1 + 0x1p-10F};
   const HostArray codes = u8({1, 1, 8}, std::vector<std::uint8_t>(8, 15));

@@ -195,7 +195,7 @@ std::set<std::string> fragmentsToReach(const DeviceCaps& caps) {
   std::set<std::string> names{"attention/decode", "attention/tiled", "attention/merge"};
   for (const auto& [name, source] : fragments) {
     for (const char* folder : {"multiply/", "address/", "load/", "epilogue/", "activation/",
-                               "blocks/", "integer/", "int8_inputs/"}) {
+                               "blocks/", "integer/", "int8_inputs/", "winograd/"}) {
       if (name.starts_with(folder)) names.insert(name);
     }
   }

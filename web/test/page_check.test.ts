@@ -139,7 +139,7 @@ test("a GPU that computes nothing fails every case and timing, and each can be r
   const report = await reportOf(page);
   expect(report).toMatchObject({ verdict: "failed", partial: false, timings: [] });
   for (const { family, planned, failed, skipped } of report.families) {
-    expect(family === "subgroup_matrix" ? skipped : failed).toBe(planned);
+    expect(family.startsWith("subgroup_matrix") ? skipped : failed).toBe(planned);
   }
   expect(report.skipped.length).toBeGreaterThan(0);
   expect(report.failures.filter(({ problem }) => problem)).toHaveLength(5);

@@ -10,7 +10,7 @@
  */
 import { sharedCore } from "../core.js";
 import { checkFields, describe, fieldsOf, refuse, WgemmError } from "../error.js";
-import type { TuningTable } from "../index.js";
+import type { Precision, TuningTable } from "../index.js";
 import { snapshot } from "../json.js";
 import { createPlanner } from "../planner.js";
 import type { Backend, KernelCall, KernelConfig, Library, TensorInfo } from "./internals.js";
@@ -33,6 +33,8 @@ export interface PluginOptions {
   sync?: boolean;
   /** Forces a family of kernels, as in `compile`. What it cannot run goes to the stock kernel. */
   kernel?: string;
+  /** What all products and convolutions may give up for speed, such as `{ winograd: true }`. */
+  precision?: Precision;
   /** A calibration or tuned kernels, as from `loadTuning`. */
   tuning?: TuningTable;
 }
@@ -133,20 +135,26 @@ function install(tf: Library, open: (backend: Backend) => Runner): Plugin {
 }
 
 function settingsOf(options: PluginOptions): Settings {
-  checkFields("options", options, fieldsOf<PluginOptions>({ sync: 0, kernel: 0, tuning: 0 }));
-  const { sync = false, kernel = "", tuning } = snapshot("options", options);
+  checkFields(
+    "options",
+    options,
+    fieldsOf<PluginOptions>({ sync: 0, kernel: 0, precision: 0, tuning: 0 }),
+  );
+  const { sync = false, kernel = "", precision = {}, tuning } = snapshot("options", options);
   if (typeof sync !== "boolean") refuse("options.sync", sync, "true or false");
   if (typeof kernel !== "string") refuse("options.kernel", kernel, "a string");
-  return { sync, compileOptions: { kernel }, tuning };
+  return { sync, compileOptions: { kernel }, precision, tuning };
 }
 
-/** A misspelt kernel would otherwise send every call to the stock kernels in silence. */
-async function checkKernel({ compileOptions }: Settings): Promise<void> {
-  if (!compileOptions.kernel) return;
+/** A misspelt kernel or permission would otherwise send every call to the stock kernels in silence. */
+async function checkSettings({ compileOptions, precision }: Settings): Promise<void> {
+  if (!compileOptions.kernel && JSON.stringify(precision) === "{}") return;
   const one = { shape: [1, 1] };
-  await createPlanner({ op: "matmul", a: one, b: one }, {}, compileOptions).catch((error) => {
-    if (reasonOf(error) === "invalid-argument") throw error;
-  });
+  await createPlanner({ op: "matmul", a: one, b: one, precision }, {}, compileOptions).catch(
+    (error) => {
+      if (reasonOf(error) === "invalid-argument") throw error;
+    },
+  );
 }
 
 /**
@@ -156,7 +164,7 @@ async function checkKernel({ compileOptions }: Settings): Promise<void> {
 export async function useWgemm(tf: TensorFlow, options: PluginOptions = {}): Promise<Plugin> {
   if (typeof tf?.registerKernel !== "function") refuse("tf", tf, "TensorFlow.js's namespace");
   const settings = settingsOf(options);
-  const [core] = await Promise.all([sharedCore(), tf.ready(), checkKernel(settings)]);
+  const [core] = await Promise.all([sharedCore(), tf.ready(), checkSettings(settings)]);
   if (tf.getBackend() !== BACKEND) {
     const message = `TensorFlow.js's backend is ${describe(tf.getBackend())}; expected "webgpu", from @tensorflow/tfjs-backend-webgpu and await tf.setBackend("webgpu")`;
     throw new WgemmError("not-applicable", message);

@@ -6,7 +6,7 @@ import { readCaps } from "../device.js";
 import { WgemmError } from "../error.js";
 import { Gpu } from "../gpu.js";
 import type { Op } from "../op.js";
-import type { Shape } from "../problem.js";
+import type { Precision, Shape } from "../problem.js";
 import { Recent } from "../recent.js";
 import type { TuningTable } from "../tuning.js";
 import { Background } from "./background.js";
@@ -28,6 +28,7 @@ const MOST_PROBLEMS = 512;
 export interface Settings {
   sync: boolean;
   compileOptions: CompileOptions;
+  precision: Precision;
   tuning: TuningTable | undefined;
 }
 
@@ -107,16 +108,17 @@ export class Runner {
   #begin(kernel: Kernel, operands: Operands, attributes: Attributes): Entry {
     const translation = translate(this.#tf, kernel, operands, attributes);
     if (typeof translation === "string") return { state: translation };
-    const { sync, compileOptions } = this.#settings;
+    const { sync, compileOptions, precision } = this.#settings;
+    const problem = { ...translation.problem, precision };
     const entry: Entry = { state: "compiling" };
     if (!sync) {
-      const compile = () => this.#context.compile(translation.problem, compileOptions);
+      const compile = () => this.#context.compile(problem, compileOptions);
       entry.task = () => this.#adopt(entry, translation, compile());
       this.#background.add(entry.task);
       return entry;
     }
     try {
-      const op = this.#context.compileSync(translation.problem, compileOptions);
+      const op = this.#context.compileSync(problem, compileOptions);
       entry.state = stateOf(op, translation);
       // Once it is ready, it has replaced any shader that did not compile, and is bound anew.
       const whenReady = op.ready.then(() => op);

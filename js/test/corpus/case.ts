@@ -71,6 +71,8 @@ export interface Job {
 export const families = ["naive", "direct", "tiled", "subgroup_matrix", "gemv", "depthwise"];
 /** Those of quantized weights, where `precision.int8Inputs` is set. */
 export const weightsFamilies = [...families.filter((name) => name !== "depthwise"), "int8_inputs"];
+/** Those of `precision.splitF32` and `precision.winograd`. */
+export const permittedFamilies = ["subgroup_matrix_halves", "winograd"];
 export const attentionFamilies = ["decode", "tiled", "subgroup_matrix"];
 
 export function familyOf(kernel: string): string {

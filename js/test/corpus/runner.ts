@@ -17,7 +17,7 @@ const MARGIN_BYTES = 4096;
 
 /** False for the only kernels that a case may list and a device may lack. */
 export function isOffered(kernel: string, caps: DeviceCaps): boolean {
-  if (familyOf(kernel) === "subgroup_matrix" && !caps.subgroupMatrix) return false;
+  if (kernel.startsWith("subgroup_matrix") && !caps.subgroupMatrix) return false;
   return Boolean(caps.subgroups) || !settingsOf(kernel).includes("subgroups=1");
 }
 

@@ -3,11 +3,18 @@
 import { parseArgs } from "node:util";
 import { create } from "webgpu";
 import { WgemmError } from "wgemm";
-import { attentionFamilies, families, jobsOf, weightsFamilies } from "../corpus/case.ts";
+import {
+  attentionFamilies,
+  families,
+  jobsOf,
+  permittedFamilies,
+  weightsFamilies,
+} from "../corpus/case.ts";
 import { isOffered, runCase } from "../corpus/runner.ts";
 import { attentionCases } from "../property/attention.ts";
 import { propertyCases } from "../property/cases.ts";
 import { layerCases } from "../property/layers.ts";
+import { passCases } from "../property/passes.ts";
 import { weightsCases } from "../property/weights.ts";
 import { readCorpus } from "./corpus_files.ts";
 import { openContexts, pollGently, toggles } from "./dawn.ts";
@@ -17,6 +24,7 @@ const usage = `node run.mjs [options]
   --attention N  how many of attention's to run as well (default 80)
   --weights N    how many with blocks, bf16, integers or gates to run as well (default 100)
   --layers N     how many with other convolutions or the whole epilogue (default 120)
+  --passes N     how many with Winograd, splitF32 or a copy of NCHW images (default 110)
   --seed N       their seed (default 1)
   --filter TEXT  only names that match this regular expression, such as "^property" or "tiled on"
   --shard I/N    only the Ith of N equal parts, counted from 1
@@ -30,6 +38,7 @@ const { values: flags } = parseArgs({
     attention: { type: "string", default: "80" },
     weights: { type: "string", default: "100" },
     layers: { type: "string", default: "120" },
+    passes: { type: "string", default: "110" },
     seed: { type: "string", default: "1" },
     filter: { type: "string" },
     shard: { type: "string" },
@@ -40,8 +49,15 @@ const { values: flags } = parseArgs({
   },
 });
 const [shard, shards] = (flags.shard ?? "1/1").split("/").map(Number);
-const numbers = [flags.seed, flags.cases, flags.attention, flags.weights, flags.layers].map(Number);
-const [seed, count, attentionCount, weightsCount, layerCount] = numbers;
+const numbers = [
+  flags.seed,
+  flags.cases,
+  flags.attention,
+  flags.weights,
+  flags.layers,
+  flags.passes,
+].map(Number);
+const [seed, count, attentionCount, weightsCount, layerCount, passCount] = numbers;
 if (flags.help || ![shard, shards, ...numbers].every(Number.isInteger)) {
   console.error(usage);
   process.exit(flags.help ? 0 : 2);
@@ -61,6 +77,7 @@ const cases = [
   ...attentionCases(seed, attentionCount),
   ...weightsCases(seed, weightsCount),
   ...layerCases(seed, layerCount),
+  ...passCases(seed, passCount),
 ];
 const jobs = jobsOf(
   cases.map((item) => (flags.kernel ? { ...item, kernels: [flags.kernel] } : item)),
@@ -93,7 +110,7 @@ for (const { name, testCase, kernel, device } of jobs) {
 const isWhole = !flags.filter && !flags.shard && !flags.kernel;
 const offered = (family: string) => isOffered(family, contexts.adapter.caps);
 const missing = [
-  ...[...new Set([...families, ...weightsFamilies])].filter(offered),
+  ...[...new Set([...families, ...weightsFamilies, ...permittedFamilies])].filter(offered),
   ...attentionFamilies.filter(offered).map((family) => `attention ${family}`),
 ].filter((family) => isWhole && !ran.has(family));
 if (missing.length > 0) console.log(`FAILED: never ran ${missing.join(", ")}`);

@@ -1,9 +1,16 @@
 import { describe, expect, test } from "vitest";
 import { type Context, createContext, recommendedRequest } from "wgemm";
-import { attentionFamilies, families, jobsOf, weightsFamilies } from "../corpus/case.ts";
+import {
+  attentionFamilies,
+  families,
+  jobsOf,
+  permittedFamilies,
+  weightsFamilies,
+} from "../corpus/case.ts";
 import { ATTENTION_CASES_A_ROUND, attentionCases, SMALL_HEADS } from "../property/attention.ts";
 import { CASES_A_ROUND, propertyCases } from "../property/cases.ts";
 import { LAYER_CASES_A_ROUND, layerCases, QUICK_LAYER_CASES } from "../property/layers.ts";
+import { PASS_CASES_A_ROUND, passCases, QUICK_PASS_CASES } from "../property/passes.ts";
 import { QUICK_WEIGHTS_CASES, WEIGHTS_CASES_A_ROUND, weightsCases } from "../property/weights.ts";
 import { lavapipe, onRealGpu, openContext } from "./dawn.ts";
 import { testJobs } from "./suite.ts";
@@ -31,7 +38,7 @@ export async function testProperties(subgroupSize: number): Promise<void> {
       expect([subgroupMinSize, subgroupMaxSize]).toEqual([subgroupSize, subgroupSize]);
     });
   }
-  const works = (family: string) => matricesWork || family !== "subgroup_matrix";
+  const works = (family: string) => matricesWork || !family.startsWith("subgroup_matrix");
   describe("attention", () => {
     const cases = isQuickTier
       ? attentionCases(subgroupSize, ATTENTION_CASES_A_ROUND, SMALL_HEADS)
@@ -46,6 +53,11 @@ export async function testProperties(subgroupSize: number): Promise<void> {
     describe("layers", () => {
       const count = isQuickTier ? QUICK_LAYER_CASES : 2 * LAYER_CASES_A_ROUND;
       testJobs(jobsOf(layerCases(subgroupSize, count)), contexts, families.filter(works));
+    });
+    describe("passes", () => {
+      const count = isQuickTier ? QUICK_PASS_CASES : 3 * PASS_CASES_A_ROUND;
+      const expected = ["subgroup_matrix", ...permittedFamilies].filter(works);
+      testJobs(jobsOf(passCases(subgroupSize, count)), contexts, expected);
     });
   }
 

@@ -26,6 +26,8 @@ const curvedActivations: Activation[] = [
   "hard-swish",
 ];
 
+const droppableTerms = ["residual", "bias", "multiplier", "channelScale", "addend"] as const;
+
 export type Float = FloatType | "bf16";
 
 /** A size as the problem has it, and its value in each run. */
@@ -65,6 +67,8 @@ export class CaseBuilder {
   readonly #floatTypes: readonly Float[];
   /** Whether epilogues may have more than a bias and an addend, and the input an activation. */
   hasFullEpilogues = false;
+  /** Only split-K can bind all the operands of an epilogue at once. */
+  mostTerms = Infinity;
   /** Whether all operands are dense. Images with their axes in another order cannot always be cut. */
   isDense = false;
   #aIsFloat = true;
@@ -140,6 +144,12 @@ export class CaseBuilder {
       epilogue.addend = this.#term("addend", shape, isGated ? undefined : out);
     }
     if (this.hasFullEpilogues) this.#complete(epilogue, out, isGated ? halved() : shape, columns);
+    const terms = droppableTerms.filter((slot) => epilogue[slot]);
+    for (const slot of terms.slice(this.mostTerms - (epilogue.slopes ? 1 : 0))) {
+      delete epilogue[slot];
+      if (slot === "addend") delete epilogue.beta;
+      for (const run of this.#runs) delete run[slot];
+    }
     return { out, epilogue };
   }
 

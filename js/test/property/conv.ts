@@ -9,10 +9,11 @@ export function randomAxis(
   padding: Padding,
   pointwise: boolean,
   more = 0,
+  threeTaps = false,
 ) {
-  const filter = pointwise ? 1 : random.pick([1, 2, 3, 3, 3, 4, 5]);
-  const stride = pointwise ? 1 : random.pick([1, 1, 2, 3]);
-  const dilation = random.pick([1, 1, 1, 2, 3]);
+  const filter = threeTaps ? 3 : pointwise ? 1 : random.pick([1, 2, 3, 3, 3, 4, 5]);
+  const stride = threeTaps || pointwise ? 1 : random.pick([1, 1, 2, 3]);
+  const dilation = threeTaps ? 1 : random.pick([1, 1, 1, 2, 3]);
   const pad = () => (padding !== "given" || pointwise ? 0 : random.pick([0, 0, 1, 2, 3]));
   const [before, after] = [pad(), pad()];
   const same = padding.startsWith("same");
@@ -30,17 +31,27 @@ export function randomAxis(
   return { filter, stride, dilation, before, after, input, output };
 }
 
-export function randomConv2d(random: Random, builder: CaseBuilder, depthwise: boolean): Conv2d {
-  const groups = depthwise ? random.pick([2, 3, 8, 13, 16, 36]) : random.pick([1, 1, 1, 2, 3]);
-  const inputsAGroup = depthwise ? 1 : random.pick([1, 2, 3, 4, 5, 8, 16, 19]);
+/** A `planar` one has NCHW images that a kernel can copy to NHWC. */
+export function randomConv2d(
+  random: Random,
+  builder: CaseBuilder,
+  depthwise: boolean,
+  kind?: "winograd" | "planar",
+): Conv2d {
+  const [isWinograd, isPlanar] = [kind === "winograd", kind === "planar"];
+  const groups = isWinograd ? 1 : random.pick(depthwise ? [2, 3, 8, 13, 16, 36] : [1, 1, 1, 2, 3]);
+  const inputsAGroup = depthwise
+    ? 1
+    : random.pick(isPlanar ? [8, 16, 24] : [1, 2, 3, 4, 5, 8, 16, 19]);
   const outputsAGroup = random.pick(depthwise ? [1, 1, 1, 2, 3] : [1, 3, 4, 8, 17, 32, 70]);
   const padding = random.pick(["given", "given", "given", "valid", "same-upper", "same-lower"]);
-  const pointwise = random.chance(0.15);
-  const y = randomAxis(random, builder, padding, pointwise);
-  const x = randomAxis(random, builder, padding, pointwise);
+  const pointwise = !kind && random.chance(0.15);
+  const y = randomAxis(random, builder, padding, pointwise, 0, isWinograd);
+  // An image that is no larger than its filter makes a plain product.
+  const x = randomAxis(random, builder, padding, pointwise, kind ? 1 : 0, isWinograd);
   const batch = builder.size(random.between(1, 3));
 
-  const layout = random.pick(["nchw", "nhwc"]);
+  const layout = isPlanar ? "nchw" : random.pick(["nchw", "nhwc"]);
   const images = (channels: number, height: Size, width: Size) =>
     layout === "nchw"
       ? [batch, fixed(channels), height, width]

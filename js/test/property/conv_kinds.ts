@@ -8,6 +8,8 @@ export interface ConvWishes {
   depthwise: boolean;
   /** Few channels and large images, which a small binding forces to be cut. */
   isCut: boolean;
+  /** NCHW images that a kernel can copy to NHWC. */
+  isPlanar?: boolean;
 }
 
 interface Axis {
@@ -52,20 +54,21 @@ function randomTensors(
   builder: CaseBuilder,
   axes: Axis[],
   isTransposed: boolean,
-  { depthwise, isCut }: ConvWishes,
+  { depthwise, isCut, isPlanar }: ConvWishes,
 ) {
   const groups = depthwise ? random.pick([2, 3, 8, 13]) : random.pick([1, 1, 1, 2, 3]);
-  const inputs = depthwise ? 1 : random.pick(isCut ? [1, 3, 4, 8] : [1, 2, 3, 4, 8, 8, 16, 19, 32]);
+  const channels = isPlanar ? [8, 16, 24] : isCut ? [1, 3, 4, 8] : [1, 2, 3, 4, 8, 8, 16, 19, 32];
+  const inputs = depthwise ? 1 : random.pick(channels);
   const outputs = random.pick(depthwise ? [1, 1, 2] : isCut ? [1, 4] : [1, 3, 4, 8, 17, 32, 70]);
   const batch = builder.size(random.between(1, 3));
-  const layout = random.pick(["nchw", "nhwc"]);
+  const layout = isPlanar ? "nchw" : random.pick(["nchw", "nhwc"]);
   const images = (channels: number, sizes: Size[]) =>
     layout === "nchw" ? [batch, fixed(channels), ...sizes] : [batch, ...sizes, fixed(channels)];
 
   // Only with OIHW can an ordinary convolution's NCHW images be cut between their channels.
-  const isPlanar = isCut && !isTransposed && layout === "nchw";
+  const needsOihw = isCut && !isTransposed && layout === "nchw";
   const filterLayout = random.pick([
-    ...(isPlanar ? (["oihw"] as const) : (["oihw", "ohwi", "hwio"] as const)),
+    ...(needsOihw ? (["oihw"] as const) : (["oihw", "ohwi", "hwio"] as const)),
     ...(isTransposed ? (["iohw", "iohw", "ihwo", "hwoi"] as const) : []),
   ]);
   const hasAllInputs = ["iohw", "ihwo", "hwoi"].includes(filterLayout);

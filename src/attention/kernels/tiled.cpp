@@ -95,6 +95,7 @@ class TiledAttention final : public AttentionKernel {
     shader.addLoader(kValue, valueLoader(nest));
     shader.constant("V_STACK", 1);
     shader.constant("V_INTERLEAVE", 1);
+    shader.constant("V_SPREAD", 1);
     shader.include("stage/operand", kValue.name);
     addLogits(shader, nest);
     product_.writeMainloop(shader, scoreProduct(nest), target);

@@ -17,15 +17,20 @@ class GemmKernel : public Kernel {
                                           int slices) const override;
 };
 
-extern const Family kNaive, kDirect, kTiled, kSubgroupMatrix, kGemv, kDepthwise, kInt8Inputs;
-/// The last one is only for problems with `Precision::int8Inputs`.
-inline const std::array kGemmFamilies{&kSubgroupMatrix, &kTiled, &kGemv,      &kDepthwise,
-                                      &kDirect,         &kNaive, &kInt8Inputs};
+extern const Family kNaive, kDirect, kTiled, kSubgroupMatrix, kGemv, kDepthwise;
+/// Each of these needs a permission in `Precision`.
+extern const Family kInt8Inputs, kMatrixHalves, kWinograd;
+inline const std::array kGemmFamilies{&kSubgroupMatrix, &kTiled,        &kGemv,
+                                      &kDepthwise,      &kDirect,       &kNaive,
+                                      &kInt8Inputs,     &kMatrixHalves, &kWinograd};
 extern const Family kIntegerTiled, kIntegerGemv;
 inline const std::array kIntegerFamilies{&kSubgroupMatrix, &kIntegerTiled, &kIntegerGemv};
 
 /// Returns the kernel that sums a along k and applies the epilogue; there is no b. That adds up the
 /// slices of split-K, and with a k of 1 it is a copy. It belongs to no family.
 std::shared_ptr<const Kernel> combineKernel();
+/// Return the kernels of `maximaPass` and of `filterTransformOf`, which `pack` runs too.
+std::shared_ptr<const Kernel> maximaKernel();
+std::shared_ptr<const Kernel> filterTransformKernel();
 
 }  // namespace wgemm

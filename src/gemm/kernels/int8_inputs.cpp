@@ -2,6 +2,7 @@
 // blocks of signed bytes, which `Precision::int8Inputs` allows. The weights' codes stay as they
 // are.
 #include "gemm/kernels/dot_products.h"
+#include "gemm/kernels/helper_kernel.h"
 #include "kernels/budget.h"
 #include "problem/length.h"
 
@@ -13,19 +14,13 @@ constexpr int kInt8Block = 32, kInt8BlockWords = 12;
 constexpr Format kInt8Blocks{"int8 blocks", 1, 4, Scales::none, "int8_inputs/load", nullptr, false};
 
 /// Writes one block for each slice of k, and takes the block's words for its n.
-class QuantizeRows final : public GemmKernel {
+class QuantizeRows final : public HelperKernel {
  public:
-  [[nodiscard]] std::string_view family() const override { return "quantize"; }
-  std::vector<Setting> settings() override { return {}; }
-  [[nodiscard]] std::string needs() const override { return "quantize"; }
+  QuantizeRows() : HelperKernel("quantize") {}
 
   [[nodiscard]] Geometry geometry(const LoopNest& /*nest*/,
                                   const Target& /*target*/) const override {
     return {.n = kInt8BlockWords, .threads = kThreads, .perThread = true, .flopsPerPoint = 1};
-  }
-  [[nodiscard]] OpCounts opCounts(const LoopNest& /*nest*/,
-                                  const Target& /*target*/) const override {
-    return {};
   }
   [[nodiscard]] int liveRegisters(const LoopNest& /*nest*/,
                                   const Target& /*target*/) const override {
@@ -107,7 +102,7 @@ class Int8Inputs final : public DotTiled {
   [[nodiscard]] MemoryUse memoryUse(const LoopNest& product) const override {
     MemoryUse use = DotTiled::memoryUse(product);
     use.inputs[0].elementBytes = 4.0 * kInt8BlockWords / kInt8Block;
-    use.inputs[0].isCopied = true;
+    use.streamedBytes[0] = product[kA].format->bytesPerElement() + use.inputs[0].elementBytes;
     return use;
   }
 

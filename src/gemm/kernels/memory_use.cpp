@@ -26,10 +26,15 @@ MemoryUse GemmKernel::memoryUse(const LoopNest& product) const {
   const auto input = [&](Operand operand) -> MemoryUse::Input {
     return {.elementBytes = bytesOfElement(product, operand),
             .isBatched = dependsOnBatch(product, operand),
-            .isCopied = product[operand].isTemporary(),
             .isWeights = product[operand].isPacked || product.isQuantized(operand)};
   };
-  return {{input(kA), input(kB)}, bytesOfElement(product, kOut), storesPerQuad(product)};
+  MemoryUse use{{input(kA), input(kB)}, bytesOfElement(product, kOut), storesPerQuad(product)};
+  for (const Operand operand : {kA, kB}) {
+    // A realigning copy reads and writes each element once.
+    if (product[operand].isTemporary())
+      use.streamedBytes[operand.index] = 2 * use.inputs[operand.index].elementBytes;
+  }
+  return use;
 }
 
 }  // namespace wgemm

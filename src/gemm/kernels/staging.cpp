@@ -93,6 +93,7 @@ void Staging::writeShader(ShaderBuilder& shader, std::string_view layout,
     const Put& put = puts[operand == kA ? 0 : 1];
     shader.constant(operand == kA ? "A_STACK" : "B_STACK", put.stack);
     shader.constant(operand == kA ? "A_INTERLEAVE" : "B_INTERLEAVE", put.interleave);
+    shader.constant(operand == kA ? "A_SPREAD" : "B_SPREAD", put.spread);
     shader.addLoader(operand, loader(operand));
     shader.include("stage/operand", operand.name);
     shader.include(layout, operand.name);

@@ -63,7 +63,7 @@ class Staging {
   struct Put {
     std::string_view fragment;
     int stack = 1;
-    int interleave = 1;  ///< See `x_mover` in stage/operand.
+    int interleave = 1, spread = 1;  ///< See `x_mover` in stage/operand.
   };
   /// `layout` is the fragment that lays out each tile.
   void writeShader(ShaderBuilder& shader, std::string_view layout, const std::array<Put, 2>& puts,

@@ -111,26 +111,14 @@ namespace {
 struct BlockedTile {
   int tileM, tileN, blockM, blockN;
 };
-constexpr std::array<BlockedTile, 18> kBlockedTiles{{
-    {128, 128, 8, 8},
-    {128, 128, 8, 16},
-    {256, 128, 8, 16},
-    {128, 64, 8, 8},
-    {64, 128, 8, 8},
-    {128, 64, 8, 4},
-    {64, 128, 4, 8},
-    {64, 64, 8, 4},
-    {64, 64, 4, 8},
-    {64, 64, 4, 4},
-    {128, 32, 8, 4},
-    {32, 128, 4, 8},
-    {64, 32, 4, 4},
-    {32, 64, 4, 4},
-    {16, 64, 2, 4},
-    {32, 32, 4, 4},
-    {16, 128, 4, 4},
-    {16, 32, 2, 4},
+constexpr std::array<BlockedTile, 19> kBlockedTiles{{
+    {128, 128, 8, 8}, {128, 128, 8, 16}, {256, 128, 8, 16}, {128, 64, 8, 8}, {64, 128, 8, 8},
+    {128, 64, 8, 4},  {64, 128, 4, 8},   {64, 64, 8, 4},    {64, 64, 4, 8},  {64, 64, 4, 4},
+    {128, 32, 8, 4},  {32, 128, 4, 8},   {64, 32, 4, 4},    {32, 64, 4, 4},  {16, 64, 2, 4},
+    {32, 32, 4, 4},   {16, 128, 4, 4},   {16, 128, 8, 4},   {16, 32, 2, 4},
 }};
+/// They keep the largest block where one side of the output is no multiple of 128.
+constexpr std::array<BlockedTile, 2> kLongTiles{{{64, 256, 8, 16}, {256, 64, 8, 16}}};
 constexpr std::array<BlockedTile, 5> kDeepTiles{
     {{32, 64, 4, 4}, {32, 32, 2, 4}, {16, 64, 2, 4}, {16, 32, 2, 4}, {16, 16, 2, 2}}};
 constexpr int kTightBudget = 64;
@@ -157,18 +145,17 @@ Kernels tiledCandidates(const LoopNest& lowered, const Target& target) {
       }
     }
   }
-  // A small product is bound by latency, so it wants many workgroups that each take few steps.
-  for (const auto& [tileM, tileN, blockM, blockN] : kDeepTiles) {
-    kernels.push_back(
-        std::make_unique<Tiled>(std::array{tileM, tileN, 64}, std::array{blockM, blockN}, 1, loop));
-  }
-  // Gathering an image's patches can leave a tight budget room for no other tile.
-  if (target.profile.registerBudget <= kTightBudget) {
-    for (const auto& [tileM, tileN, blockM, blockN] : kLeanTiles) {
-      kernels.push_back(std::make_unique<Tiled>(std::array{tileM, tileN, 16},
+  const auto add = [&](std::span<const BlockedTile> tiles, int tileK) {
+    for (const auto& [tileM, tileN, blockM, blockN] : tiles) {
+      kernels.push_back(std::make_unique<Tiled>(std::array{tileM, tileN, tileK},
                                                 std::array{blockM, blockN}, 1, loop));
     }
-  }
+  };
+  add(kLongTiles, 16);
+  // A small product is bound by latency, so it wants many workgroups that each take few steps.
+  add(kDeepTiles, 64);
+  // Gathering an image's patches can leave a tight budget room for no other tile.
+  if (target.profile.registerBudget <= kTightBudget) add(kLeanTiles, 16);
   return kernels;
 }
 

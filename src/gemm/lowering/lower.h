@@ -40,6 +40,9 @@ void resolveOutput(Resolver& resolver, Sizes shape);
 /// Lays b's axes out in `order`, outermost first, with the last `rowRank` forming a padded row.
 Packing packWeights(const StoredTensor& b, const std::vector<std::size_t>& order,
                     std::size_t rowRank);
+/// Makes room for the sections that the product's permissions call for. A kernel works out at each
+/// run what has no room here.
+void addSections(Packing& packing, LoopNest& product, const Limits& limits);
 /// Whether packed weights of this type have k along their rows.
 bool packsAlongK(DType dtype);
 

@@ -1,10 +1,13 @@
-// The layout of packed weights. It depends on the weights alone, so no choice of kernel, and no
-// tuning, can make them stale.
+// The layout of packed weights. It is settled before any kernel is chosen, so no tuning can make
+// them stale.
 #include <algorithm>
 #include <numeric>
 
 #include "gemm/kernels/gemm_kernel.h"
 #include "gemm/lowering/lower.h"
+#include "gemm/product/maxima.h"
+#include "gemm/product/winograd.h"
+#include "problem/length.h"
 #include "support/fail.h"
 #include "support/sort.h"
 
@@ -46,7 +49,48 @@ LoopNest packingCopy(const StoredTensor& b, const Packing& packing, std::int64_t
   return copy;
 }
 
+std::vector<Packing::Step> sectionSteps(const LoopNest& lowered) {
+  std::vector<Packing::Step> steps;
+  if (lowered[kB].sections[kMaximaSection] != 0)
+    steps.push_back({maximaKernel(), "find the weights' maxima", packedMaximaPass(lowered)});
+  if (lowered[kB].sections[kWinogradSection] != 0) {
+    LoopNest tiles = lowered;
+    tiles[kB].sections = {};
+    kWinogradTiles.apply(tiles);
+    steps.push_back({filterTransformKernel(), "transform the filters",
+                     filterTransformOf(tiles, packedFilters(lowered))});
+  }
+  // Both the copy and the section lie in the buffer that `pack` writes.
+  for (Packing::Step& step : steps) {
+    for (const Operand operand : step.nest.operands()) {
+      step.nest[operand].buffer = Slot::out;
+      step.nest[operand].sharesOutputBuffer = operand != kOut;
+    }
+  }
+  return steps;
+}
+
 }  // namespace
+
+void addSections(Packing& packing, LoopNest& product, const Limits& limits) {
+  const auto add = [&](Section section, std::int64_t bytes) {
+    const std::int64_t begin = roundUp(packing.bytes, kSectionAlignment);
+    const std::int64_t end = saturatingSum(begin, bytes);
+    // The pass that writes a section binds it together with the copy, and is never cut.
+    const std::int64_t room =
+        std::min(bindingRoom(limits) - kSectionAlignment, limits.maxBufferSize);
+    if (packing.bytes == 0 || end > room) return;
+    product[kB].sections[section] = begin;
+    packing.bytes = end;
+    packing.sections = sectionSteps;
+  };
+  // With phases, or with a length along k, a line's maximum depends on more than the weights.
+  if (product.precision.splitF32 && product.phases() == nullptr &&
+      lengthAxis(product) != product.kAxis())
+    add(kMaximaSection, maximaBytes(product, kB, valuesOf(product.extents)));
+  if (product.precision.winograd)
+    add(kWinogradSection, transformedBytes(product.im2col.value().channels, product.n().value));
+}
 
 // Narrow weights mostly meet gemv, the tensor cores and dot products, which like k contiguous. f32
 // weights mostly meet the tiled kernel, which would have to transpose such rows.

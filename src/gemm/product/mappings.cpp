@@ -3,6 +3,7 @@
 #include <cmath>
 #include <utility>
 
+#include "gemm/product/maxima.h"
 #include "gemm/product/realign.h"
 
 namespace wgemm {
@@ -80,16 +81,6 @@ void mergeAll(LoopNest& product) {
   }
 }
 
-void dropUnitBatchAxes(LoopNest& product) {
-  for (std::size_t axis = product.batchRank(); axis-- > 0 && product.batchRank() > 1;) {
-    if (!product.extents[axis].is(1)) continue;
-    const auto position = static_cast<std::ptrdiff_t>(axis);
-    product.extents.erase(product.extents.begin() + position);
-    product.forEachIndex(
-        [&](Index& index) { index.strides.erase(index.strides.begin() + position); });
-  }
-}
-
 bool isColumnMajor(const LoopNest& product) {
   const View& out = product[kOut];
   return (out.pixelPitches ? out.pixelPitches->back() : out.strides[product.mAxis()]).is(1);
@@ -138,12 +129,33 @@ void mapRealigned(LoopNest& product) {
   realign(product);
 }
 
+void mapWithMaxima(LoopNest& product) {
+  const bool hasMaxima = product[kB].sections[kMaximaSection] != 0;
+  if (hasMaxima) product.set(kBMaxima, packedMaxima(product));
+  mapPlain(product);
+  if (!hasMaxima || product[kB].isPacked) return;
+  product.set(kAMaxima, product[kBMaxima]);
+  product.erase(kBMaxima);
+}
+
 }  // namespace
 
 const Mapping kPlain{mapPlain};
 const Mapping kTransposed{mapTransposed, transposedShape};
 const Mapping kChannelwise{mapChannelwise, channelwiseShape};
 const Mapping kRealigned{mapRealigned};
+const Mapping kWithMaxima{mapWithMaxima};
+const Mapping kUnchanged{[](LoopNest& /*nest*/) {}};
+
+void dropUnitBatchAxes(LoopNest& product) {
+  for (std::size_t axis = product.batchRank(); axis-- > 0 && product.batchRank() > 1;) {
+    if (!product.extents[axis].is(1)) continue;
+    const auto position = static_cast<std::ptrdiff_t>(axis);
+    product.extents.erase(product.extents.begin() + position);
+    product.forEachIndex(
+        [&](Index& index) { index.strides.erase(index.strides.begin() + position); });
+  }
+}
 
 bool canTranspose(const LoopNest& product) { return !isGated(product) && !sumsIntegers(product); }
 

@@ -14,6 +14,10 @@ extern const Mapping kTransposed;
 extern const Mapping kChannelwise;
 /// As `kPlain`, but it reads copies of the misaligned operands: see realign.h.
 extern const Mapping kRealigned;
+/// As `kPlain`, and with the maxima of packed weights, if they have them: see maxima.h.
+extern const Mapping kWithMaxima;
+/// For a pass whose nest is made to measure.
+extern const Mapping kUnchanged;
 
 /// The batch axes of a convolution as it is lowered. Its m is the output's columns. Only a
 /// transposed one has the last.
@@ -22,5 +26,7 @@ enum ConvAxis : std::uint8_t { kImageAxis, kGroupAxis, kRowAxis, kPhaseAxis };
 /// Gates must lie along n, and an integer product's zero points belong to one side.
 bool canTranspose(const LoopNest& product);
 bool isDepthwise(const LoopNest& lowered);
+/// One batch axis always stays.
+void dropUnitBatchAxes(LoopNest& product);
 
 }  // namespace wgemm

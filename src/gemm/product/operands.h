@@ -22,7 +22,23 @@ inline constexpr Operand kChannelScale{"gain",       10, Slot::channelScale, Ope
 inline constexpr Operand kSlopes      {"slopes",     11, Slot::slopes,       Operand::Axes::mn};
 inline constexpr Operand kMultiplier  {"multiplier", 12, Slot::multiplier,   Operand::Axes::mn, true};
 inline constexpr Operand kResidual    {"residual",   13, Slot::residual,     Operand::Axes::mn, true};
+inline constexpr Operand kAMaxima     {"a_max",      14, Slot::scratch,      Operand::Axes::mn};
+inline constexpr Operand kBMaxima     {"b_max",      15, Slot::scratch,      Operand::Axes::mn};
 // clang-format on
+
+/// Indexes `View::sections`.
+enum Section : std::uint8_t { kMaximaSection, kWinogradSection };
+/// In bytes. Any device can begin a binding there.
+inline constexpr std::int64_t kSectionAlignment = 256;
+
+/// Moves a view of a temporary of f32 into a section of the packed `weights`.
+inline View inSection(View view, const View& weights, Section section) {
+  view.temporary = {};
+  view.buffer = Slot::b;
+  view.offset = Size::varying(weights.sections[section] / 4, kSectionAlignment / 4);
+  view.isPacked = true;
+  return view;
+}
 
 /// The epilogue's operands with a value for each column or channel, and with one for each output.
 inline constexpr std::array kChannelTerms{kBias, kChannelScale, kSlopes};

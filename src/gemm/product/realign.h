@@ -1,5 +1,6 @@
 // Operands whose rows do not start on 16 bytes load several times more slowly. Where each element
-// is loaded many times, it pays to copy them into scratch first, with padded rows.
+// is loaded many times, it pays to copy them into scratch first, with padded rows. NCHW
+// images are copied to NHWC for the same reason, and their filter to match.
 #pragma once
 
 #include "gemm/product/operands.h"
