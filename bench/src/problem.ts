@@ -23,7 +23,7 @@ export interface Shapes {
 
 /** The layout that the suite states, which is the only one that wgemm is given. */
 export function statedArrangement(item: ProductCase): Arrangement {
-  if (item.op === "conv2d") return "nhwc ohwi";
+  if (item.op === "conv2d") return item.layout === "nchw" ? "nchw oihw" : "nhwc ohwi";
   return item.transB ? "nk" : "kn";
 }
 
@@ -65,6 +65,7 @@ export function problemOf(
     a: { dtype, shape: shapes.a },
     b: { dtype, shape: shapes.b },
     constantB: isConstant(item),
+    ...(item.precision && { precision: item.precision }),
   };
   if (item.op === "conv2d") {
     const { stride = 1 } = item;

@@ -1,5 +1,5 @@
 // The cases of suite.json, attention.json and weights.json, and what follows from their sizes.
-import type { FloatType } from "wgemm";
+import type { FloatType, Layout, Precision } from "wgemm";
 import attentionRows from "../attention.json" with { type: "json" };
 import rows from "../suite.json" with { type: "json" };
 import weightsRows from "../weights.json" with { type: "json" };
@@ -18,6 +18,12 @@ interface Common {
   targets?: Record<string, Target>;
   /** TFLOP/s in Chromium with its stock features, with neither tuning nor calibration. */
   browserTarget?: Target;
+  /** The id of the case that it is compared with, or `pytorch` for the same case on that engine. */
+  baseline?: string;
+  /** In the suite, by engine: its speed over that of the same engine on the `baseline`. */
+  baselineTargets?: Record<string, Target>;
+  /** What wgemm is allowed. The other engines run the case as they would without it. */
+  precision?: Pick<Precision, "splitF32" | "winograd">;
   /** The C++ programs start afresh for each case, so unless asked they run only these. */
   native?: boolean;
   /** In a search for cliffs: the case that this one was stepped from, and how. */
@@ -40,8 +46,6 @@ export interface WeightsCase extends MatmulCase {
   format: WeightFormat;
   /** Where the report shows it. */
   table: "formats" | "products" | "gated";
-  /** The id of the case that it is compared with, or `pytorch` for the same case on that engine. */
-  baseline?: string;
   /** SwiGLU, with the gates in the first half of N. */
   gated?: boolean;
   int8Inputs?: boolean;
@@ -57,6 +61,8 @@ export interface ConvCase extends Common {
   filter: number;
   stride?: number;
   depthwise?: boolean;
+  /** Of the images that wgemm is given. Defaults to NHWC. */
+  layout?: Layout;
   /** Its output is `stride` times as large as the image. */
   transposed?: boolean;
 }
@@ -155,6 +161,10 @@ export function titleOf(item: Case): string {
       ...(item.int8Inputs ? ["int8Inputs"] : []),
     ].join(", ");
   }
+  return [productTitleOf(item), ...Object.keys(item.precision ?? {})].join(", ");
+}
+
+function productTitleOf(item: ProductCase): string {
   if (item.op === "matmul") {
     const type = item.bits ? `${item.bits}-bit` : item.dtype;
     const batch = item.batch ? `${item.batch} of ` : "";
@@ -164,7 +174,8 @@ export function titleOf(item: Case): string {
   const filter = `${kind} ${item.filter}x${item.filter}`;
   const stride = item.stride ? `, stride ${item.stride}` : "";
   const channels = item.depthwise ? item.inputs : `${item.inputs} to ${item.outputs}`;
-  return `${item.dtype} ${filter}${stride}: ${item.batch}×${item.size}×${item.size}, ${channels}`;
+  const layout = item.layout === "nchw" ? ", NCHW" : "";
+  return `${item.dtype} ${filter}${stride}: ${item.batch}×${item.size}×${item.size}, ${channels}${layout}`;
 }
 
 /** The case with its sizes about `factor` times smaller, and as far from a multiple of 32 as before. */

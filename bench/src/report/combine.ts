@@ -22,7 +22,7 @@ function pick<T>(record: Record<string, T>, keeps: (key: string) => boolean): Re
   return Object.fromEntries(Object.entries(record).filter(([key]) => keeps(key)));
 }
 
-/** All of an engine's figures come from the last run in which it started. */
+/** An engine's figure for a case comes from the last run that has one. */
 export function combine(runs: Results[]): Report {
   const report: Report = {
     gpu: theOne("their GPU", runs.map(gpuOf)),
@@ -36,21 +36,25 @@ export function combine(runs: Results[]): Report {
     outcomes: {},
     runs: [],
   };
-  const sourceOf = (engine: string) =>
-    runs.findLast(({ engines }) => "version" in (engines[engine] ?? {})) ??
-    runs.findLast(({ engines }) => engine in engines);
+  const sourceOf = (engine: string, id: string) =>
+    runs.findLast(({ outcomes }) => outcomes[id]?.[engine]);
+  const hasStarted = (engine: string) =>
+    runs.some((run) => "version" in (run.engines[engine] ?? {}));
   const cases = new Map<string, Case>();
   for (const run of runs) {
-    const isSource = (engine: string) => sourceOf(engine) === run;
-    const engines = pick(run.engines, isSource);
+    const engines = pick(
+      run.engines,
+      (engine) => !hasStarted(engine) || run.cases.some(({ id }) => sourceOf(engine, id) === run),
+    );
     if (Object.keys(engines).length > 0) report.runs.push({ ...run, engines });
     Object.assign(report.engines, engines);
     for (const item of run.cases) {
       const known = cases.get(item.id) ?? item;
       theOne(`the case ${item.id}`, [known, item].map(titleOf));
+      // The order is that of the last run.
+      cases.delete(item.id);
       cases.set(item.id, { ...known, ...item });
-      const outcomes = pick(run.outcomes[item.id] ?? {}, isSource);
-      report.outcomes[item.id] = { ...report.outcomes[item.id], ...outcomes };
+      report.outcomes[item.id] = { ...report.outcomes[item.id], ...run.outcomes[item.id] };
     }
   }
   return { ...report, cases: [...cases.values()] };

@@ -19,6 +19,7 @@ import {
 } from "./columns.ts";
 import type { Report } from "./combine.ts";
 import { headline } from "./headline.ts";
+import { baselineTargets, permissions } from "./variants.ts";
 
 function speeds(results: Figures): string {
   return byCase(results, [
@@ -94,6 +95,8 @@ export function sectionsOf(report: Report): Record<string, string> {
       `The largest sampled error against float64, over a typical output.\n\n${errors(report)}`,
     ),
     ...browserSectionsOf(report),
+    permissions: permissions(report),
+    "baseline-targets": baselineTargets(report),
     headline: headline(report),
   };
 }

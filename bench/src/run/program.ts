@@ -12,19 +12,23 @@ import type { Lane } from "./schedule.ts";
 function sketchOf(item: Case): string[] {
   if (item.op === "attention") throw new Error("the programs are timed only on products");
   const option = (name: string, value?: number | string) => (value ? [name, String(value)] : []);
+  const permissions = [
+    ...(item.precision?.splitF32 ? ["--split-f32"] : []),
+    ...(item.precision?.winograd ? ["--winograd"] : []),
+  ];
   if (item.op === "conv2d") {
     const { batch, inputs, size, outputs, filter } = item;
     return [
       item.transposed ? "conv-transpose" : "conv2d",
       ...[`${batch}x${inputs}x${size}x${size}`, `${outputs}x${filter}x${filter}`],
-      ...["--dtype", item.dtype, "--layout", "nhwc", "--constant"],
+      ...["--dtype", item.dtype, "--layout", item.layout ?? "nhwc", "--constant", ...permissions],
       ...option("--stride", item.stride),
       ...option("--pad", padOf(item)),
       ...option("--groups", groupsOf(item)),
     ];
   }
   return [
-    ...["matmul", `${item.m}x${item.n}x${item.k}`, "--dtype", item.dtype],
+    ...["matmul", `${item.m}x${item.n}x${item.k}`, "--dtype", item.dtype, ...permissions],
     ...option("--batch", item.batch),
     ...option("--bits", item.bits),
     ...(item.transB ? ["--trans-b"] : []),
