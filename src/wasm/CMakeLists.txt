@@ -10,7 +10,7 @@ wgemm_configure(wgemm_wasm)
 target_link_libraries(wgemm_wasm PRIVATE wgemm::core)
 target_link_options(wgemm_wasm PRIVATE
   -fwasm-exceptions -Oz -flto --no-entry -sSTANDALONE_WASM -sFILESYSTEM=0 -sSTACK_SIZE=256KB
-  -sMALLOC=emmalloc
+  -sMALLOC=emmalloc -sBINARYEN_EXTRA_PASSES=--converge
   -sALLOW_MEMORY_GROWTH -sINITIAL_HEAP=1MB -sMAXIMUM_MEMORY=4GB -sEXPORTED_FUNCTIONS=_malloc,_free)
 set_target_properties(wgemm_wasm PROPERTIES
   OUTPUT_NAME wgemm SUFFIX .wasm RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
