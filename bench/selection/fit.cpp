@@ -107,7 +107,7 @@ std::vector<Contest> fittedContests(const Recording& recording, const Target& wh
                                     const Target& plain) {
   std::vector<Contest> contests = contestsOf(recording, false, plain);
   const auto usesMatrices = [](const Contest::Entry& entry) {
-    return entry.counts.mainloop == OpCounts::kMatrices;
+    return entry.counts.mainloop >= OpCounts::kMatrices;
   };
   for (Contest& contest : contestsOf(recording, false, whole)) {
     if (std::ranges::any_of(contest.entries, usesMatrices)) contests.push_back(std::move(contest));

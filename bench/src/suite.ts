@@ -23,7 +23,7 @@ interface Common {
   /** In the suite, by engine: its speed over that of the same engine on the `baseline`. */
   baselineTargets?: Record<string, Target>;
   /** What wgemm is allowed. The other engines run the case as they would without it. */
-  precision?: Pick<Precision, "splitF32" | "winograd">;
+  precision?: Pick<Precision, "f16Sums" | "splitF32" | "winograd">;
   /** The C++ programs start afresh for each case, so unless asked they run only these. */
   native?: boolean;
   /** In a search for cliffs: the case that this one was stepped from, and how. */

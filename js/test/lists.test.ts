@@ -7,7 +7,7 @@ import { expect, test } from "vitest";
 import { createPlanner } from "wgemm";
 import { errorCodes } from "../src/error.ts";
 import { dtypes, slots } from "../src/problem.ts";
-import { families, permittedFamilies, weightsFamilies } from "./corpus/case.ts";
+import { families, packedFamilies, permittedFamilies, weightsFamilies } from "./corpus/case.ts";
 
 const pathOf = (path: string) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
 
@@ -98,5 +98,7 @@ test("each type has the core's names or fields, and no others", () => {
 test("the random cases know every family of kernels", async () => {
   const planner = await createPlanner({ op: "matmul", a: { shape: [8, 8] }, b: { shape: [8, 8] } });
   const known = planner.explain().map(({ kernel }) => kernel.split(":")[0]);
-  expect(new Set([...families, ...weightsFamilies, ...permittedFamilies])).toEqual(new Set(known));
+  expect(
+    new Set([...families, ...weightsFamilies, ...permittedFamilies, ...packedFamilies]),
+  ).toEqual(new Set(known));
 });

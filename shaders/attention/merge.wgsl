@@ -22,7 +22,7 @@ fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index
   var part = Part(LEAST, 0.0, vec4f());
   // The loop reads four slices at a time, so that the reads do not wait for each other.
   for (var slice = own; slice < size_k(); slice += 4u * PARTS) {
-    var four: array<Part, 4>;
+    var four = array<Part, 4>();
     // @unroll
     for (var i = 0u; i < 4u; i++) {
       four[i] = slice_at(tile.place, tile.row + row, column, slice + i * PARTS);

@@ -115,7 +115,7 @@ fn multiply_scores(share: Share, queries: ptr<function, Queries>) {
 fn multiply_values(share: Share, sums: ptr<function, Block>) {
   // @unroll if UNROLL_KEYS
   for (var step = 0u; step < KEY_STEPS; step++) {
-    var weights: array<Left, MATRICES_M>;
+    var weights = array<Left, MATRICES_M>();
     // @unroll
     for (var i = 0u; i < MATRICES_M; i++) {
       weights[i] = weight_load(matrix_row(share, i), step);

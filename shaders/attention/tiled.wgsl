@@ -37,7 +37,7 @@ fn quads_of(block: ptr<function, Block>) -> Quads {
 fn put_column(share: Share, line: u32, values: Column) {
   // @unroll
   for (var i = 0u; i < GROUPS_M; i++) {
-    var group: A_Group;
+    var group = A_Group();
     // @unroll
     for (var c = 0u; c < A_GROUP; c++) {
       group[c] = values[i * A_GROUP + c];
@@ -136,7 +136,7 @@ fn put_weights(share: Share, first: u32, block: ptr<function, Quads>) {
     if (key / TILE_K * TILE_K == first) {
       // @unroll
       for (var c = 0u; c < 4u; c++) {
-        var weights: Column;
+        var weights = Column();
         // @unroll
         for (var row = 0u; row < BLOCK_M; row++) {
           weights[row] = (*block)[row][j][c];

@@ -2,11 +2,6 @@
 
 var<private> x_scales: array<array<vec4f, 2>, X_TURNS>;
 
-// Gives the bits of a line's largest magnitude.
-fn x_largest(place: Place, outer: u32) -> u32 {
-  return x_max_word(x_max_index(place, outer, outer));
-}
-
 fn x_begin_scaling(place: Place, first: u32, invocation: u32) {
   // @unroll
   for (var i = 0u; i < X_TURNS * 8u; i++) {
@@ -19,7 +14,8 @@ fn x_begin_scaling(place: Place, first: u32, invocation: u32) {
 fn x_put(thread: u32, turn: u32, runs: array<X_Run, 1>, existing: i32) {
   let front = split(keep_first(x_quad(runs[0], 0u), existing) * x_scales[turn][0]);
   let back = split(keep_first(x_quad(runs[0], 1u), existing - 4) * x_scales[turn][1]);
-  let first = thread / X_RUNS_PER_LINE % X_LINES_PER_TURN * X_PITCH + thread % X_RUNS_PER_LINE;
+  let first = thread / X_RUNS_PER_LINE % X_LINES_PER_TURN * X_PITCH + thread % X_RUNS_PER_LINE +
+              x_buffer % BUFFERS * X_TILE_VECTORS;
   let passed = X_TILE_START + turn % X_TURNS * X_LINES_PER_TURN * X_PITCH;
   vectors[first + passed] = vec4u(front.high, back.high);
   vectors[first + (passed + STEPS * X_K_STEP)] = vec4u(front.low, back.low);

@@ -1,11 +1,6 @@
 // Takes the place of matrix/step. Each matrix that is loaded serves half as many multiplies again as
 // there, which matters because workgroup memory limits the tensor cores.
 
-fn begin_scaling(tile: Tile, thread: u32) {
-  a_begin_scaling(tile.place, tile.row, thread);
-  b_begin_scaling(tile.place, tile.column, thread);
-}
-
 fn multiply_step(share: Share, step: u32, sums: ptr<function, Block>) {
   // Of each pair, the high half comes first.
   var right: array<array<Right, MATRICES_N>, 2>;

@@ -19,7 +19,7 @@ fn multiply_group(share: Share, group: u32, sums: ptr<function, Block>) {
   // @unroll
   for (var i = 0u; i < BLOCK_M; i++) {
     let slot = i % 4u * A_QUARTER + i / 4u * THREADS_M + share.x % THREADS_M;
-    var dots: array<i32, BLOCK_N>;
+    var dots = array<i32, BLOCK_N>();
     // @unroll
     for (var v = 0u; v < GROUP_VECTORS; v++) {
       let a = a_tile[(group % GROUPS * GROUP_VECTORS + v) * A_PITCH + slot];

@@ -1,7 +1,5 @@
 // One step along k, for inputs that the matrices hold as they are.
 
-fn begin_scaling(tile: Tile, thread: u32) {}
-
 fn multiply_step(share: Share, step: u32, sums: ptr<function, Block>) {
   var right: array<Right, MATRICES_N>;
   // @unroll

@@ -2,12 +2,12 @@
 //
 // A thread keeps ROWS x COLUMNS accumulators for its part of k. LANES_K threads share those
 // outputs, and reduce their accumulators at the end, in a fixed order. Neighbouring threads follow
-// b's contiguous axis, whichever that is, so that their reads coalesce.
+// b's memory, along k if ABREAST_IN_K and else along n, so that their reads coalesce.
 
 const THREADS = LANES_K * LANES_N;
 const QUADS = COLUMNS / 4u;
 // The distance between threads that share outputs.
-const LANE_PITCH = select(LANES_N, 1u, B_ALONG_K);
+const LANE_PITCH = select(LANES_N, 1u, ABREAST_IN_K);
 // A thread's step along k is one run of a, and takes this many runs of b.
 const B_FETCHES = select(A_RUN, COLUMNS, B_ALONG_K);
 const B_CURSORS = select(1u, COLUMNS, B_ALONG_K);
@@ -148,7 +148,7 @@ fn finish_row(tile: Tile, row: u32, thread: u32, width: u32) {
   workgroupBarrier();
 
   for (var quad = thread; quad < LANES_N * QUADS; quad += THREADS) {
-    let first = quad % QUADS * THREADS + quad / QUADS * select(1u, LANES_K, B_ALONG_K);
+    let first = quad % QUADS * THREADS + quad / QUADS * select(1u, LANES_K, ABREAST_IN_K);
     var total = vec4f();
     for (var lane = 0u; lane < LANES_K; lane += lanes_together) {
       total += partial_sums[first + lane * LANE_PITCH];
@@ -164,7 +164,7 @@ fn run_workgroup(workgroup: u32, thread: u32, width: u32) {
     return;
   }
   let tile = tile_at(workgroup, ROWS, LANES_N * COLUMNS);
-  let column = tile.column + select(thread % LANES_N, thread / LANES_K, B_ALONG_K) * COLUMNS;
+  let column = tile.column + select(thread % LANES_N, thread / LANES_K, ABREAST_IN_K) * COLUMNS;
   // @unroll
   for (var row = 0u; row < ROWS; row++) {
     a_cursors[row] = a_cursor(tile.place, tile.row + row);

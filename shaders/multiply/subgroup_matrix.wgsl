@@ -73,7 +73,8 @@ fn run_workgroup(workgroup: u32, thread: u32, subgroup: u32) {
     return;
   }
   let tile = tile_at(workgroup, A_TILE, B_TILE);
-  begin_scaling(tile, thread);
+  a_begin_scaling(tile.place, tile.row, thread);
+  b_begin_scaling(tile.place, tile.column, thread);
   var sums: Block;
   sum_over_k(tile, thread, share, &sums);
 

@@ -10,3 +10,6 @@ const X_RUN_VECTORS = X_RUN / INPUTS_PER_VECTOR;
 // These are the strides from one matrix to the next, along m or n and along k.
 const X_OUTER_STEP = select(X_MATRIX / INPUTS_PER_VECTOR, X_MATRIX * X_PITCH, X_ALONG_K);
 const X_K_STEP = select(MATRIX_K * X_PITCH, MATRIX_K / INPUTS_PER_VECTOR, X_ALONG_K);
+
+// Of BUFFERS tiles that follow each other, this one is filled next.
+var<private> x_buffer: u32;

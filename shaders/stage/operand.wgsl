@@ -13,12 +13,14 @@ var<private> x_cursors: array<array<X_Cursor, X_STACK>, X_TURNS>;
 var<private> x_runs: array<array<X_Run, X_STACK>, X_TURNS>;
 
 // Renumbers the threads, so that each eight neighbours store their vectors to different banks. Long
-// runs are taken from X_INTERLEAVE lines. Short lines are taken X_SPREAD lines apart.
+// runs are taken from X_INTERLEAVE lines. Short lines, and those of blocks, are taken in pieces of
+// X_SPREAD runs that are as many lines apart.
 fn x_mover(thread: u32) -> u32 {
   if (X_SPREAD > 1u) {
     const TOGETHER = 8u / X_SPREAD;
-    let line = thread / X_SPREAD;
-    return (line / 8u * 8u + line % TOGETHER * X_SPREAD + line % 8u / TOGETHER) * X_SPREAD + thread % X_SPREAD;
+    let among = thread / X_SPREAD % 8u;
+    let line = thread / (8u * X_RUNS_PER_LINE) * 8u + among % TOGETHER * X_SPREAD + among / TOGETHER;
+    return line * X_RUNS_PER_LINE + thread / 8u % X_RUNS_PER_LINE / X_SPREAD * X_SPREAD + thread % X_SPREAD;
   }
   if (X_INTERLEAVE == 1u) {
     return thread;

@@ -8,7 +8,7 @@ fn x_put(thread: u32, turn: u32, runs: array<X_Run, X_STACK>, existing: i32) {
   let first_quad = thread % X_RUNS_PER_LINE * (X_RUN / 4u);
   // @unroll
   for (var i = 0u; i < X_RUN / 4u; i++) {
-    var quads: array<X_Group, 4>;
+    var quads = array<X_Group, 4>();
     // @unroll
     for (var line = 0u; line < X_STACK; line++) {
       quads[line] = x_masked_quad(runs[line], i, existing);

@@ -4,7 +4,7 @@ fn transform(place: Place, tile: u32, channel: u32) {
   var columns: Square;
   // @unroll
   for (var y = 0u; y < 6u; y++) {
-    var row: Line;
+    var row = Line();
     // @unroll
     for (var x = 0u; x < 6u; x++) {
       let address = a_address_in_patch(corner, y, x, 0u);

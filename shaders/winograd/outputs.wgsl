@@ -4,7 +4,7 @@ fn transform(place: Place, tile: u32, channel: u32) {
   var rows: array<vec4f, 6>;
   // @unroll
   for (var y = 0u; y < 6u; y++) {
-    var row: Line;
+    var row = Line();
     // @unroll
     for (var x = 0u; x < 6u; x++) {
       row[x] = a_value(first + (6u * y + x) * a_stride_k());

@@ -21,7 +21,7 @@ struct LoopCoefficients {
 };
 
 struct Coefficients {
-  std::array<LoopCoefficients, 3> loops;  ///< By `OpCounts::Mainloop`.
+  std::array<LoopCoefficients, 4> loops;  ///< By `OpCounts::Mainloop`.
 
   double registerDoubt;    ///< How far a compiler's count may be off, as a share.
   double spill;            ///< The slowdown for each spilled share of the registers.

@@ -68,7 +68,7 @@ UnitModel::UnitModel(const Geometry& geometry, const OpCounts& counts, double st
 
   // Plain multiplies take so long that they hide a step's reads however those are prefetched.
   const double latency = unit.latencyCycles *
-                         (across && counts.mainloop == OpCounts::kMatrices ? fit.acrossLatency : 1);
+                         (across && counts.mainloop >= OpCounts::kMatrices ? fit.acrossLatency : 1);
   waiting_ = {.eachStep = latency * loop.stepLatency * (1 + fit.laterRead * counts.laterReads) +
                           slowdown * loop.stall * issued / threads,
               .once = fit.firstLatency * unit.latencyCycles +

@@ -70,7 +70,15 @@ void Gemm::finishNest(Lowered& lowered) const {
   precision.int8Inputs = precision.int8Inputs && product.isQuantized(kB);
   precision.splitF32 = precision.splitF32 && hasF16Matrices_ && suitsHalves(product);
   precision.winograd = precision.winograd && suitsWinograd(product);
-  if (lowered.packing) addSections(*lowered.packing, product, limits_);
+  if (!lowered.packing) return;
+  // Weights are a, not b, in a product whose output has its channels apart.
+  const auto* conv = std::get_if<Convolution>(&problem_);
+  const bool takesBlocks = hasF16Matrices_ && (conv == nullptr || conv->layout == Layout::nhwc);
+  if (precision.splitF32 || precision.winograd) {
+    addSections(*lowered.packing, product, takesBlocks, limits_);
+  } else if (takesBlocks) {
+    blockWeights(*lowered.packing, lowered.stored.b, product);
+  }
 }
 
 }  // namespace wgemm

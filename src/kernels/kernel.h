@@ -39,7 +39,7 @@ struct Geometry {
 /// The work of one workgroup, counted for the cost model.
 struct OpCounts {
   /// Compilers treat these kinds of loop so differently that each has coefficients of its own.
-  enum Mainloop : std::uint8_t { kStreaming, kTiled, kMatrices };
+  enum Mainloop : std::uint8_t { kStreaming, kTiled, kMatrices, kPackedMatrices };
 
   Mainloop mainloop = kStreaming;
   int registers = 32;  ///< Of each thread.
@@ -104,6 +104,8 @@ class Kernel {
                                                    const Target& /*target*/) const {
     return {};
   }
+  /// Whether it can also run the pieces that a supported nest is cut into.
+  [[nodiscard]] virtual bool supportsPiece(const LoopNest& /*piece*/) const { return true; }
   [[nodiscard]] virtual bool splitsK() const = 0;
   /// Whether it runs only with `splitF32` or `winograd`, so that tuning without them never met it.
   [[nodiscard]] virtual bool needsPermission() const { return false; }

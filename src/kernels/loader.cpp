@@ -191,6 +191,7 @@ Loader chooseLoader(const LoopNest& nest, Operand operand, const LoaderRequest& 
           .run = run,
           .word = word,
           .startsOnWords = startsOnWords,
+          .isBlocked = nest[operand].isBlocked,
           .instructions = perVector * bits / 128 + activationInstructions(nest, operand),
           .bytes = bits / 8.0,
           .pitch = bits / 8.0,

@@ -40,7 +40,8 @@ struct Loader {
   int run = 4;  ///< The neighbouring elements that one fetch loads.
   Word word = Word::word;
   bool startsOnWords = true;
-  int startBytes = 4;  ///< For bytes and blocks: the power of two, up to 4, that they start on.
+  bool isBlocked = false;  ///< As its view is.
+  int startBytes = 4;      ///< For bytes and blocks: the power of two, up to 4, that they start on.
 
   // For the cost model.
   double instructions = 0;  ///< To fetch and decode one element.

@@ -55,7 +55,10 @@ void ShaderBuilder::addPhases(const Phases& phases) {
 }
 
 void ShaderBuilder::addAddresses(Operand operand) {
+  const View& view = (*nest_)[operand];
+  if (view.isBlocked) constant("BLOCKED_SIDES", view.pairStride ? 2 : 1);
   include(nest_->isImage(operand)         ? "address/image"
+          : view.isBlocked                ? "address/blocked"
           : nest_->isPhaseFilter(operand) ? "address/phase_filter"
                                           : address,
           operand.name);

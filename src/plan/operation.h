@@ -18,6 +18,8 @@ struct Packing {
 
   Sizes strides;           ///< For the axes of b's shape.
   std::int64_t bytes = 0;  ///< With the sections.
+  /// Above 0, the copy is blocked, as `View::isBlocked` says, and this is the stride of its rows.
+  std::int64_t blockedPitch = 0;
   std::shared_ptr<const Kernel> (*kernel)() = nullptr;
   /// Returns the nest in which that kernel reads b, from `byteOffset` on, and writes the output.
   LoopNest (*nest)(const StoredTensor& b, const Packing& packing,
@@ -67,8 +69,8 @@ class Operation {
     Lowered lowered;
     buildNest(resolver, lowered);
     resolver.finishLength(lowered.nest);
-    finishNest(lowered);
     lowered.stored = std::move(resolver.stored);
+    finishNest(lowered);
     return lowered;
   }
   [[nodiscard]] MappedNests map(LoopNest lowered) const {

@@ -16,6 +16,7 @@ Packer::Packer(const Lowered& lowered, const Target& target, ShaderSet& shaders)
     mix(weights_.shape[axis]);
     mix(packing_.strides[axis]);
   }
+  if (packing_.blockedPitch != 0) mix(kPackedBlock);
   add({packing_.kernel(), "pack weights", packing_.nest(weights_, packing_, 0)}, shaders);
   if (packing_.sections != nullptr) {
     for (Packing::Step& section : packing_.sections(lowered.nest)) {

@@ -42,8 +42,10 @@ bool fits(const LoopNest& nest, Operand operand, const Limits& limits, const Sha
     if (extents[axis] >= nest.extents[axis].value || !dependsOnAxis) continue;
     whole = false;
     const Size step = view.strides[axis] * (extents[axis] / nest.stepsPerStride(view, axis));
-    eachStartsBinding =
-        eachStartsBinding && step.multipleOf(bindingAlignment(limits) * 8 / view.bits());
+    const bool cutsBlocks =
+        view.isBlocked && (axis == nest.kAxis() || extents[axis] < 2 * kPackedBlock);
+    eachStartsBinding = eachStartsBinding && !cutsBlocks &&
+                        step.multipleOf(bindingAlignment(limits) * 8 / view.bits());
   }
   // The index of a 2-bit code would overflow before the largest binding ends.
   constexpr std::int64_t kMostElements = (std::int64_t{1} << 32) - 1024;
@@ -59,17 +61,12 @@ bool fits(const LoopNest& nest, Operand operand, const Limits& limits, const Sha
          (startsOnBinding(view, limits) ? bindingLimit(limits) : room);
 }
 
-/// Counts the strides that `length` steps along an axis take. `view` is null for a coordinate.
-std::int64_t stridesIn(const LoopNest& nest, const View* view, std::size_t axis,
-                       std::int64_t length) {
-  return view != nullptr ? length / nest.stepsPerStride(*view, axis) : length;
-}
-
 void narrowTo(LoopNest& nest, const Shape& start, const Shape& extents) {
   const auto advance = [&](Index& index, const View* view) {
     for (std::size_t axis = 0; axis < start.size(); ++axis) {
       if (start[axis] == 0) continue;
-      index.offset.value += stridesIn(nest, view, axis, start[axis]) * index.strides[axis].value;
+      index.offset.value += view != nullptr ? nest.distance(*view, axis, start[axis])
+                                            : start[axis] * index.strides[axis].value;
     }
   };
   for (const Operand operand : nest.operands()) advance(nest[operand], &nest[operand]);
@@ -81,10 +78,14 @@ void narrowTo(LoopNest& nest, const Shape& start, const Shape& extents) {
 }
 
 /// Keeps only what is known of the offset after any multiple of `length` steps along the axis.
+/// `view` is null for a coordinate.
 void loosenAlong(const LoopNest& nest, Index& index, const View* view, std::size_t axis,
                  std::int64_t length) {
   if (index.strides[axis].is(0)) return;
-  const Size step = index.strides[axis] * stridesIn(nest, view, axis, length);
+  if (view != nullptr) length /= nest.stepsPerStride(*view, axis);
+  const bool cutsRowsOfBlock =
+      view != nullptr && view->isBlocked && axis != nest.kAxis() && length < kPackedBlock;
+  const Size step = cutsRowsOfBlock ? kPackedBlock : index.strides[axis] * length;
   index.offset = Size::varying(index.offset.value, std::gcd(index.offset.factor, step.factor));
 }
 

@@ -43,6 +43,7 @@ std::optional<Schedule> Schedule::create(const Algorithm& algorithm, int slices,
   }
   schedule.smallestPiece_ = std::move(*smallest);
   allowCuts(nest, limits, schedule.smallestPiece_);
+  if (!schedule.kernel().supportsPiece(nest)) return std::nullopt;
   schedule.uncompiled_ = schedule.passesOf({std::move(nest)}, slices, largest, target);
   if (!uncutScratch(schedule.uncompiled_, limits)) return std::nullopt;
   // Pieces have no largest size, as a problem that just fits uncut is larger than any of them.

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "support/fail.h"
+#include "support/sort.h"
 
 namespace wgemm {
 namespace {
@@ -200,7 +201,7 @@ class Selector {
       if (std::ranges::count(taken, index) != 0) continue;
       if (const std::optional<double> score = scoreOf(index)) scored.emplace_back(-*score, index);
     }
-    std::ranges::sort(scored);
+    sortBy(scored);
     for (const auto& [loss, index] : scored) {
       taken.push_back(index);
       if (scheduleOf(index) && (!room || shaderCount(taken) <= *room)) return true;

@@ -12,8 +12,7 @@ struct Interval {
 
 std::int64_t linearReach(const LoopNest& nest, const View& view, std::size_t axis,
                          std::int64_t length) {
-  return saturatingProduct(ceilDiv(length, nest.stepsPerStride(view, axis)) - 1,
-                           view.strides[axis].value);
+  return nest.distance(view, axis, length - 1);
 }
 
 Interval intervalOf(const LoopNest& nest, const Index& index) {
@@ -139,8 +138,8 @@ ByteRange footprint(const LoopNest& nest, Operand operand) {
 
 bool hasFixedFootprint(const LoopNest& nest, Operand operand) {
   const View& view = nest[operand];
-  if (!view.startsBinding || !nest.k().fixed() || !nest.slices.fixed() || !view.span().fixed())
-    return false;
+  if (!view.startsBinding || !nest.k().fixed() || !view.span().fixed()) return false;
+  if (operand.axes == Operand::Axes::mn && !nest.slices.fixed()) return false;
   for (std::size_t axis = 0; axis < nest.extents.size(); ++axis) {
     const Size& stride = view.strides[axis];
     if (!stride.is(0) && !(stride.fixed() && nest.extents[axis].fixed())) return false;

@@ -34,6 +34,15 @@ void LoopNest::erase(Operand operand) {
   places_[operand.index] = 0;
 }
 
+std::int64_t LoopNest::distance(const View& view, std::size_t axis, std::int64_t step) const {
+  const std::int64_t count = step / stepsPerStride(view, axis);
+  const std::int64_t stride = view.strides[axis].value;
+  if (!view.isBlocked || axis < mAxis() || stride == 0) return saturatingProduct(count, stride);
+  const std::int64_t within = count % kPackedBlock;
+  if (axis == kAxis()) return (count - within) * kPackedBlock + within;
+  return (count - within) * stride + (within % 4 * 4 + within / 4) * kPackedBlock;
+}
+
 std::int64_t LoopNest::scaleBlock(Operand operand) const {
   const View& view = (*this)[operand];
   return view.scales != nullptr ? (*this)[*view.scales].kBlock : view.format->layout->group;

@@ -62,6 +62,10 @@ class LoopNest {
     return axis == nAxis() && view.pairStride ? 2 : 1;
   }
 
+  /// Counts the elements from the view's first step along the axis to this one. In a blocked view,
+  /// distances add up only within pieces whose length is a power of two, as every cut's is.
+  [[nodiscard]] std::int64_t distance(const View& view, std::size_t axis, std::int64_t step) const;
+
   /// The operands that are present, in the order of their indices.
   [[nodiscard]] std::span<const Operand> operands() const {
     return {operands_.data(), views_.size()};

@@ -28,11 +28,14 @@ struct Operand {
   bool allowsInPlace = false;
 };
 
-inline constexpr std::size_t kMaxOperands = 18;
+inline constexpr std::size_t kMaxOperands = 19;
 /// Every operation has one output, which is bound last.
 inline constexpr Operand kOut{"out", kMaxOperands - 1, Slot::out, Operand::Axes::mn};
 /// The word that ends one loop early, for a problem with `lengthUpTo`: see problem/length.h.
 inline constexpr Operand kLength{"length", kMaxOperands - 2, Slot::length, Operand::Axes::mn};
+
+/// The side of a block of packed weights, which is that of the largest subgroup matrices.
+inline constexpr std::int64_t kPackedBlock = 16;
 
 /// A linear function of a loop nest's axes.
 struct Index {
@@ -76,8 +79,11 @@ struct View : Index {
   std::int64_t partRows = 0;
   std::size_t part = 0;  ///< Which of the slot's buffers it lies in.
   bool isPacked = false;
+  /// Its strides are those of rows along k, but each `kPackedBlock` rows hold their elements in
+  /// square blocks: see address/blocked.
+  bool isBlocked = false;
   /// Where each further section of packed weights begins, in bytes, or 0: see `Packing`.
-  std::array<std::int64_t, 2> sections{};
+  std::array<std::int64_t, 3> sections{};
   bool sharesOutputBuffer = false;
   /// Its binding is sure to begin with its first element, so the shader needs no offset.
   bool startsBinding = false;

@@ -2,9 +2,9 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string_view>
-#include <unordered_map>
 
 namespace wgemm {
 
@@ -22,7 +22,7 @@ class Constants {
     std::string_view text;
     mutable std::optional<std::int64_t> value;  ///< Once it has been needed.
   };
-  std::unordered_map<std::string_view, Definition> definitions_;
+  std::map<std::string_view, Definition> definitions_;
 };
 
 }  // namespace wgemm

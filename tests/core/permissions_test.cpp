@@ -36,8 +36,9 @@ std::vector<std::string> labelsOf(const Plan& plan, const Stage& stage) {
 }
 
 TEST(Permissions, AreUsedOnlyIfGivenAndFaster) {
-  EXPECT_EQ(chosenFamily(linear(4096, 4096, 4096, kSplit)), "subgroup_matrix_halves");
-  EXPECT_EQ(chosenFamily(conv3x3(2, 64, 320, kSplit)), "subgroup_matrix_halves");
+  EXPECT_EQ(chosenFamily(linear(4096, 4096, 4096, kSplit)), "subgroup_matrix_packed_halves");
+  EXPECT_EQ(chosenFamily(linear(4096, 4100, 4096, kSplit)), "subgroup_matrix_halves");
+  EXPECT_TRUE(contains(chosenFamily(conv3x3(2, 64, 320, kSplit)), "halves"));
   EXPECT_EQ(chosenFamily(linear(4096, 4096, 4096, {})), "tiled");
   EXPECT_EQ(chosenFamily(linear(256, 256, 256, kSplit)), "tiled");
   EXPECT_EQ(chosenFamily(linear(1, 4096, 4096, kSplit)), "gemv");
@@ -84,7 +85,10 @@ TEST(Permissions, ConstantWeightsArePreparedOnce) {
   EXPECT_EQ(tiles.run.dispatches.size(), 3U);
 
   const Plan halves = Planner(linear(4096, 4096, 4096, kSplit), hopper()).plan();
-  EXPECT_EQ(halves.pack.outBytes, (4096 + 1) * 4096 * 4);
+  EXPECT_EQ(
+      labelsOf(halves, halves.pack),
+      (std::vector<std::string>{"pack weights", "find the weights' maxima", "split the weights"}));
+  EXPECT_EQ(halves.pack.outBytes, (4096 + 1 + 4096) * 4096 * 4);
   EXPECT_EQ(labelsOf(halves, halves.run).front(), "find the maxima of a");
   EXPECT_EQ(halves.run.dispatches.size(), 2U);
 }

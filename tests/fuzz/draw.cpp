@@ -104,7 +104,8 @@ Options Draw::options(const AnyProblem& problem) {
   if (byte() < 224) options.kernel = kernels[byte() % kernels.size()];
   if (&kernels == &kOfProducts && flag()) {
     const Precision allowed = std::visit([](const auto& op) { return op.precision; }, problem);
-    if (allowed.splitF32) options.kernel = "subgroup_matrix_halves";
+    if (allowed.splitF32)
+      options.kernel = flag() ? "subgroup_matrix_halves" : "subgroup_matrix_packed_halves";
     if (allowed.winograd && std::holds_alternative<Conv2d>(problem)) options.kernel = "winograd";
   }
   if (!options.kernel.empty() && flag()) options.kernel += ":split=" + std::to_string(byte() % 20);

@@ -199,7 +199,10 @@ std::set<std::string> fragmentsToReach(const DeviceCaps& caps) {
       if (name.starts_with(folder)) names.insert(name);
     }
   }
-  if (!caps.subgroupMatrix) names.erase("multiply/subgroup_matrix");
+  for (const char* name :
+       {"multiply/subgroup_matrix", "multiply/matrix_packed", "address/blocked"}) {
+    if (!caps.subgroupMatrix) names.erase(name);
+  }
   if (caps.subgroupMatrix) names.insert("attention/subgroup_matrix");
   return names;
 }

@@ -30,6 +30,8 @@ const alterations: [RegExp, string][] = [
   [/leave=1/, "leave=0"],
   [/prefetch=0/, "prefetch=1"],
   [/prefetch=1/, "prefetch=0"],
+  [/buffers=1/, "buffers=2"],
+  [/buffers=2/, "buffers=1"],
   [/codes=32/, "codes=16"],
   [/columns=4/, "columns=8"],
   [/depth=2/, "depth=4"],

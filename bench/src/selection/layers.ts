@@ -16,7 +16,6 @@ type Row = Partial<ProductCase> & {
   batches?: number[];
   model?: string;
   arrangement?: Arrangement;
-  f16Sums?: boolean;
 };
 
 export interface Layer {
@@ -31,12 +30,12 @@ export interface Layer {
   sizes: Operands<Sizes>[];
 }
 
-function layerOf({ rows, batches, model, arrangement, f16Sums, ...rest }: Row): Layer {
+function layerOf({ rows, batches, model, arrangement, ...rest }: Row): Layer {
   const counts = rows?.map((m) => ({ m })) ?? batches?.map((batch) => ({ batch })) ?? [];
   const cases = counts.map((count) => ({ id: "", ...rest, ...count }) as ProductCase);
   const largest = cases.at(-1) as ProductCase;
   const layout = arrangement ?? statedArrangement(largest);
-  const fixed = { ...problemOf(largest, layout), ...(f16Sums && { precision: { f16Sums } }) };
+  const fixed = problemOf(largest, layout);
   const slots = largest.op === "matmul" && batches ? (["a", "b"] as const) : (["a"] as const);
 
   const varying = structuredClone(fixed);

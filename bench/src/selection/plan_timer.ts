@@ -90,15 +90,16 @@ export class PlanTimer {
     runs: number,
   ): void {
     const isWeights = problem.constantB || problem.b.dtype === "u8";
-    const weightBytes = Math.ceil(plan.bufferBytes.b / 4096) * 4096;
+    const bound = plan.run.dispatches.flatMap(({ bindings }) => bindings);
+    const ends = bound.map(({ slot, offset, size }) => (slot === "b" ? offset + size : 0));
+    const weightBytes = Math.ceil(Math.max(...ends) / 4096) * 4096;
     const isCold = isWeights && weightBytes >= LEAST_COLD_BYTES;
     const bufferOf = (slot: Slot) => {
       if (slot === "parameters") return parameters;
       return this.#buffer(slot, (slot === "b" ? problem.b.dtype : problem.a.dtype) ?? "f32");
     };
     for (let run = 0; run < runs; run++) {
-      // Packed rows are padded a little.
-      if (this.#cursor + 1.1 * weightBytes > BUFFER_BYTES) this.#cursor = 0;
+      if (this.#cursor + weightBytes > BUFFER_BYTES) this.#cursor = 0;
       const shift = isCold ? this.#cursor : 0;
       if (isCold) this.#cursor += weightBytes;
       for (const { shader, workgroups, bindings } of plan.run.dispatches) {

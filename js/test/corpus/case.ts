@@ -73,6 +73,8 @@ export const families = ["naive", "direct", "tiled", "subgroup_matrix", "gemv", 
 export const weightsFamilies = [...families.filter((name) => name !== "depthwise"), "int8_inputs"];
 /** Those of `precision.splitF32` and `precision.winograd`. */
 export const permittedFamilies = ["subgroup_matrix_halves", "winograd"];
+/** Those of constant weights that are packed in blocks. */
+export const packedFamilies = ["subgroup_matrix_packed", "subgroup_matrix_packed_halves"];
 export const attentionFamilies = ["decode", "tiled", "subgroup_matrix"];
 
 export function familyOf(kernel: string): string {

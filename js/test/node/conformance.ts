@@ -7,6 +7,7 @@ import {
   attentionFamilies,
   families,
   jobsOf,
+  packedFamilies,
   permittedFamilies,
   weightsFamilies,
 } from "../corpus/case.ts";
@@ -14,6 +15,7 @@ import { isOffered, runCase } from "../corpus/runner.ts";
 import { attentionCases } from "../property/attention.ts";
 import { propertyCases } from "../property/cases.ts";
 import { layerCases } from "../property/layers.ts";
+import { packedCases } from "../property/packed.ts";
 import { passCases } from "../property/passes.ts";
 import { weightsCases } from "../property/weights.ts";
 import { readCorpus } from "./corpus_files.ts";
@@ -25,6 +27,7 @@ const usage = `node run.mjs [options]
   --weights N    how many with blocks, bf16, integers or gates to run as well (default 100)
   --layers N     how many with other convolutions or the whole epilogue (default 120)
   --passes N     how many with Winograd, splitF32 or a copy of NCHW images (default 110)
+  --packed N     how many with constant weights that are packed in blocks (default 64)
   --seed N       their seed (default 1)
   --filter TEXT  only names that match this regular expression, such as "^property" or "tiled on"
   --shard I/N    only the Ith of N equal parts, counted from 1
@@ -39,6 +42,7 @@ const { values: flags } = parseArgs({
     weights: { type: "string", default: "100" },
     layers: { type: "string", default: "120" },
     passes: { type: "string", default: "110" },
+    packed: { type: "string", default: "64" },
     seed: { type: "string", default: "1" },
     filter: { type: "string" },
     shard: { type: "string" },
@@ -56,8 +60,9 @@ const numbers = [
   flags.weights,
   flags.layers,
   flags.passes,
+  flags.packed,
 ].map(Number);
-const [seed, count, attentionCount, weightsCount, layerCount, passCount] = numbers;
+const [seed, count, attentionCount, weightsCount, layerCount, passCount, packedCount] = numbers;
 if (flags.help || ![shard, shards, ...numbers].every(Number.isInteger)) {
   console.error(usage);
   process.exit(flags.help ? 0 : 2);
@@ -78,6 +83,7 @@ const cases = [
   ...weightsCases(seed, weightsCount),
   ...layerCases(seed, layerCount),
   ...passCases(seed, passCount),
+  ...packedCases(seed, packedCount),
 ];
 const jobs = jobsOf(
   cases.map((item) => (flags.kernel ? { ...item, kernels: [flags.kernel] } : item)),
@@ -110,7 +116,9 @@ for (const { name, testCase, kernel, device } of jobs) {
 const isWhole = !flags.filter && !flags.shard && !flags.kernel;
 const offered = (family: string) => isOffered(family, contexts.adapter.caps);
 const missing = [
-  ...[...new Set([...families, ...weightsFamilies, ...permittedFamilies])].filter(offered),
+  ...[
+    ...new Set([...families, ...weightsFamilies, ...permittedFamilies, ...packedFamilies]),
+  ].filter(offered),
   ...attentionFamilies.filter(offered).map((family) => `attention ${family}`),
 ].filter((family) => isWhole && !ran.has(family));
 if (missing.length > 0) console.log(`FAILED: never ran ${missing.join(", ")}`);

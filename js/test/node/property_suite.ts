@@ -4,12 +4,14 @@ import {
   attentionFamilies,
   families,
   jobsOf,
+  packedFamilies,
   permittedFamilies,
   weightsFamilies,
 } from "../corpus/case.ts";
 import { ATTENTION_CASES_A_ROUND, attentionCases, SMALL_HEADS } from "../property/attention.ts";
 import { CASES_A_ROUND, propertyCases } from "../property/cases.ts";
 import { LAYER_CASES_A_ROUND, layerCases, QUICK_LAYER_CASES } from "../property/layers.ts";
+import { PACKED_CASES_A_ROUND, packedCases, QUICK_PACKED_CASES } from "../property/packed.ts";
 import { PASS_CASES_A_ROUND, passCases, QUICK_PASS_CASES } from "../property/passes.ts";
 import { QUICK_WEIGHTS_CASES, WEIGHTS_CASES_A_ROUND, weightsCases } from "../property/weights.ts";
 import { lavapipe, onRealGpu, openContext } from "./dawn.ts";
@@ -58,6 +60,10 @@ export async function testProperties(subgroupSize: number): Promise<void> {
       const count = isQuickTier ? QUICK_PASS_CASES : 3 * PASS_CASES_A_ROUND;
       const expected = ["subgroup_matrix", ...permittedFamilies].filter(works);
       testJobs(jobsOf(passCases(subgroupSize, count)), contexts, expected);
+    });
+    describe("packed", () => {
+      const count = isQuickTier ? QUICK_PACKED_CASES : 3 * PACKED_CASES_A_ROUND;
+      testJobs(jobsOf(packedCases(subgroupSize, count)), contexts, packedFamilies.filter(works));
     });
   }
 

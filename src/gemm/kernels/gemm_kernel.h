@@ -17,20 +17,21 @@ class GemmKernel : public Kernel {
                                           int slices) const override;
 };
 
-extern const Family kNaive, kDirect, kTiled, kSubgroupMatrix, kGemv, kDepthwise;
+extern const Family kNaive, kDirect, kTiled, kSubgroupMatrix, kMatrixPacked, kGemv, kDepthwise;
 /// Each of these needs a permission in `Precision`.
-extern const Family kInt8Inputs, kMatrixHalves, kWinograd;
-inline const std::array kGemmFamilies{&kSubgroupMatrix, &kTiled,        &kGemv,
-                                      &kDepthwise,      &kDirect,       &kNaive,
-                                      &kInt8Inputs,     &kMatrixHalves, &kWinograd};
+extern const Family kInt8Inputs, kMatrixHalves, kPackedHalves, kWinograd;
+inline const std::array kGemmFamilies{&kSubgroupMatrix, &kMatrixPacked, &kTiled,   &kGemv,
+                                      &kDepthwise,      &kDirect,       &kNaive,   &kInt8Inputs,
+                                      &kMatrixHalves,   &kPackedHalves, &kWinograd};
 extern const Family kIntegerTiled, kIntegerGemv;
 inline const std::array kIntegerFamilies{&kSubgroupMatrix, &kIntegerTiled, &kIntegerGemv};
 
 /// Returns the kernel that sums a along k and applies the epilogue; there is no b. That adds up the
 /// slices of split-K, and with a k of 1 it is a copy. It belongs to no family.
 std::shared_ptr<const Kernel> combineKernel();
-/// Return the kernels of `maximaPass` and of `filterTransformOf`, which `pack` runs too.
+/// Return the kernels that write the sections of packed weights.
 std::shared_ptr<const Kernel> maximaKernel();
+std::shared_ptr<const Kernel> splitKernel();
 std::shared_ptr<const Kernel> filterTransformKernel();
 
 }  // namespace wgemm

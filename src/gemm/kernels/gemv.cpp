@@ -52,44 +52,48 @@ class Gemv final : public GemmKernel {
   [[nodiscard]] Geometry geometry(const LoopNest& product,
                                   const Target& /*target*/) const override {
     const auto [a, b] = loaders(product);
+    const auto [lanesK, lanesN] = lanes(b);
     return {.m = rows_,
-            .n = lanes_[1] * columns(b),
-            .k = depth_ * lanes_[0] * a.run,
-            .threads = threads(),
+            .n = lanesN * columns(b),
+            .k = depth_ * lanesK * a.run,
+            .threads = lanesK * lanesN,
             .accumulators = rows_ * columns(b),
-            .workgroupBytes = threads() * columns(b) * 4};
+            .workgroupBytes = lanesK * lanesN * columns(b) * 4};
   }
 
   [[nodiscard]] OpCounts opCounts(const LoopNest& product, const Target& target) const override {
     const auto [a, b] = loaders(product);
+    const auto [lanesK, lanesN] = lanes(b);
+    const int threads = lanesK * lanesN;
     const double ofA = static_cast<double>(depth_) * a.run * rows_;
     const double ofB = static_cast<double>(depth_) * a.run * columns(b);
     const auto decode = [&](Operand operand) { return product[operand].bits() == 16 ? 1 : 0; };
-    const int exchanged =
-        subgroups_ != 0 ? target.caps.subgroupMinSize / (b.alongK ? 1 : lanes_[1]) : 1;
-    const int together = std::clamp(exchanged, 1, lanes_[0]);
-    const int serialSums = lanes_[0] / together;
+    const bool inK = isAbreastInK(b);
+    const int exchanged = subgroups_ != 0 ? target.caps.subgroupMinSize / (inK ? 1 : lanesN) : 1;
+    const int together = std::clamp(exchanged, 1, lanesK);
+    const int serialSums = lanesK / together;
     // Neighbouring threads follow b's runs. Those with the same k share their reads of a.
-    const int abreast = lanes_[b.alongK ? 0 : 1];
-    const int sharingA = std::clamp(b.alongK ? 32 / lanes_[0] : lanes_[1], 1, 32);
-    const double burstOfA = a.pitch < kLookupBytes ? lanes_[0] * a.run * a.bytes : rows_ * a.bytes;
-    const double burstOfB = abreast * b.run * b.bytes;
+    // A block's line is two runs long.
+    const int abreast = b.isBlocked ? 2 * lanesN : inK ? lanesK : lanesN;
+    const int sharingA = std::clamp(inK ? 32 / lanesK : lanesN, 1, 32);
+    const double burstOfA = a.pitch < kLookupBytes ? lanesK * a.run * a.bytes : rows_ * a.bytes;
+    const double burstOfB = (b.isBlocked ? threads * columns_ : abreast) * b.run * b.bytes;
     const auto inSectors = [](double bytes, double burst) {
       return bytes * std::max(kSectorBytes / burst, 1.0);
     };
     return {.registers = 24 + rows_ * columns(b) +
                          static_cast<int>(ofB * b.registers + rows_ * a.run * a.registers),
-            .multiplies = threads() * ofB * rows_,
-            .instructions = threads() * (ofA * (a.instructions + decode(kA)) +
-                                         ofB * (b.instructions + decode(kB)) + 8),
-            .workgroupTraffic = threads() * (ofA * a.bytes * (b.alongK ? 1 : 0.5) + ofB * b.bytes),
-            .storageTraffic = inSectors(lanes_[0] * ofA * a.bytes, burstOfA) +
-                              inSectors(threads() * ofB * b.bytes, burstOfB),
-            .cacheLookups = threads() * (ofA / a.run * a.lookups(32 / sharingA) / sharingA +
-                                         ofB / b.run * b.lookups(abreast)),
+            .multiplies = threads * ofB * rows_,
+            .instructions = threads * (ofA * (a.instructions + decode(kA)) +
+                                       ofB * (b.instructions + decode(kB)) + 8),
+            .workgroupTraffic = threads * (ofA * a.bytes * (b.alongK ? 1 : 0.5) + ofB * b.bytes),
+            .storageTraffic = inSectors(lanesK * ofA * a.bytes, burstOfA) +
+                              inSectors(threads * ofB * b.bytes, burstOfB),
+            .cacheLookups = threads * (ofA / a.run * a.lookups(32 / sharingA) / sharingA +
+                                       ofB / b.run * b.lookups(abreast)),
             .laterReads = (depth_ - 1.0) * rows_,
             .epilogueInstructions =
-                threads() *
+                threads *
                     (100.0 + rows_ * (30.0 + columns(b) * 3.0 *
                                                  std::bit_width(static_cast<unsigned>(together)))) +
                 rows_ * serialSums * 32.0 * 30,
@@ -100,12 +104,14 @@ class Gemv final : public GemmKernel {
   void writeShader(ShaderBuilder& shader, const LoopNest& product,
                    const Target& target) const override {
     const auto [a, b] = loaders(product);
+    const auto [lanesK, lanesN] = lanes(b);
     shader.unrolled = unroll_ != 0;
     shader.constant("ROWS", rows_);
     shader.constant("COLUMNS", columns(b));
-    shader.constant("LANES_K", lanes_[0]);
-    shader.constant("LANES_N", lanes_[1]);
+    shader.constant("LANES_K", lanesK);
+    shader.constant("LANES_N", lanesN);
     shader.constant("DEPTH", depth_);
+    shader.flag("ABREAST_IN_K", isAbreastInK(b));
     shader.addRaggedFlag(geometry(product, target).k);
     // NVIDIA's compiler saves registers by reading late. That suits weights which are bound by
     // their decoding, and halves the speed of those that have many words and little to decode.
@@ -143,8 +149,14 @@ class Gemv final : public GemmKernel {
   }
 
  private:
-  [[nodiscard]] int threads() const { return lanes_[0] * lanes_[1]; }
+  /// It takes four lanes along n to read whole cache lines of blocks. A tuning entry serves weights
+  /// in rows and in blocks alike, so fewer are raised to that.
+  [[nodiscard]] std::array<int, 2> lanes(const Loader& b) const {
+    return b.isBlocked && lanes_[1] < 4 ? std::array{std::min(lanes_[0], 128), 4} : lanes_;
+  }
   [[nodiscard]] int columns(const Loader& b) const { return b.alongK ? columns_ : b.run; }
+
+  static bool isAbreastInK(const Loader& b) { return b.alongK && !b.isBlocked; }
 
   /// a always runs along k. If b does too, their runs are of one length.
   [[nodiscard]] std::pair<Loader, Loader> loaders(const LoopNest& product) const {

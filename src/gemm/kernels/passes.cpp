@@ -21,7 +21,8 @@ void addRealigningCopies(const MappedNests& whole, Passes& passes) {
 
 /// Returns the nest that adds up `sums` into the output of `product`, with its k still to be set.
 LoopNest reductionOf(LoopNest product, const View& sums) {
-  for (const Operand operand : {kB, kScales, kZeroPoints, kAZero, kBZero, kAMaxima, kBMaxima})
+  for (const Operand operand :
+       {kB, kScales, kZeroPoints, kAZero, kBZero, kAMaxima, kBMaxima, kBHalves})
     product.erase(operand);
   product.inputActivation.reset();
   if (product.phases() != nullptr) {

@@ -28,7 +28,7 @@ Staging::Staging(const LoopNest& product, const std::array<int, 3>& tile, int th
     : tile_(tile), threads_(threads), isRagged_(isRagged(product, tile[2])), a_(a), b_(b) {}
 
 std::string Staging::whyUnsupported() const {
-  for (const Operand operand : {kA, kB}) {
+  for (const Operand operand : operands()) {
     const int run = loader(operand).run;
     if (lineLength(operand) % run != 0) {
       return fmt::format(
@@ -48,7 +48,7 @@ OpCounts Staging::opCounts(const Mainloop& loop) const {
                   .instructions = threads_ * 12.0,
                   .unrollsK = loop.unroll == kUnrollK,
                   .prefetchesAcrossSteps = loop.prefetch == kAcrossSteps};
-  for (const Operand operand : {kA, kB}) {
+  for (const Operand operand : operands()) {
     const Loader& load = loader(operand);
     const double elements = outer(operand) * tile_[2];
     const double perThread = std::max<double>(elements / threads_, load.run);
@@ -67,7 +67,7 @@ OpCounts Staging::opCounts(const Mainloop& loop) const {
 
 int Staging::liveRegisters(const LoopNest& product) const {
   int registers = 0;
-  for (const Operand operand : {kA, kB}) {
+  for (const Operand operand : operands()) {
     const Loader& load = loader(operand);
     const auto passes =
         static_cast<int>(ceilDiv(lines(operand), threads_ / (lineLength(operand) / load.run)));
@@ -80,6 +80,21 @@ int Staging::liveRegisters(const LoopNest& product) const {
   return registers;
 }
 
+Staging::Put Staging::putOfVectors(std::string_view fragment, Operand operand,
+                                   int perVector) const {
+  const int vectors = loader(operand).run / perVector;
+  const int runs = lineLength(operand) / loader(operand).run;
+  // Threads whose runs are several vectors long would store to the same banks, unless as many
+  // neighbours take different lines.
+  const bool isEven = runs * vectors % 8 == 0 && threads_ % (runs * vectors) == 0;
+  // So would eight threads that cover a few short lines which are neighbours.
+  const int piece = loader(operand).isBlocked && runs % 2 == 0 ? 2 : runs;
+  const bool isShort = vectors == 1 && (piece == 2 || piece == 4) && threads_ % (8 * runs) == 0;
+  return {.fragment = fragment,
+          .interleave = isEven && vectors <= 8 ? vectors : 1,
+          .spread = isShort ? piece : 1};
+}
+
 void Staging::writeShader(ShaderBuilder& shader, std::string_view layout,
                           const std::array<Put, 2>& puts, const Mainloop& loop) const {
   shader.unrolled = loop.unroll != kUnrollNothing;
@@ -89,7 +104,7 @@ void Staging::writeShader(ShaderBuilder& shader, std::string_view layout,
   shader.constant("B_TILE", tile_[1]);
   shader.constant("TILE_K", tile_[2]);
   shader.flag("K_RAGGED", isRagged_);
-  for (const Operand operand : {kA, kB}) {
+  for (const Operand operand : operands()) {
     const Put& put = puts[operand == kA ? 0 : 1];
     shader.constant(operand == kA ? "A_STACK" : "B_STACK", put.stack);
     shader.constant(operand == kA ? "A_INTERLEAVE" : "B_INTERLEAVE", put.interleave);
@@ -99,6 +114,7 @@ void Staging::writeShader(ShaderBuilder& shader, std::string_view layout,
     shader.include(layout, operand.name);
     shader.include(put.fragment, operand.name);
   }
+  if (!stagesB) return;
   shader.include("stage/loop");
   if (loop.rolled) {
     shader.include("prefetch/rolled");

@@ -44,6 +44,12 @@ class Staging {
     return loader(operand).alongK ? tile_[2] : outer(operand);
   }
 
+  /// Returns `X_TILE_VECTORS` of stage/as_stored.
+  [[nodiscard]] int vectorsAsStored(Operand operand, int perVector, int planes) const {
+    const int alongLine = loader(operand).alongK ? planes : 1;
+    return planes / alongLine * lines(operand) * (alongLine * lineLength(operand) / perVector + 1);
+  }
+
   /// How often each thread fetches a run, or 0 if the threads do not share the tile evenly.
   [[nodiscard]] int evenPasses(Operand operand) const {
     const int runs = lineLength(operand) / loader(operand).run;
@@ -65,11 +71,21 @@ class Staging {
     int stack = 1;
     int interleave = 1, spread = 1;  ///< See `x_mover` in stage/operand.
   };
+  /// Returns one that stores vectors of `perVector` elements without bank conflicts.
+  [[nodiscard]] Put putOfVectors(std::string_view fragment, Operand operand, int perVector) const;
   /// `layout` is the fragment that lays out each tile.
   void writeShader(ShaderBuilder& shader, std::string_view layout, const std::array<Put, 2>& puts,
                    const Mainloop& loop) const;
 
+  /// Without it, the core reads b itself, and has a main loop of its own.
+  bool stagesB = true;
+
  private:
+  [[nodiscard]] std::span<const Operand> operands() const {
+    static constexpr std::array kBoth{kA, kB};
+    return std::span(kBoth).first(stagesB ? 2 : 1);
+  }
+
   std::array<int, 3> tile_;
   int threads_;
   bool isRagged_;

@@ -93,12 +93,8 @@ std::string SubgroupMatrix::whyUnsupported(const LoopNest& product, const Target
 
 Geometry SubgroupMatrix::geometry(const LoopNest& product, const Target& target) const {
   const Staging stage = staging(product, target);
-  int tileBytes = 0;
-  for (const Operand operand : {kA, kB}) {
-    const int alongLine = stage.loader(operand).alongK ? planes_ : 1;
-    tileBytes += planes_ / alongLine * stage.lines(operand) *
-                 (alongLine * stage.lineLength(operand) / inputsPerVector() + 1) * 16;
-  }
+  const int tileBytes = 16 * (stage.vectorsAsStored(kA, inputsPerVector(), planes_) +
+                              stage.vectorsAsStored(kB, inputsPerVector(), planes_));
   const int roundBytes = subgroups_[0] * matrix_[0] * (tile_[1] + 8) * bits_[1] / 8;
   const int lineSumBytes = needsLineSums(product) ? 4 * (tile_[0] + tile_[1]) : 0;
   return {.m = tile_[0],
@@ -150,15 +146,14 @@ void SubgroupMatrix::writeShader(ShaderBuilder& shader, const LoopNest& product,
   shader.constant("B_MATRIX", matrix_[1]);
   shader.constant("MATRIX_K", matrix_[2]);
   shader.constant("PLANES", planes_);
+  shader.constant("BUFFERS", 1);
   shader.constant("SUBGROUPS_K", subgroupsK());
   shader.constant("SUBGROUPS_M", subgroupsM());
   shader.constant("SUBGROUPS_N", subgroups_[1]);
   const MatrixAccess access = matrixAccess(caps, legacy_ != 0);
   const Staging stage = staging(product, target);
   const auto put = [&](Operand operand) {
-    return Staging::Put{.fragment = planes_ == 1 ? access.put : "halves/put",
-                        .interleave = interleave(stage, operand, target),
-                        .spread = spread(stage, operand, target)};
+    return stage.putOfVectors(planes_ == 1 ? access.put : "halves/put", operand, inputsPerVector());
   };
   stage.writeShader(shader, "stage/as_stored", {put(kA), put(kB)}, loop_);
   addInputs(shader, product);
@@ -180,26 +175,11 @@ int SubgroupMatrix::liveRegisters(const LoopNest& product, const Target& target)
          staging(product, target).liveRegisters(product);
 }
 
-// Threads whose runs are several vectors long would store to the same banks, unless as many
-// neighbours take different lines.
-int SubgroupMatrix::interleave(const Staging& stage, Operand operand, const Target& target) const {
-  const int vectors = stage.loader(operand).run / inputsPerVector();
-  const int runs = stage.lineLength(operand) / stage.loader(operand).run;
-  const bool isEven = runs * vectors % 8 == 0 && threads(target) % (runs * vectors) == 0;
-  return isEven && vectors <= 8 ? vectors : 1;
-}
-
-// Eight threads store to the same banks, too, if they cover a few short lines that are neighbours.
-int SubgroupMatrix::spread(const Staging& stage, Operand operand, const Target& target) const {
-  const int runs = stage.lineLength(operand) / stage.loader(operand).run;
-  const bool isShort = stage.loader(operand).run == inputsPerVector() && (runs == 2 || runs == 4);
-  return isShort && threads(target) % (8 * runs) == 0 ? runs : 1;
-}
-
 void SubgroupMatrix::addInputs(ShaderBuilder& shader, const LoopNest& product) const {
   for (const Operand operand : {kA, kB}) {
     if (bits_[0] == 8) shader.include("integer/vectors", operand.name);
     shader.include(bits_[0] == 8 ? "stage/byte_vectors" : "stage/float_vectors", operand.name);
+    shader.include("matrix/no_scaling", operand.name);
   }
   shader.include("matrix/step");
   const Operand weights = product.isQuantized(kA) ? kA : kB;

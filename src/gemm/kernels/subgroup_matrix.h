@@ -31,8 +31,6 @@ class SubgroupMatrix : public GemmKernel {
   /// Provides what depends on the kind of inputs: the functions of matrix/step, and `redo_sums`.
   virtual void addInputs(ShaderBuilder& shader, const LoopNest& product) const;
 
-  [[nodiscard]] int interleave(const Staging& stage, Operand operand, const Target& target) const;
-  [[nodiscard]] int spread(const Staging& stage, Operand operand, const Target& target) const;
   [[nodiscard]] MatrixConfig config() const;
   [[nodiscard]] int inputsPerVector() const { return std::min(128 / bits_[0], matrix_[2]); }
   /// Where there are more rows of subgroups than of matrices, they share a tile's k as well.

@@ -42,7 +42,10 @@ Packing packWeights(const StoredTensor& b, const std::vector<std::size_t>& order
                     std::size_t rowRank);
 /// Makes room for the sections that the product's permissions call for. A kernel works out at each
 /// run what has no room here.
-void addSections(Packing& packing, LoopNest& product, const Limits& limits);
+void addSections(Packing& packing, LoopNest& product, bool takesBlocks, const Limits& limits);
+/// Rearranges packed rows of f16 into blocks that subgroup matrices can be loaded from, if the
+/// weights are a whole number of them.
+void blockWeights(Packing& packing, const StoredTensor& stored, LoopNest& product);
 /// Whether packed weights of this type have k along their rows.
 bool packsAlongK(DType dtype);
 

@@ -41,18 +41,47 @@ LoopNest packingCopy(const StoredTensor& b, const Packing& packing, std::int64_t
   };
   addAxis(1, 0, 0);
   addAxis(1, 0, 0);
-  for (const std::size_t axis : order)
-    addAxis(b.shape[axis], b.strides[axis], packing.strides[axis]);
+  const std::int64_t pitch = packing.blockedPitch;
+  std::size_t rowAxis = 0;
+  for (const std::size_t axis : order) {
+    const Size& from = b.strides[axis];
+    const std::int64_t extent = b.shape[axis].value;
+    const std::int64_t to = packing.strides[axis].value;
+    if (pitch == 0 || to > pitch || extent == 1) {
+      addAxis(extent, from, to);
+    } else if (to == pitch) {
+      rowAxis = axis;
+      addAxis(extent / kPackedBlock, from * kPackedBlock, pitch * kPackedBlock);
+    } else if (to > 1) {
+      addAxis(extent, from, to * kPackedBlock);
+    } else {
+      addAxis(extent / kPackedBlock, from * kPackedBlock, kPackedBlock * kPackedBlock);
+      addAxis(4, b.strides[rowAxis], 4 * kPackedBlock);
+      addAxis(4, b.strides[rowAxis] * 4, kPackedBlock);
+      addAxis(kPackedBlock, from, 1);
+    }
+  }
   addAxis(1, 0, 0);
   copy.set(kA, std::move(source));
   copy.set(kOut, std::move(packed));
   return copy;
 }
 
+/// N must be an even number of blocks, so that the two halves of a gated layer are whole too.
+/// Fewer columns than 128 cannot fill the tiles that gain from blocks.
+bool suitsBlocks(const LoopNest& product) {
+  const std::int64_t n = product.n().value;
+  const std::int64_t k = product.k().value;
+  return n >= 128 && n % (2 * kPackedBlock) == 0 && k > 0 && k % kPackedBlock == 0;
+}
+
 std::vector<Packing::Step> sectionSteps(const LoopNest& lowered) {
   std::vector<Packing::Step> steps;
   if (lowered[kB].sections[kMaximaSection] != 0)
-    steps.push_back({maximaKernel(), "find the weights' maxima", packedMaximaPass(lowered)});
+    steps.push_back(
+        {maximaKernel(), "find the weights' maxima", sectionPass(lowered, kMaximaSection)});
+  if (lowered[kB].sections[kHalvesSection] != 0)
+    steps.push_back({splitKernel(), "split the weights", sectionPass(lowered, kHalvesSection)});
   if (lowered[kB].sections[kWinogradSection] != 0) {
     LoopNest tiles = lowered;
     tiles[kB].sections = {};
@@ -72,7 +101,7 @@ std::vector<Packing::Step> sectionSteps(const LoopNest& lowered) {
 
 }  // namespace
 
-void addSections(Packing& packing, LoopNest& product, const Limits& limits) {
+void addSections(Packing& packing, LoopNest& product, bool takesBlocks, const Limits& limits) {
   const auto add = [&](Section section, std::int64_t bytes) {
     const std::int64_t begin = roundUp(packing.bytes, kSectionAlignment);
     const std::int64_t end = saturatingSum(begin, bytes);
@@ -90,6 +119,21 @@ void addSections(Packing& packing, LoopNest& product, const Limits& limits) {
     add(kMaximaSection, maximaBytes(product, kB, valuesOf(product.extents)));
   if (product.precision.winograd)
     add(kWinogradSection, transformedBytes(product.im2col.value().channels, product.n().value));
+  if (takesBlocks && product[kB].sections[kMaximaSection] != 0 && suitsBlocks(product)) {
+    add(kHalvesSection,
+        saturatingProduct(maximaBytes(product, kB, valuesOf(product.extents)), product.k().value));
+  }
+}
+
+void blockWeights(Packing& packing, const StoredTensor& stored, LoopNest& product) {
+  View& b = product[kB];
+  if (b.format != &formatOf(DType::f16) || !b.strides.back().is(1) || !suitsBlocks(product)) return;
+  for (std::size_t axis = 0; axis < stored.shape.size(); ++axis) {
+    const std::int64_t extent = stored.shape[axis].value;
+    if (!packing.strides[axis].is(1) || extent % kPackedBlock != 0) continue;
+    packing.blockedPitch = b.strides[product.nAxis()].value;
+    b.isBlocked = true;
+  }
 }
 
 // Narrow weights mostly meet gemv, the tensor cores and dot products, which like k contiguous. f32

@@ -138,6 +138,11 @@ void mapWithMaxima(LoopNest& product) {
   product.erase(kBMaxima);
 }
 
+void mapWithHalves(LoopNest& product) {
+  product.set(kBHalves, packedHalves(product));
+  mapWithMaxima(product);
+}
+
 }  // namespace
 
 const Mapping kPlain{mapPlain};
@@ -145,6 +150,7 @@ const Mapping kTransposed{mapTransposed, transposedShape};
 const Mapping kChannelwise{mapChannelwise, channelwiseShape};
 const Mapping kRealigned{mapRealigned};
 const Mapping kWithMaxima{mapWithMaxima};
+const Mapping kWithHalves{mapWithHalves};
 const Mapping kUnchanged{[](LoopNest& /*nest*/) {}};
 
 void dropUnitBatchAxes(LoopNest& product) {

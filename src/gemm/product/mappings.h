@@ -16,6 +16,8 @@ extern const Mapping kChannelwise;
 extern const Mapping kRealigned;
 /// As `kPlain`, and with the maxima of packed weights, if they have them: see maxima.h.
 extern const Mapping kWithMaxima;
+/// The same, and with their halves, which they must have.
+extern const Mapping kWithHalves;
 /// For a pass whose nest is made to measure.
 extern const Mapping kUnchanged;
 

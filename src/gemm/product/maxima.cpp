@@ -49,7 +49,8 @@ LoopNest maximaPass(LoopNest product, Operand factor, View maxima) {
     product.extents[axis] = 1;
     if (length == axis) dropLength(product);
   }
-  for (const Operand operand : {factor == kA ? kB : kA, kAMaxima, kBMaxima}) product.erase(operand);
+  for (const Operand operand : {factor == kA ? kB : kA, kAMaxima, kBMaxima, kBHalves})
+    product.erase(operand);
   if (!product.isImage(factor) && !product.isPhaseFilter(factor)) product.im2col.reset();
   if (!product.isActivated(factor)) product.inputActivation.reset();
   dropEpilogue(product);
@@ -63,9 +64,26 @@ View packedMaxima(const LoopNest& lowered) {
   return inSection(temporaryMaxima(lowered, kB), lowered[kB], kMaximaSection);
 }
 
-LoopNest packedMaximaPass(LoopNest lowered) {
+View packedHalves(const LoopNest& lowered) {
+  View halves = inSection(temporaryMaxima(lowered, kB), lowered[kB], kHalvesSection);
+  halves.format = &formatOf(DType::f16);
+  halves.offset = halves.offset * 2;
+  for (Size& stride : halves.strides) stride = stride * lowered.k() * 2;
+  // Each step of k has two halves, so a line is as long again as its steps say.
+  halves.strides.back() = 1;
+  halves.innerSpan = lowered.k().value + 1;
+  return halves;
+}
+
+LoopNest sectionPass(LoopNest lowered, Section section) {
   dropLength(lowered);
   LoopNest pass = maximaPass(lowered, kB, packedMaxima(lowered));
+  if (section == kHalvesSection) {
+    pass.set(kBMaxima, pass[kOut]);
+    View& words = pass[kOut] = inSection(pass[kOut], lowered[kB], section);
+    for (Size& stride : words.strides) stride = stride * pass.k();
+    words.innerSpan = pass.k();
+  }
   // Problems share packed weights only if these nests are equal, whatever the rank of their a.
   clearUnitStrides(pass);
   dropUnitBatchAxes(pass);

@@ -17,8 +17,10 @@ std::int64_t maximaBytes(const LoopNest& product, Operand factor, const Shape& e
 /// Returns the nest of the pass that reads `factor` and writes `maxima`.
 LoopNest maximaPass(LoopNest product, Operand factor, View maxima);
 
-/// The same two, for the section of packed weights.
+/// Return the sections of packed weights: their maxima, and the halves that halves/pack describes.
 View packedMaxima(const LoopNest& lowered);
-LoopNest packedMaximaPass(LoopNest lowered);
+View packedHalves(const LoopNest& lowered);
+/// Returns the nest of the pass that writes one of those.
+LoopNest sectionPass(LoopNest lowered, Section section);
 
 }  // namespace wgemm

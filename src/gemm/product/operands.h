@@ -24,10 +24,11 @@ inline constexpr Operand kMultiplier  {"multiplier", 12, Slot::multiplier,   Ope
 inline constexpr Operand kResidual    {"residual",   13, Slot::residual,     Operand::Axes::mn, true};
 inline constexpr Operand kAMaxima     {"a_max",      14, Slot::scratch,      Operand::Axes::mn};
 inline constexpr Operand kBMaxima     {"b_max",      15, Slot::scratch,      Operand::Axes::mn};
+inline constexpr Operand kBHalves     {"b_split",    16, Slot::b,            Operand::Axes::kn};
 // clang-format on
 
 /// Indexes `View::sections`.
-enum Section : std::uint8_t { kMaximaSection, kWinogradSection };
+enum Section : std::uint8_t { kMaximaSection, kHalvesSection, kWinogradSection };
 /// In bytes. Any device can begin a binding there.
 inline constexpr std::int64_t kSectionAlignment = 256;
 
