@@ -31,7 +31,8 @@ wants_chromium() {
 fit_cost_model() {
   local source
   build_native fit_cost_model
-  source=$("$root/build/native/bench/selection/fit_cost_model" "${1:-$root/bench/selection/h100.json}")
+  source=$("$root/build/native/bench/selection/fit_cost_model" \
+    "${1:-$root/bench/selection/h100.json}" "${@:2}")
   printf '%s\n' "$source" >"$root/src/cost/coefficients.cpp"
   say "Wrote src/cost/coefficients.cpp."
 }

@@ -29,17 +29,18 @@ Contest::Contest(const RecordedLayer& layer, const RecordedSize& size, const Tar
     if (!entry.candidate.rejection.empty()) continue;
     const Kernel& kernel = *entry.candidate.kernel;
     entry.counts = kernel.opCounts(largest_[kernel.mapping()], target);
+    entry.use = kernel.memoryUse(largest_[kernel.mapping()]);
+    entry.shape = entry.candidate.shapeIn(actual_);
     entry.timing = timing;
     entries.push_back(entry);
   }
 }
 
 double Contest::estimate(const Entry& entry, const Coefficients& coefficients) const {
-  const Kernel& kernel = *entry.candidate.kernel;
-  const CostModel cost(
-      entry.candidate.geometry, entry.counts, kernel.memoryUse(largest_[kernel.mapping()]),
-      {kNeverCut, kNeverCut, kNeverCut, kNeverCut}, target_->profile, coefficients);
-  return cost.seconds(entry.candidate.shapeIn(actual_), entry.timing.slices)[0];
+  const CostModel cost(entry.candidate.geometry, entry.counts, entry.use,
+                       {kNeverCut, kNeverCut, kNeverCut, kNeverCut}, target_->profile,
+                       coefficients);
+  return cost.seconds(entry.shape, entry.timing.slices)[0];
 }
 
 const Contest::Entry& Contest::choice() const {
@@ -47,7 +48,7 @@ const Contest::Entry& Contest::choice() const {
   const Ranking ranking(target_->profile, algorithmsOf(offered_), actual_);
   return *std::ranges::min_element(entries, {}, [&](const Entry& entry) {
     const int slices = entry.timing.slices;
-    const ByGpu seconds = entry.candidate.cost.seconds(entry.candidate.shapeIn(actual_), slices);
+    const ByGpu seconds = entry.candidate.cost.seconds(entry.shape, slices);
     return std::pair(!entry.isOffered, ranking.rankOf({0, slices, seconds}).seconds);
   });
 }

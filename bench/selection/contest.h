@@ -14,7 +14,9 @@ class Contest {
     Timing timing;
     Candidate candidate;
     OpCounts counts;
-    bool isOffered;  ///< The planner lists it; the others are what only `tune` would find.
+    MemoryUse use;
+    ProblemShape shape;  ///< In the kernel's mapping.
+    bool isOffered;      ///< The planner lists it; the others are what only `tune` would find.
   };
 
   /// Leaves out the kernels that do not apply to `target`, which must outlive it.

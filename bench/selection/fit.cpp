@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
+#include <stdexcept>
 
 #include "contest.h"
 #include "least_squares.h"
@@ -31,32 +32,47 @@ constexpr std::array kLoopFields{
     FIELD(LoopCoefficients, epilogueStall, 8),
 };
 constexpr std::array kFields{
-    FIELD(Coefficients, registerDoubt, 0.1), FIELD(Coefficients, spill, 5),
-    FIELD(Coefficients, longCode, 2e-5),     FIELD(Coefficients, rolledSum, 0.003),
-    FIELD(Coefficients, storageByte, 0.5),   FIELD(Coefficients, partialLineByte, 0.005),
-    FIELD(Coefficients, storedRow, 1),       FIELD(Coefficients, firstLatency, 0.2),
-    FIELD(Coefficients, laterRead, 0.4),     FIELD(Coefficients, tailWait, 0.8),
-    FIELD(Coefficients, acrossSteps, 2),     FIELD(Coefficients, acrossLatency, 0.7),
-    FIELD(Coefficients, partsOverlap, 0.2),  FIELD(Coefficients, waitingOverlap, 0.5),
-    FIELD(Coefficients, memoryOverlap, 0.5), FIELD(Coefficients, missedByte, 1),
-    FIELD(Coefficients, cachedByte, 0.3),    FIELD(Coefficients, writtenByte, 1.5),
-    FIELD(Coefficients, partialSumByte, 1),  FIELD(Coefficients, narrowStore, 0.5),
-    FIELD(Coefficients, seamBytes, 32),      FIELD(Coefficients, burstOverhead, 16),
-    FIELD(Coefficients, launch, 1),          FIELD(Coefficients, passLaunch, 1),
-    FIELD(Coefficients, sliceLatency, 0.15),
+    FIELD(Coefficients, registerDoubt, 0.1),     FIELD(Coefficients, spill, 5),
+    FIELD(Coefficients, longCode, 2e-5),         FIELD(Coefficients, rolledSum, 0.003),
+    FIELD(Coefficients, loneLargeBlock, 0.4),    FIELD(Coefficients, storageByte, 0.5),
+    FIELD(Coefficients, partialLineByte, 0.005), FIELD(Coefficients, storedRow, 1),
+    FIELD(Coefficients, firstLatency, 0.2),      FIELD(Coefficients, laterRead, 0.4),
+    FIELD(Coefficients, tailWait, 0.8),          FIELD(Coefficients, acrossSteps, 2),
+    FIELD(Coefficients, acrossLatency, 0.7),     FIELD(Coefficients, partsOverlap, 0.2),
+    FIELD(Coefficients, waitingOverlap, 0.5),    FIELD(Coefficients, memoryOverlap, 0.5),
+    FIELD(Coefficients, missedByte, 1),          FIELD(Coefficients, cachedByte, 0.3),
+    FIELD(Coefficients, writtenByte, 1.5),       FIELD(Coefficients, partialSumByte, 1),
+    FIELD(Coefficients, narrowStore, 0.5),       FIELD(Coefficients, seamBytes, 32),
+    FIELD(Coefficients, burstOverhead, 16),      FIELD(Coefficients, launch, 1),
+    FIELD(Coefficients, passLaunch, 1),          FIELD(Coefficients, sliceLatency, 0.15),
 };
 #undef FIELD
 constexpr std::size_t kCount = Coefficients{}.loops.size() * kLoopFields.size() + kFields.size();
 static_assert(sizeof(Coefficients) == kCount * sizeof(double), "every coefficient is fitted");
 
-/// `logs` has the logarithm of each coefficient over its guess, which keeps them all positive.
-Coefficients coefficientsOf(const Vector& logs) {
-  Coefficients all{};
-  auto next = logs.begin();
-  for (LoopCoefficients& loop : all.loops) {
-    for (const auto& field : kLoopFields) loop.*field.member = field.guess * std::exp(*next++);
+/// The beginnings of the names of those to fit, as in "loops.2". The rest keep their values.
+using Chosen = std::span<char* const>;
+
+/// Calls `visit(value, guess)` for each that is chosen, or for all if none is.
+void forEachChosen(Coefficients& all, Chosen chosen, const auto& visit) {
+  const auto offer = [&](const std::string& name, double& value, double guess) {
+    const auto begins = [&](const char* prefix) { return name.starts_with(prefix); };
+    if (chosen.empty() || std::ranges::any_of(chosen, begins)) visit(value, guess);
+  };
+  for (std::size_t loop = 0; loop < all.loops.size(); ++loop) {
+    for (const auto& field : kLoopFields)
+      offer(fmt::format("loops.{}.{}", loop, field.name), all.loops[loop].*field.member,
+            field.guess);
   }
-  for (const auto& field : kFields) all.*field.member = field.guess * std::exp(*next++);
+  for (const auto& field : kFields) offer(std::string(field.name), all.*field.member, field.guess);
+}
+
+/// `logs` has the logarithm of each coefficient over its guess, which keeps them all positive.
+Coefficients coefficientsOf(const Vector& logs, Chosen chosen) {
+  Coefficients all = kFitted;
+  auto next = logs.begin();
+  forEachChosen(all, chosen,
+                [&](double& value, double guess) { value = guess * std::exp(*next++); });
   return all;
 }
 
@@ -115,10 +131,15 @@ std::vector<Contest> fittedContests(const Recording& recording, const Target& wh
   return contests;
 }
 
-Coefficients fit(std::span<const Contest> contests) {
+Coefficients fit(std::span<const Contest> contests, Chosen chosen) {
+  Vector start;
+  Coefficients counted{};
+  forEachChosen(counted, chosen, [&](double& /*value*/, double /*guess*/) { start.push_back(0); });
+  if (start.empty()) throw std::invalid_argument("no coefficient has such a name");
+
   const auto residuals = [&](double lossWeight) {
     return [&, lossWeight](const Vector& logs) {
-      const Coefficients coefficients = coefficientsOf(logs);
+      const Coefficients coefficients = coefficientsOf(logs, chosen);
       Vector all;
       for (const double log : logs) all.push_back(kDrawToGuess * log);
       for (const Contest& contest : contests) {
@@ -133,8 +154,8 @@ Coefficients fit(std::span<const Contest> contests) {
     };
   };
   // The loss has many local minima, so it only refines a fit of the times.
-  const Vector ofTimes = leastSquares(Vector(kCount), residuals(0), 6);
-  return coefficientsOf(leastSquares(ofTimes, residuals(kLossWeight), 12));
+  const Vector ofTimes = leastSquares(start, residuals(0), 6);
+  return coefficientsOf(leastSquares(ofTimes, residuals(kLossWeight), 12), chosen);
 }
 
 void print(const Coefficients& all) {
@@ -159,15 +180,15 @@ void print(const Coefficients& all) {
 int main(int count, char** arguments) {
   using namespace wgemm;
   using namespace wgemm::selection;
-  if (count != 2) {
-    std::fputs("Usage: fit_cost_model RECORDING\n", stderr);
+  if (count < 2) {
+    std::fputs("Usage: fit_cost_model RECORDING [NAME...]\n", stderr);
     return 2;
   }
   try {
     const Recording recording = readRecording(arguments[1]);
     const Target whole(recording.caps);
     const Target plain(withoutMatrices(recording.caps));
-    print(fit(fittedContests(recording, whole, plain)));
+    print(fit(fittedContests(recording, whole, plain), {arguments + 2, arguments + count}));
   } catch (const std::exception& error) {
     std::fprintf(stderr, "%s: %s\n", arguments[1], error.what());
     return 1;

@@ -27,6 +27,7 @@ struct Coefficients {
   double spill;            ///< The slowdown for each spilled share of the registers.
   double longCode;         ///< The slowdown for each instruction in the loop.
   double rolledSum;        ///< The slowdown for each of a thread's sums, if k is not unrolled.
+  double loneLargeBlock;   ///< `OpCounts::gaps` of a tiled kernel with few threads of many sums.
   double storageByte;      ///< As `workgroupByte`.
   double partialLineByte;  ///< Cycles for each of `Misses::partialLineBytes`.
   double storedRow;        ///< Cycles for a tile's row and each further store to a sector.

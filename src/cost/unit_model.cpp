@@ -57,6 +57,11 @@ UnitModel::UnitModel(const Geometry& geometry, const OpCounts& counts, double st
                                   loop.lookup * counts.cacheLookups);
   const double traffic =
       together(loop.workgroupByte * counts.workgroupTraffic / unit.workgroupBytes, transit);
+  // One subgroup cannot keep a scheduler busy with such blocks, though it can with smaller ones.
+  if (counts.mainloop == OpCounts::kTiled && gaps_ == 0 && geometry.accumulators >= 128 &&
+      threads <= unit.lanes) {
+    gaps_ = fit.loneLargeBlock;
+  }
   // Slow matrices are busy for most of a step, which leaves shorter gaps to fill.
   if (matrixCycles > traffic) gaps_ *= traffic / matrixCycles;
   const bool across = counts.prefetchesAcrossSteps;

@@ -5,6 +5,7 @@
 #include "gemm/lowering/lower.h"
 #include "gemm/product/maxima.h"
 #include "gemm/product/winograd.h"
+#include "kernels/matrices.h"
 #include "support/fail.h"
 
 namespace wgemm {
@@ -13,6 +14,7 @@ Gemm::Gemm(GemmProblem problem, const DeviceCaps& caps)
     : problem_(std::move(problem)),
       limits_(caps.limits),
       hasF16Matrices_(caps.subgroupMatrix && caps.shaderF16),
+      readsBlocks_(hasF16Matrices_ && !alignsMatrices(caps)),
       declaration_(declarationOfGemm(problem_)),
       epilogue_(epilogueAttributes(epilogueOf(problem_))) {
   checkFields(problem_);
@@ -73,11 +75,11 @@ void Gemm::finishNest(Lowered& lowered) const {
   if (!lowered.packing) return;
   // Weights are a, not b, in a product whose output has its channels apart.
   const auto* conv = std::get_if<Convolution>(&problem_);
-  const bool takesBlocks = hasF16Matrices_ && (conv == nullptr || conv->layout == Layout::nhwc);
+  const bool takesBlocks = readsBlocks_ && (conv == nullptr || conv->layout == Layout::nhwc);
   if (precision.splitF32 || precision.winograd) {
     addSections(*lowered.packing, product, takesBlocks, limits_);
   } else if (takesBlocks) {
-    blockWeights(*lowered.packing, lowered.stored.b, product);
+    blockWeights(*lowered.packing, lowered.stored.b, product, limits_);
   }
 }
 

@@ -23,7 +23,8 @@ class Gemm final : public Operation {
 
   GemmProblem problem_;
   Limits limits_;
-  bool hasF16Matrices_;
+  // These ignore the list of matrices, which `compileSync` empties, as they decide the packing.
+  bool hasF16Matrices_, readsBlocks_;
   Declaration declaration_;
   std::shared_ptr<const Attributes> epilogue_;
 };

@@ -25,6 +25,7 @@ std::string kindOf(const LoopNest& product, Operand operand) {
   } else if (loader.word != Word::vec4) {
     kind += " unaligned";
   }
+  if (product[operand].isBlocked) kind += " in blocks";
   if (product.isActivated(operand)) kind += " activated";
   if (product.isPhaseFilter(operand)) {
     const Phases& phases = *product.phases();

@@ -109,6 +109,8 @@ class Kernel {
   [[nodiscard]] virtual bool splitsK() const = 0;
   /// Whether it runs only with `splitF32` or `winograd`, so that tuning without them never met it.
   [[nodiscard]] virtual bool needsPermission() const { return false; }
+  /// The same for weights in blocks, and tuning on weights in rows.
+  [[nodiscard]] virtual bool needsBlocks() const { return false; }
   /// Returns the key under which a compile failure is remembered, if other kernels share it.
   [[nodiscard]] virtual std::string needs() const { return {}; }
 

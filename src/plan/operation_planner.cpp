@@ -63,9 +63,10 @@ Wishes OperationPlanner::wishesOf(const Options& options, std::vector<ProblemSha
     samples.push_back(shapeOf(operation_->map(std::move(lowered.value().nest)).canonical()));
   }
   constexpr auto kMost = static_cast<std::int64_t>(Planner::kMaxShaders);
-  const std::int64_t most = options.maxShaders == 0 ? kMost : std::min(options.maxShaders, kMost);
-  // The shaders that pack the weights are written already.
-  const std::int64_t left = std::max<std::int64_t>(most - std::ssize(shaders()), 0);
+  const std::int64_t most = options.maxShaders == 0 ? kMost : options.maxShaders;
+  // The shaders that pack the weights are written already. Only the first counts against the cap,
+  // so that a permission never costs the problem a kernel.
+  const std::int64_t left = std::min(most - (packer_ ? 1 : 0), kMost - std::ssize(shaders()));
   return {std::move(samples), static_cast<std::size_t>(left)};
 }
 

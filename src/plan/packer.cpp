@@ -16,7 +16,7 @@ Packer::Packer(const Lowered& lowered, const Target& target, ShaderSet& shaders)
     mix(weights_.shape[axis]);
     mix(packing_.strides[axis]);
   }
-  if (packing_.blockedPitch != 0) mix(kPackedBlock);
+  if (packing_.blockedPitch != 0) mix(packing_.blockedPitch);
   add({packing_.kernel(), "pack weights", packing_.nest(weights_, packing_, 0)}, shaders);
   if (packing_.sections != nullptr) {
     for (Packing::Step& section : packing_.sections(lowered.nest)) {

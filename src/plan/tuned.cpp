@@ -28,8 +28,10 @@ const Candidate* favouriteIn(const ProblemShape& bucket, const std::vector<Candi
   return algorithms[static_cast<std::size_t>(best - ranks.begin())].candidate;
 }
 
-bool gainsByPermission(const Candidate* favourite) {
-  return favourite != nullptr && favourite->kernel->needsPermission();
+/// Whether an entry of a plainer kind of problem never met it.
+bool isUnrivalled(const Candidate* favourite) {
+  return favourite != nullptr &&
+         (favourite->kernel->needsPermission() || favourite->kernel->needsBlocks());
 }
 
 }  // namespace
@@ -54,7 +56,7 @@ void addTuned(const TuningTable& table, const TuningTable* shipped, const Operat
          entriesFor(table, shipped, keyed, kindsOf(operation, keyed), target)) {
       const ProblemShape bucket = bucketOf(*entry);
       if (std::ranges::find(tuned, bucket, &Candidate::tunedFor) != tuned.end()) continue;
-      if (!lacking.empty() && gainsByPermission(favouriteIn(bucket, candidates, largest, target)))
+      if (!lacking.empty() && isUnrivalled(favouriteIn(bucket, candidates, largest, target)))
         continue;
       Candidate& candidate =
           tuned.emplace_back(candidateNamed(operation, largest, target, entry->kernel));
@@ -76,6 +78,10 @@ void addTuned(const TuningTable& table, const TuningTable* shipped, const Operat
   const bool wasSplit = std::exchange(strict.precision.splitF32, false);
   if (std::exchange(strict.precision.winograd, false) || wasSplit)
     addEntries(strict, " without splitF32 and winograd");
+  // Nor must blocks, which release 0.1 did not have.
+  for (const Operand operand : strict.operands()) {
+    if (std::exchange(strict[operand].isBlocked, false)) addEntries(strict, " on weights in rows");
+  }
   for (Candidate& candidate : tuned) candidates.push_back(std::move(candidate));
 }
 

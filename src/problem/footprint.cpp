@@ -10,6 +10,8 @@ struct Interval {
   std::int64_t first = 0, last = 0;
 };
 
+/// The last step is the furthest, even in a blocked view, as its pieces are whole blocks or have a
+/// power of two of steps.
 std::int64_t linearReach(const LoopNest& nest, const View& view, std::size_t axis,
                          std::int64_t length) {
   return nest.distance(view, axis, length - 1);

@@ -1,6 +1,7 @@
 // Which constant weights are packed in blocks, and what the planner makes of them. The corpus
 // checks their results.
 #include "devices.h"
+#include "table/key.h"
 
 namespace wgemm::test {
 namespace {
@@ -55,6 +56,32 @@ TEST(Packing, BlocksServeEveryProblemWithTheSameWeights) {
   DeviceCaps unchecked = hopper();
   unchecked.matrixConfigs.emplace();
   EXPECT_EQ(Planner(other, unchecked).packing(), packing);
+}
+
+TEST(Packing, BlocksOfOtherRowsAreNotShared) {
+  const Tensor b{DType::f16, {128, 1, 128, 16}};
+  const Conv2d conv{
+      .a = {DType::f16, {1, 1, 130, 16}}, .b = b, .layout = Layout::nhwc, .constantB = true};
+  const Matmul product{.a = {DType::f16, {2, 16}}, .b = b, .transB = true, .constantB = true};
+  EXPECT_NE(Planner(conv, hopper()).packing(), Planner(product, hopper()).packing());
+}
+
+TEST(Packing, EntriesForRowsServeBlocksUnlessTheyMissedTheFastestFamily) {
+  DeviceCaps caps = hopper();
+  caps.limits = {};
+  const auto chosenWith = [&](std::int64_t m, const char* kernel) {
+    TuningEntry entry = keyOf("f16 along k, f16 along k, to f16", {1, m, 4096, 4096}, caps);
+    entry.kernel = kernel;
+    return Planner(layer(m, 4096, 4096), caps, {.shippedTuning = false}, {}, {.entries = {entry}})
+        .plan()
+        .run.kernel;
+  };
+  EXPECT_TRUE(contains(
+      chosenWith(
+          1,
+          "gemv:rows=1,columns=8,lanes=256x1,depth=1,codes=32,subgroups=0,transposed=0,unroll=1"),
+      "columns=8,lanes=256x1"));
+  EXPECT_TRUE(contains(chosenWith(4096, "naive:tile=8x8"), kPacked));
 }
 
 TEST(Packing, WeightsThatMustBeCutAreStaged) {

@@ -146,6 +146,11 @@ TEST(Permissions, LeaveACappedProblemItsSplitK) {
   }
 }
 
+TEST(Permissions, TheShadersOfTheirSectionsTakeNoneOfTheCap) {
+  const Planner capped(linear(4096, 1024, 1024, kSplit), hopper(), {.maxShaders = 3});
+  EXPECT_TRUE(contains(capped.plan().run.kernel, "halves"));
+}
+
 TEST(Permissions, WinogradsScratchIsBounded) {
   // Each tile has 36 values for each input and output channel.
   EXPECT_EQ(Planner(conv3x3(2, 64, 320, kWinograd), hopper()).plan().run.scratchBytes,

@@ -49,10 +49,9 @@ class Gemv final : public GemmKernel {
     return {};
   }
 
-  [[nodiscard]] Geometry geometry(const LoopNest& product,
-                                  const Target& /*target*/) const override {
+  [[nodiscard]] Geometry geometry(const LoopNest& product, const Target& target) const override {
     const auto [a, b] = loaders(product);
-    const auto [lanesK, lanesN] = lanes(b);
+    const auto [lanesK, lanesN] = lanes(b, target);
     return {.m = rows_,
             .n = lanesN * columns(b),
             .k = depth_ * lanesK * a.run,
@@ -63,7 +62,7 @@ class Gemv final : public GemmKernel {
 
   [[nodiscard]] OpCounts opCounts(const LoopNest& product, const Target& target) const override {
     const auto [a, b] = loaders(product);
-    const auto [lanesK, lanesN] = lanes(b);
+    const auto [lanesK, lanesN] = lanes(b, target);
     const int threads = lanesK * lanesN;
     const double ofA = static_cast<double>(depth_) * a.run * rows_;
     const double ofB = static_cast<double>(depth_) * a.run * columns(b);
@@ -104,7 +103,7 @@ class Gemv final : public GemmKernel {
   void writeShader(ShaderBuilder& shader, const LoopNest& product,
                    const Target& target) const override {
     const auto [a, b] = loaders(product);
-    const auto [lanesK, lanesN] = lanes(b);
+    const auto [lanesK, lanesN] = lanes(b, target);
     shader.unrolled = unroll_ != 0;
     shader.constant("ROWS", rows_);
     shader.constant("COLUMNS", columns(b));
@@ -149,10 +148,14 @@ class Gemv final : public GemmKernel {
   }
 
  private:
-  /// It takes four lanes along n to read whole cache lines of blocks. A tuning entry serves weights
-  /// in rows and in blocks alike, so fewer are raised to that.
-  [[nodiscard]] std::array<int, 2> lanes(const Loader& b) const {
-    return b.isBlocked && lanes_[1] < 4 ? std::array{std::min(lanes_[0], 128), 4} : lanes_;
+  /// It takes four lanes along n to read whole cache lines of blocks. Fewer are raised to that, so
+  /// that a kernel which was tuned on rows stays as fast.
+  [[nodiscard]] std::array<int, 2> lanes(const Loader& b, const Target& target) const {
+    if (!b.isBlocked || lanes_[1] >= 4) return lanes_;
+    const Limits& limits = target.caps.limits;
+    const bool hasRoom =
+        std::min(limits.maxComputeInvocationsPerWorkgroup, limits.maxComputeWorkgroupSizeX) >= 512;
+    return {std::min(lanes_[0], hasRoom ? 128 : 64), 4};
   }
   [[nodiscard]] int columns(const Loader& b) const { return b.alongK ? columns_ : b.run; }
 

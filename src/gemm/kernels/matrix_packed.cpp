@@ -38,6 +38,7 @@ class MatrixPacked final : public GemmKernel {
   }
   [[nodiscard]] const Mapping& mapping() const override { return splits() ? kWithHalves : kPlain; }
   [[nodiscard]] bool needsPermission() const override { return splits(); }
+  [[nodiscard]] bool needsBlocks() const override { return true; }
   [[nodiscard]] std::string needs() const override { return needsOf(config(), false); }
 
   [[nodiscard]] std::string whyUnsupported(const LoopNest& product,
@@ -50,12 +51,16 @@ class MatrixPacked final : public GemmKernel {
     if (!product[kB].isPacked) return "the output is not contiguous along the weights' columns";
     if (footprint(product, weights()).size() > bindingLimit(target.caps.limits))
       return "the weights do not fit one binding";
-    if (!product.n().fixed()) return "N has a length";
+    for (std::size_t axis = 0; axis < product.kAxis(); ++axis) {
+      if (!product.extents[axis].fixed() && !product[weights()].strides[axis].is(0))
+        return "the weights have an axis with a length";
+    }
     if (isRagged(product, tile_[2])) return "its tile does not divide K";
     if (tile_[0] % matrix_[1] != 0 || tile_[1] % (subgroups_[1] * matrix_[0]) != 0 ||
         tile_[1] % (2 * kPackedBlock) != 0 || tile_[2] % (subgroups_[0] * matrix_[2]) != 0) {
       return "its matrices do not divide its tile";
     }
+    if (tile_[0] < matrix_[2]) return "its tile has fewer rows than a matrix has steps of k";
     if (matrixRegisters(target) * subgroupSize(target) > 64 * 256)
       return "each subgroup would keep too many matrices";
     if (threads(target) % target.caps.subgroupMaxSize != 0)

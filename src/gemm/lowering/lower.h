@@ -45,7 +45,8 @@ Packing packWeights(const StoredTensor& b, const std::vector<std::size_t>& order
 void addSections(Packing& packing, LoopNest& product, bool takesBlocks, const Limits& limits);
 /// Rearranges packed rows of f16 into blocks that subgroup matrices can be loaded from, if the
 /// weights are a whole number of them.
-void blockWeights(Packing& packing, const StoredTensor& stored, LoopNest& product);
+void blockWeights(Packing& packing, const StoredTensor& stored, LoopNest& product,
+                  const Limits& limits);
 /// Whether packed weights of this type have k along their rows.
 bool packsAlongK(DType dtype);
 

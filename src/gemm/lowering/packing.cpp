@@ -41,6 +41,8 @@ LoopNest packingCopy(const StoredTensor& b, const Packing& packing, std::int64_t
   };
   addAxis(1, 0, 0);
   addAxis(1, 0, 0);
+  // With blocks, the axes come in this order: the batch, the rows, the outer axes of k, and its
+  // innermost one. The rows and that last axis each step from block to block, and then within one.
   const std::int64_t pitch = packing.blockedPitch;
   std::size_t rowAxis = 0;
   for (const std::size_t axis : order) {
@@ -125,15 +127,19 @@ void addSections(Packing& packing, LoopNest& product, bool takesBlocks, const Li
   }
 }
 
-void blockWeights(Packing& packing, const StoredTensor& stored, LoopNest& product) {
+void blockWeights(Packing& packing, const StoredTensor& stored, LoopNest& product,
+                  const Limits& limits) {
   View& b = product[kB];
-  if (b.format != &formatOf(DType::f16) || !b.strides.back().is(1) || !suitsBlocks(product)) return;
-  for (std::size_t axis = 0; axis < stored.shape.size(); ++axis) {
-    const std::int64_t extent = stored.shape[axis].value;
-    if (!packing.strides[axis].is(1) || extent % kPackedBlock != 0) continue;
-    packing.blockedPitch = b.strides[product.nAxis()].value;
-    b.isBlocked = true;
-  }
+  const std::int64_t pitch = b.strides[product.nAxis()].value;
+  // A filter's k is several axes, of which the innermost must be whole blocks by itself.
+  bool hasWholeRuns = false;
+  for (std::size_t axis = 0; axis < stored.shape.size(); ++axis)
+    hasWholeRuns |= packing.strides[axis].is(1) && stored.shape[axis].multipleOf(kPackedBlock);
+  // A column reaches as far as 16 rows do, and that must be no reason to cut k.
+  const bool fits = pitch <= bindingRoom(limits) / (2 * kPackedBlock);
+  b.isBlocked = b.format == &formatOf(DType::f16) && b.strides.back().is(1) &&
+                suitsBlocks(product) && hasWholeRuns && fits;
+  if (b.isBlocked) packing.blockedPitch = pitch;
 }
 
 // Narrow weights mostly meet gemv, the tensor cores and dot products, which like k contiguous. f32

@@ -69,7 +69,7 @@ View packedHalves(const LoopNest& lowered) {
   halves.format = &formatOf(DType::f16);
   halves.offset = halves.offset * 2;
   for (Size& stride : halves.strides) stride = stride * lowered.k() * 2;
-  // Each step of k has two halves, so a line is as long again as its steps say.
+  // A line has 2k halves, of which a stride of 1 passes k - 1. The span covers the rest.
   halves.strides.back() = 1;
   halves.innerSpan = lowered.k().value + 1;
   return halves;
