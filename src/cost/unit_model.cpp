@@ -8,6 +8,8 @@ namespace {
 
 /// For each byte that a single thread zeroes. It is a guess: a word in two cycles.
 constexpr double kZeroingCycles = 0.5;
+/// No GPU gives a thread more, whatever its compiler would like.
+constexpr double kMostRegisters = 256;
 
 }  // namespace
 
@@ -37,10 +39,9 @@ UnitModel::UnitModel(const Geometry& geometry, const OpCounts& counts, double st
   // Only the compiler knows the registers, so a kernel near a cliff counts as partly over it.
   const double wanted = counts.registers * loop.registerShare + loop.registerBase;
   const double registers = std::min({wanted, 1.0 * unit.threadRegisters, unit.registers / threads});
-  // There is no doubt that a thread keeps to the hardware's limit.
+  const double certain = std::floor(unit.registers / (threads * kMostRegisters));
   const double byRegisters =
-      std::max(meanFloor(unit.registers / (threads * registers), fit.registerDoubt),
-               std::floor(unit.registers / (threads * unit.threadRegisters)));
+      std::max(meanFloor(unit.registers / (threads * registers), fit.registerDoubt), certain);
   const int byOthers = std::min(unit.threads / geometry.threads,
                                 unit.workgroupStorage / std::max(geometry.workgroupBytes, 1));
   resident_ = std::max(std::min(byRegisters, 1.0 * byOthers), 1.0);

@@ -28,10 +28,11 @@ const Candidate* favouriteIn(const ProblemShape& bucket, const std::vector<Candi
   return algorithms[static_cast<std::size_t>(best - ranks.begin())].candidate;
 }
 
-/// Whether an entry of a plainer kind of problem never met it.
-bool isUnrivalled(const Candidate* favourite) {
-  return favourite != nullptr &&
-         (favourite->kernel->needsPermission() || favourite->kernel->needsBlocks());
+/// Whether an entry for a plainer kind of problem gives way to a kernel that it never met. A user's
+/// entries for rows do not, as release 0.1 promised to use them.
+bool givesWayTo(const Candidate* favourite, bool isShipped) {
+  if (favourite == nullptr) return false;
+  return favourite->kernel->needsPermission() || (isShipped && favourite->kernel->needsBlocks());
 }
 
 }  // namespace
@@ -52,11 +53,12 @@ void addTuned(const TuningTable& table, const TuningTable* shipped, const Operat
 
   std::vector<Candidate> tuned;
   const auto addEntries = [&](const LoopNest& keyed, std::string_view lacking) {
-    for (const auto& [entry, borrowed] :
+    for (const auto& [entry, borrowed, isShipped] :
          entriesFor(table, shipped, keyed, kindsOf(operation, keyed), target)) {
       const ProblemShape bucket = bucketOf(*entry);
       if (std::ranges::find(tuned, bucket, &Candidate::tunedFor) != tuned.end()) continue;
-      if (!lacking.empty() && isUnrivalled(favouriteIn(bucket, candidates, largest, target)))
+      if (!lacking.empty() &&
+          givesWayTo(favouriteIn(bucket, candidates, largest, target), isShipped))
         continue;
       Candidate& candidate =
           tuned.emplace_back(candidateNamed(operation, largest, target, entry->kernel));

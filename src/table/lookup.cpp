@@ -54,7 +54,8 @@ std::vector<FoundEntry> entriesFor(const TuningTable& table, const TuningTable* 
     if (entry.features != key.features) borrowed += " with " + entry.features;
     if (entry.kind != key.kind) borrowed += " without f16Sums";
     const auto place = std::ranges::upper_bound(distances, distance);
-    found.insert(found.begin() + (place - distances.begin()), {&entry, borrowed.erase(0, 1)});
+    found.insert(found.begin() + (place - distances.begin()),
+                 {&entry, borrowed.erase(0, 1), isShipped});
     distances.insert(place, distance);
   };
   for (const TuningEntry& entry : table.entries) consider(entry, false);

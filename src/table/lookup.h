@@ -15,6 +15,7 @@ struct FoundEntry {
   const TuningEntry* entry = nullptr;
   /// How its key differs from the problem's, as "on nvidia under dawn". Empty if it does not.
   std::string borrowed{};
+  bool isShipped = false;
 };
 
 /// Returns the entries for any size that `largest` can take, the nearest to its key first. The

@@ -66,7 +66,7 @@ TEST(Packing, BlocksOfOtherRowsAreNotShared) {
   EXPECT_NE(Planner(conv, hopper()).packing(), Planner(product, hopper()).packing());
 }
 
-TEST(Packing, EntriesForRowsServeBlocksUnlessTheyMissedTheFastestFamily) {
+TEST(Packing, AUsersEntriesForRowsServeBlocks) {
   DeviceCaps caps = hopper();
   caps.limits = {};
   const auto chosenWith = [&](std::int64_t m, const char* kernel) {
@@ -81,7 +81,21 @@ TEST(Packing, EntriesForRowsServeBlocksUnlessTheyMissedTheFastestFamily) {
           1,
           "gemv:rows=1,columns=8,lanes=256x1,depth=1,codes=32,subgroups=0,transposed=0,unroll=1"),
       "columns=8,lanes=256x1"));
-  EXPECT_TRUE(contains(chosenWith(4096, "naive:tile=8x8"), kPacked));
+  EXPECT_TRUE(contains(chosenWith(4096, "naive:tile=8x8"), "naive"));
+}
+
+TEST(Packing, ShippedEntriesForRowsGiveWay) {
+  DeviceCaps caps = hopper();
+  caps.implementation = "dawn";
+  const auto chosen = [&](const Matmul& problem) {
+    return Planner(problem, caps).explain().front();
+  };
+  Matmul problem = layer(16, 28672, 4096);
+  EXPECT_TRUE(contains(chosen(problem).kernel, kPacked));
+  problem.constantB = false;
+  problem.transB = true;
+  std::ranges::reverse(problem.b.shape);
+  EXPECT_TRUE(contains(chosen(problem).reason, "tun")) << chosen(problem).reason;
 }
 
 TEST(Packing, WeightsThatMustBeCutAreStaged) {

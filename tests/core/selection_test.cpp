@@ -131,7 +131,8 @@ TEST(Selection, AForcedKernelThatCannotRunIsAnError) {
   EXPECT_TRUE(failsWith(forced("depthwise"), ErrorCode::notApplicable, "one input channel"));
   EXPECT_TRUE(failsWith(forced("tiled:tile=128x128x32,block=8x8"), ErrorCode::notApplicable,
                         "maxComputeWorkgroupStorageSize"));
-  EXPECT_TRUE(failsWith(forced("tilde"), ErrorCode::invalidArgument, "tiled, gemv, depthwise"));
+  EXPECT_TRUE(
+      failsWith(forced("tilde"), ErrorCode::invalidArgument, "subgroup_matrix, tiled, gemv"));
   EXPECT_TRUE(failsWith(forced("tiled:blok=4x4"), ErrorCode::invalidArgument, "tile, block"));
   EXPECT_TRUE(failsWith(forced("tiled:block=0x4"), ErrorCode::invalidArgument, "from 1 to 20"));
   EXPECT_TRUE(failsWith(forced("tiled:split"), ErrorCode::invalidArgument, "such as"));
@@ -169,7 +170,7 @@ TEST(Selection, AFewShadersServeEveryM) {
   problem.constantB = true;
   const auto sizes = [](std::int64_t m) { return Operands<Placement>{.a = {.shape = {m, 4096}}}; };
   EXPECT_EQ(familiesOverAllSizes(problem, hopper(), sizes),
-            (std::set<std::string>{"gemv", "subgroup_matrix_packed"}));
+            (std::set<std::string>{"gemv", "subgroup_matrix", "subgroup_matrix_packed"}));
   EXPECT_EQ(familiesOverAllSizes(problem, {}, sizes), (std::set<std::string>{"gemv", "tiled"}));
 }
 

@@ -63,7 +63,9 @@ export async function testProperties(subgroupSize: number): Promise<void> {
     });
     describe("packed", () => {
       const count = isQuickTier ? QUICK_PACKED_CASES : 3 * PACKED_CASES_A_ROUND;
-      testJobs(jobsOf(packedCases(subgroupSize, count)), contexts, packedFamilies.filter(works));
+      const others = isQuickTier ? ["gemv"] : ["gemv", "subgroup_matrix", "tiled", "direct"];
+      const expected = [...packedFamilies, ...others].filter(works);
+      testJobs(jobsOf(packedCases(subgroupSize, count)), contexts, expected);
     });
   }
 

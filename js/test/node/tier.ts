@@ -37,6 +37,7 @@ export async function fragmentsMissedBy(jobs: Job[], caps: Record<DeviceKind, De
   for (const name of [...attentionFamilies, "merge"]) missed.add(`attention/${name}`);
   if (!caps.adapter.subgroupMatrix) {
     for (const folder of ["multiply", "attention"]) missed.delete(`${folder}/subgroup_matrix`);
+    for (const name of ["multiply/matrix_packed", "address/blocked"]) missed.delete(name);
   }
   for (const { testCase, kernel, device } of jobs) {
     const options = { kernel: kernel === "auto" ? "" : kernel };

@@ -20,9 +20,9 @@ class GemmKernel : public Kernel {
 extern const Family kNaive, kDirect, kTiled, kSubgroupMatrix, kMatrixPacked, kGemv, kDepthwise;
 /// Each of these needs a permission in `Precision`.
 extern const Family kInt8Inputs, kMatrixHalves, kPackedHalves, kWinograd;
-inline const std::array kGemmFamilies{&kSubgroupMatrix, &kMatrixPacked, &kTiled,   &kGemv,
-                                      &kDepthwise,      &kDirect,       &kNaive,   &kInt8Inputs,
-                                      &kMatrixHalves,   &kPackedHalves, &kWinograd};
+inline const std::array kGemmFamilies{
+    &kSubgroupMatrix, &kTiled,      &kGemv,         &kDepthwise,    &kDirect,  &kNaive,
+    &kMatrixPacked,   &kInt8Inputs, &kMatrixHalves, &kPackedHalves, &kWinograd};
 extern const Family kIntegerTiled, kIntegerGemv;
 inline const std::array kIntegerFamilies{&kSubgroupMatrix, &kIntegerTiled, &kIntegerGemv};
 
