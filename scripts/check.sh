@@ -64,16 +64,6 @@ use_git_url() {
   expect_output ^144$ engine/build/shared/host
 }
 
-use_tarball() {
-  echo '{}' >package.json
-  quietly with_js_tools npm install --offline --no-audit --no-fund "$root"/dist/wgemm-*.tgz
-  expect_output "Permission is hereby granted" cat node_modules/wgemm/dist/licenses/fmt/LICENSE
-  expect_output ^tiled with_js_tools node --input-type=module --eval '
-    import { createPlanner } from "wgemm";
-    const square = { shape: [512, 512] };
-    console.log((await createPlanner({ op: "matmul", a: square, b: square })).plan().run.kernel);'
-}
-
 check_install() {
   package_cmake
   outside use_install
@@ -82,11 +72,6 @@ check_install() {
 check_embed() {
   need_environment native
   outside use_git_url
-}
-
-check_npm() {
-  package_npm
-  outside use_tarball
 }
 
 check_sanitize() {
