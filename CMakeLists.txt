@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(wgemm VERSION 0.1.0 LANGUAGES CXX)
+project(wgemm VERSION 0.2.0 LANGUAGES CXX)
 
 option(WGEMM_BUILD_RUNTIME "Build the runtime on webgpu.h" ON)
 option(WGEMM_BUILD_CLI "Build the command line" ${PROJECT_IS_TOP_LEVEL})
