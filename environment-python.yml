@@ -1,4 +1,4 @@
-# What `./run lint bench` needs for the benchmark's PyTorch script. `./run` installs it.
+# Python, for the example on ctypes, and its linters. `./run` installs it.
 channels:
   - conda-forge
   - nodefaults

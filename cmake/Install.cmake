@@ -21,6 +21,17 @@ if(packaged_webgpu STREQUAL "wgpu-native")
     DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/webgpu)
 endif()
 
+if(TARGET wgemm_shared)
+  install(TARGETS wgemm_shared EXPORT wgemm INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+  file(RELATIVE_PATH pc_to_include ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+  set(pc_webgpu -lwgpu_native)
+  if(packaged_webgpu STREQUAL "dawn")
+    set(pc_webgpu -lwebgpu_dawn)
+  endif()
+  configure_file(cmake/wgemm.pc.in wgemm.pc @ONLY)
+  install(FILES ${PROJECT_BINARY_DIR}/wgemm.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+endif()
+
 if(TARGET wgemm_cli)
   file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
   set_property(TARGET wgemm_cli APPEND PROPERTY

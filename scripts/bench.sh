@@ -64,14 +64,7 @@ run_bench() {
 }
 
 lint_bench() {
-  local tools=$envs/python/bin
-  need_environment python
   need_node_modules
   need_bench_modules
   npm_in_bench run lint
-  "$tools/ruff" format --check --quiet --no-cache "$root/bench/pytorch"
-  "$tools/ruff" check --quiet --no-cache "$root/bench/pytorch"
-  # PyTorch is too large to install for its types alone.
-  "$tools/mypy" --strict --ignore-missing-imports --cache-dir "$root/.cache/mypy" \
-    "$root/bench/pytorch"
 }

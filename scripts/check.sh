@@ -28,14 +28,40 @@ expect_output() {
   say "passed: $2"
 }
 
+# expect_only_public_exports LIBRARY HEADER... holds its symbols against what the headers declare.
+expect_only_public_exports() {
+  local exported declared
+  exported=$(nm --dynamic --demangle --defined-only --just-symbols "$1" |
+    sed -E 's/^.* for wgemm::/wgemm::/; s/operator .*//; s/[[(].*//; s/^wgemm:://' | tr -s : '\n')
+  declared=$(sed 's|//.*||' "${@:2}" | grep -oE '\w+(\(| \{| :)' | tr -d '({ :')
+  if grep -vxF -e "$declared" -e '' <<<"$exported"; then die "$1 exports those private names"; fi
+  if grep '^wgemm[A-Z]' <<<"$declared" | grep -vxF "$exported"; then die "$1 lacks those"; fi
+}
+
+use_pkg_config() {
+  local flags
+  # pkg-config escapes the space in the folder's name, and `read` takes the escape.
+  # shellcheck disable=SC2162
+  read -a flags < <(PKG_CONFIG_PATH=$PWD/wgemm/lib/pkgconfig pkg-config --cflags --libs wgemm)
+  quietly cc -std=c11 -pedantic-errors c/layer.c "${flags[@]}" -o layer
+  expect_output 'libwgemm\.so\.[0-9]' readelf --dynamic layer
+  LD_LIBRARY_PATH=$PWD/wgemm/lib:$LD_LIBRARY_PATH expect_output $'^6 0\n15 2$' ./layer
+}
+
 use_install() {
   cp -R "$root/dist/cmake" wgemm
-  cp -R "$root/examples/quickstart" "$root"/tests/package/{planner,shared} .
+  cp -R "$root"/examples/{c,quickstart} "$root"/tests/package/{planner,shared} .
   if grep -rlF --exclude='*.a' "$root/" wgemm; then die "those files name the checkout"; fi
   expect_output "Speed-up over naive" wgemm/bin/wgemm demo --size 32
 
   build_project quickstart -DCMAKE_PREFIX_PATH="$PWD/wgemm"
   expect_output $'\n58 64\n139 154$' quickstart/build/quickstart
+
+  expect_only_public_exports wgemm/lib/libwgemm.so wgemm/include/wgemm/*.h
+  use_pkg_config
+  build_project c -DCMAKE_PREFIX_PATH="$PWD/wgemm"
+  expect_output $'^6 0\n15 2$' c/build/layer
+  expect_output '4.0, 5.0, 10.0, 11.0' "$envs/python/bin/python3" c/matmul.py wgemm/lib/libwgemm.so
 
   build_project shared -DCMAKE_PREFIX_PATH="$PWD/wgemm"
   expect_output ^144$ shared/build/host
@@ -65,6 +91,8 @@ use_git_url() {
 }
 
 check_install() {
+  type cc nm pkg-config >/dev/null || die "this check needs the system's cc, nm and pkg-config."
+  need_environment python
   package_cmake
   outside use_install
 }

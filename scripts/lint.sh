@@ -14,13 +14,23 @@ sources() {
 
 lint_format() {
   need_environment lint
-  sources '*.h' '*.cpp' | xargs -0 "$envs/lint/bin/clang-format" --dry-run --Werror
+  sources '*.h' '*.c' '*.cpp' | xargs -0 "$envs/lint/bin/clang-format" --dry-run --Werror
 }
 
 lint_shell() {
   need_environment lint
   sources run .ci/run '*.sh' |
     xargs -0 "$envs/lint/bin/shellcheck" --external-sources --source-path="$root"
+}
+
+lint_python() {
+  local tools=$envs/python/bin files
+  need_environment python
+  mapfile -d '' files < <(sources '*.py')
+  "$tools/ruff" format --check --quiet --no-cache "${files[@]}"
+  "$tools/ruff" check --quiet --no-cache "${files[@]}"
+  # PyTorch is too large to install for its types alone.
+  "$tools/mypy" --strict --ignore-missing-imports --cache-dir "$root/.cache/mypy" "${files[@]}"
 }
 
 lint_js() {
@@ -34,7 +44,7 @@ translation_units() {
   mapfile -t unity < <(sed -n 's/^ *"file": "\(.*\/unity_.*\)",\?$/\1/p' \
     "$root/build/native/compile_commands.json")
   printf '%s\0' "${unity[@]}"
-  sources '*.cpp' | while IFS= read -r -d '' file; do
+  sources '*.c' '*.cpp' | while IFS= read -r -d '' file; do
     grep -qF "\"$file\"" "${unity[@]}" || printf '%s\0' "$file"
   done
 }

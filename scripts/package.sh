@@ -17,12 +17,14 @@ copy_licenses() {
 }
 
 package_cmake() {
-  local prefix=$root/dist/cmake
-  build_native wgemm_cli
+  local prefix=$root/dist/cmake binary
+  build_native wgemm_cli wgemm_shared
   rm -rf "$prefix"
   quietly cmake_here --install "$root/build/native" --prefix "$prefix"
-  quietly cmake_here -DPROGRAM="$prefix/bin/wgemm" -DRUN_PATH="\$ORIGIN/../lib" \
-    -P "$root/cmake/SetRunPath.cmake"
+  for binary in bin/wgemm lib/libwgemm.so; do
+    quietly cmake_here -DPROGRAM="$(readlink -f "$prefix/$binary")" -DRUN_PATH="\$ORIGIN/../lib" \
+      -P "$root/cmake/SetRunPath.cmake"
+  done
   copy_licenses "$prefix/share/doc/wgemm/licenses" native \
     fmt nlohmann_json cli11 wgpu-native webgpu-headers
   echo "$prefix"

@@ -4,6 +4,7 @@
 : "${root:?}" "${envs:?}"
 
 test_cpp() {
+  need_environment python
   build_native all
   "$envs/native/bin/ctest" --test-dir "$root/build/native" --parallel "$(nproc)" \
     --output-on-failure --no-tests=error ${fail_fast:+--stop-on-failure}

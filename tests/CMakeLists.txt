@@ -17,6 +17,7 @@ gtest_discover_tests(wgemm_core_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 
 
 if(WGEMM_BUILD_RUNTIME)
   add_subdirectory(runtime)
+  add_subdirectory(c_api)
   add_subdirectory(manual)
   add_subdirectory(compatibility)
 endif()

@@ -43,8 +43,7 @@ struct MatmulCommand {
 }  // namespace
 
 void addMatmul(const Command& program) {
-  addCommand<MatmulCommand>(program, "matmul",
-                            "Compute activation(alpha * A @ B + bias + beta * D)");
+  addCommand<MatmulCommand>(program, "matmul", "Compute A @ B, with a fused epilogue");
 }
 
 }  // namespace wgemm::cli

@@ -107,7 +107,7 @@ struct SweepCommand {
 }  // namespace
 
 void addSweep(const Command& program) {
-  addCommand<SweepCommand>(program, "sweep", "Time a ladder of kernels, from naive to fastest");
+  addCommand<SweepCommand>(program, "sweep", "Time a series of kernels, from naive to fastest");
 }
 
 }  // namespace wgemm::cli

@@ -20,3 +20,11 @@ endforeach()
 
 add_test(NAME released.client COMMAND wgemm_released_client ${release}/fixtures/tuning.json)
 add_test(NAME released.no_exceptions COMMAND wgemm_released_no_exceptions)
+
+# The same client on the shared library, which must export all that it calls and catches.
+if(TARGET wgemm_shared)
+  add_executable(wgemm_released_shared $<TARGET_OBJECTS:wgemm_released_client>)
+  target_link_libraries(wgemm_released_shared PRIVATE wgemm::shared)
+  set_target_properties(wgemm_released_shared PROPERTIES LINKER_LANGUAGE CXX)
+  add_test(NAME released.shared COMMAND wgemm_released_shared ${release}/fixtures/tuning.json)
+endif()
