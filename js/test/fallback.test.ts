@@ -52,7 +52,7 @@ test("the next family runs if matrices do not compile, and explain tells why", a
 
   // The context remembers: another problem does not try them again.
   compiles.mockClear();
-  await context.compile({ ...problem, transB: true });
+  await context.compile({ ...problem, epilogue: { activation: "relu" } });
   const sources = compiles.mock.calls.map(([{ code }]) => code);
   expect(sources).toEqual([expect.not.stringContaining("subgroupMatrixLoad")]);
 });

@@ -1,18 +1,17 @@
 import { expect, test } from "vitest";
-import { familyOf, jobsOf } from "../corpus/case.ts";
+import { jobsOf } from "../corpus/case.ts";
 import { isOffered } from "../corpus/runner.ts";
 import { readCorpus } from "./corpus_files.ts";
 import { lavapipe, openContexts } from "./dawn.ts";
 import { testJobs } from "./suite.ts";
-import { fragmentsMissedBy, isQuickTier, quickJobsOf } from "./tier.ts";
+import { fragmentsMissedBy, isQuickTier, needsMatrices, quickJobsOf } from "./tier.ts";
 
 const corpus = readCorpus(new URL("../../../tests/corpus/", import.meta.url));
 
 // The C++ tests run the other quick jobs, with the same shaders. Only Dawn has matrices, and only
 // in JavaScript can a context be given a smaller binding limit.
 const quickJobs = quickJobsOf(corpus).filter(
-  ({ testCase, kernel }) =>
-    testCase.smoke || testCase.maxBindingBytes || familyOf(kernel) === "subgroup_matrix",
+  ({ testCase, kernel }) => testCase.smoke || testCase.maxBindingBytes || needsMatrices(kernel),
 );
 
 /** Every other job, so that two processes can share the corpus. */

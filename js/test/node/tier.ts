@@ -13,8 +13,10 @@ import {
 
 export const isQuickTier = process.env.WGEMM_TEST_TIER === "quick";
 
+export const needsMatrices = (kernel: string) => familyOf(kernel).startsWith("subgroup_matrix");
+
 export function needsFeature(kernel: string): boolean {
-  return familyOf(kernel) === "subgroup_matrix" || settingsOf(kernel).includes("subgroups=1");
+  return needsMatrices(kernel) || settingsOf(kernel).includes("subgroups=1");
 }
 
 /** Each quick kernel on one device: the default one, if the case and the kernel allow. */
