@@ -1,0 +1,7 @@
+find_package(libjpeg-turbo 3 REQUIRED)
+wgemm_add_tests(wgemm_example_tests wgemm_cli_parsers *_test.cpp)
+target_include_directories(wgemm_example_tests PRIVATE ..)
+target_link_libraries(wgemm_example_tests PRIVATE libjpeg-turbo::turbojpeg)
+target_compile_definitions(wgemm_example_tests PRIVATE WGEMM_PROGRAM="$<TARGET_FILE:resnet18>")
+add_dependencies(wgemm_example_tests resnet18)
+add_test(NAME examples COMMAND wgemm_example_tests)
