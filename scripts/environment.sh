@@ -57,7 +57,7 @@ is_installed() {
 }
 
 install_environment() {
-  local installer pins
+  local installer pins cache
   is_installed "$1" && return
   [[ $(uname -sm) == "Linux x86_64" ]] || die "this script is for Linux on x86-64; use CMake directly."
   installer=$(find_installer)
@@ -67,9 +67,11 @@ install_environment() {
   mkdir -p "$envs"
   touch "$envs/$1.incomplete"
   rm -rf "${envs:?}/$1"
-  CONDA_PKGS_DIRS=${CONDA_PKGS_DIRS:-$root/.cache/packages} CONDA_REGISTER_ENVS=false \
+  # The tools record their path, and .cache may be a link from a copy that will be deleted.
+  cache=$(readlink -f "$root/.cache")
+  CONDA_PKGS_DIRS=${CONDA_PKGS_DIRS:-$cache/packages} CONDA_REGISTER_ENVS=false \
     MAMBA_REGISTER_ENVS=false \
-    quietly "$installer" create --yes --quiet --prefix "$envs/$1" \
+    quietly "$installer" create --yes --quiet --prefix "$cache/env/$1" \
     --override-channels --channel conda-forge "${pins[@]}"
   rm "$envs/$1.incomplete"
 }
