@@ -18,7 +18,7 @@ export function installTarball() {
   const packed = run("npm", ["pack", "--json", "--pack-destination", folder], packageRoot);
   const [{ filename, size }] = JSON.parse(packed);
   run("npm", ["install", "--prefix", folder, "--offline", "--no-audit", `./${filename}`]);
-  return { folder, gzippedBytes: size as number, run, write };
+  return { folder, tarball: join(folder, filename), gzippedBytes: size as number, run, write };
 }
 
 /** The JavaScript blocks of a Markdown file. */
