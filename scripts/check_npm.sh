@@ -3,17 +3,42 @@
 
 : "${root:?}" "${envs:?}"
 
-use_tarball() {
+max_tarball_bytes=350000
+
+# use_npm_package FOLDER SOURCE installs it in a new project, and runs the README's first example.
+use_npm_package() (
+  mkdir "$1"
+  cd "$1" || exit
   echo '{}' >package.json
-  quietly with_js_tools npm install --offline --no-audit --no-fund "$root"/dist/wgemm-*.tgz
+  # As on a server. A build from git must not hand that on to the install of its own tools.
+  quietly with_js_tools npm install --omit=dev --prefer-offline --no-audit --no-fund "$2"
+  expect_output ^wgemm$ ls node_modules
   expect_output "Permission is hereby granted" cat node_modules/wgemm/dist/licenses/fmt/LICENSE
-  expect_output ^tiled with_js_tools node --input-type=module --eval '
-    import { createPlanner } from "wgemm";
-    const square = { shape: [512, 512] };
-    console.log((await createPlanner({ op: "matmul", a: square, b: square })).plan().run.kernel);'
+
+  ln -s "$root/js/node_modules/webgpu" node_modules/
+  awk '/^```/ && inside { exit } inside; /^```js$/ { inside = 1 }' "$root/README.md" >first.mjs
+  with_js_tools expect_output "4, 5, 10, 11" node first.mjs
+)
+
+use_npm_packages() {
+  # The working tree as it stands, committed or not.
+  local git=(git --git-dir=wgemm.git --work-tree="$root" -c user.name=wgemm -c user.email=)
+  quietly git init --bare --initial-branch=main wgemm.git
+  quietly "${git[@]}" add --all
+  quietly "${git[@]}" -c commit.gpgsign=false commit --message=Snapshot
+
+  use_npm_package from_tarball "$root"/dist/wgemm-*.tgz
+  say "Installing from a git URL, which builds the package again (a few minutes)..."
+  WGEMM_CACHE=$root/.cache use_npm_package from_git "git+file://$PWD/wgemm.git"
+  quietly diff --recursive --brief from_{tarball,git}/node_modules/wgemm
+  say "passed: the git URL gives the tarball's files"
 }
 
 check_npm() {
+  local bytes
   package_npm
-  outside use_tarball
+  bytes=$(stat --format=%s "$root"/dist/wgemm-*.tgz)
+  ((bytes <= max_tarball_bytes)) || die "the tarball has $bytes bytes; the limit is $max_tarball_bytes."
+  say "passed: the tarball has $bytes bytes"
+  outside use_npm_packages
 }
