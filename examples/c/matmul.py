@@ -6,10 +6,11 @@ from collections.abc import Sequence
 
 OPERATION_MATMUL = SLOT_A = DTYPE_F32 = 1
 SLOT_B = 2
+MAX_RANK = 32
 
 
 class Shape(c.Structure):
-    _fields_ = (("count", c.c_size_t), ("values", c.POINTER(c.c_int64)))
+    _fields_ = (("count", c.c_size_t), ("values", c.c_int64 * MAX_RANK))
 
 
 class Problem(c.Structure):
@@ -50,7 +51,7 @@ class HostOperand(c.Structure):
 
 def operand(slot: int, values: Sequence[float], shape: Sequence[int]) -> HostOperand:
     data = (c.c_float * len(values))(*values)
-    sizes = Shape(len(shape), (c.c_int64 * len(shape))(*shape))
+    sizes = Shape(len(shape), tuple(shape))
     return HostOperand(c.sizeof(HostOperand), slot, DTYPE_F32, data, c.sizeof(data), sizes)
 
 

@@ -20,11 +20,14 @@ typedef enum WGEMMDType {
   WGEMMDType_Force32 = 0x7FFFFFFF
 } WGEMMDType;
 
+#define WGEMM_MAX_RANK 32
+
 /// A list of sizes, strides or pads. It never grows.
 typedef struct WGEMMShape {
   size_t count;
-  const int64_t* values;
+  int64_t values[WGEMM_MAX_RANK];
 } WGEMMShape;
+#define WGEMM_SHAPE_INIT {0, {0}}
 
 typedef enum WGEMMDimKind {
   WGEMMDimKind_Undefined = 0,
@@ -47,13 +50,17 @@ typedef struct WGEMMDim {
 /// It never grows.
 typedef struct WGEMMDims {
   size_t count;
-  const WGEMMDim* values;
+  WGEMMDim values[WGEMM_MAX_RANK];
 } WGEMMDims;
+#define WGEMM_DIMS_INIT   \
+  {                       \
+    0, { WGEMM_FIXED(0) } \
+  }
 
 #ifndef __cplusplus
-// Lists in place, as in WGEMM_SHAPE(2, 3). They live until the end of the enclosing block.
+// Lists that count their own items, as in WGEMM_SHAPE(2, 3).
 #define WGEMM_LIST_(List, Item, ...) \
-  ((List){sizeof((Item[]){__VA_ARGS__}) / sizeof(Item), (const Item[]){__VA_ARGS__}})
+  ((List){sizeof((Item[]){__VA_ARGS__}) / sizeof(Item), {__VA_ARGS__}})
 #define WGEMM_SHAPE(...) WGEMM_LIST_(WGEMMShape, int64_t, __VA_ARGS__)
 #define WGEMM_DIMS(...) WGEMM_LIST_(WGEMMDims, WGEMMDim, __VA_ARGS__)
 #endif
@@ -67,7 +74,8 @@ typedef struct WGEMMTensor {
   WGEMMDims strides;  ///< In elements. Empty means dense and row-major.
   int64_t alignment;  ///< Every byte offset that is bound is a multiple of this.
 } WGEMMTensor;
-#define WGEMM_TENSOR_INIT {sizeof(WGEMMTensor), WGEMMDType_F32, 0, {0, NULL}, {0, NULL}, 256}
+#define WGEMM_TENSOR_INIT \
+  {sizeof(WGEMMTensor), WGEMMDType_F32, 0, WGEMM_DIMS_INIT, WGEMM_DIMS_INIT, 256}
 
 /// How the result lies in its buffer. Its shape follows from the inputs.
 typedef struct WGEMMOutput {
@@ -76,7 +84,7 @@ typedef struct WGEMMOutput {
   WGEMMDims strides;
   int64_t alignment;
 } WGEMMOutput;
-#define WGEMM_OUTPUT_INIT {sizeof(WGEMMOutput), WGEMMDType_Undefined, {0, NULL}, 256}
+#define WGEMM_OUTPUT_INIT {sizeof(WGEMMOutput), WGEMMDType_Undefined, WGEMM_DIMS_INIT, 256}
 
 typedef enum WGEMMActivation {
   WGEMMActivation_Undefined = 0,
@@ -288,10 +296,10 @@ typedef struct WGEMMConv {
    WGEMMFilterLayout_Undefined,     \
    WGEMMPadding_Given,              \
    0,                               \
-   {0, NULL},                       \
-   {0, NULL},                       \
-   {0, NULL},                       \
-   {0, NULL},                       \
+   WGEMM_SHAPE_INIT,                \
+   WGEMM_SHAPE_INIT,                \
+   WGEMM_SHAPE_INIT,                \
+   WGEMM_SHAPE_INIT,                \
    1,                               \
    NULL,                            \
    NULL,                            \

@@ -108,12 +108,12 @@ typedef struct WGEMMOperand {
   int64_t size;        ///< The bytes from `offset` on that it may take, or -1 for all.
   WGEMMShape shape;    ///< Needed for a and b, or q and k, where they vary.
   WGEMMShape strides;  ///< Needed where they vary.
-  WGEMMPackedWeights packedWeights;
+  WGEMMPackedWeights packedWeights;  ///< Only for b.
   size_t partCount;
   const WGEMMBufferPart* parts;
 } WGEMMOperand;
 #define WGEMM_OPERAND_INIT(slot, buffer) \
-  {sizeof(WGEMMOperand), (slot), (buffer), 0, -1, {0, NULL}, {0, NULL}, NULL, 0, NULL}
+  {sizeof(WGEMMOperand), (slot), (buffer), 0, -1, WGEMM_SHAPE_INIT, WGEMM_SHAPE_INIT, NULL, 0, NULL}
 
 /// The actual sizes of an operand whose sizes vary.
 typedef struct WGEMMSize {
@@ -122,10 +122,7 @@ typedef struct WGEMMSize {
   WGEMMShape shape;
   WGEMMShape strides;
 } WGEMMSize;
-#define WGEMM_SIZE_INIT(slot)                         \
-  {                                                   \
-    sizeof(WGEMMSize), (slot), {0, NULL}, { 0, NULL } \
-  }
+#define WGEMM_SIZE_INIT(slot) {sizeof(WGEMMSize), (slot), WGEMM_SHAPE_INIT, WGEMM_SHAPE_INIT}
 
 /// The sizes of one run. It never grows.
 typedef struct WGEMMSizes {
@@ -142,20 +139,19 @@ typedef struct WGEMMHostOperand {
   size_t byteCount;
   WGEMMShape shape;
 } WGEMMHostOperand;
-#define WGEMM_HOST_OPERAND_INIT(slot, data, byteCount)                                 \
-  {                                                                                    \
-    sizeof(WGEMMHostOperand), (slot), WGEMMDType_F32, (data), (byteCount), { 0, NULL } \
-  }
+#define WGEMM_HOST_OPERAND_INIT(slot, data, byteCount) \
+  {sizeof(WGEMMHostOperand), (slot), WGEMMDType_F32, (data), (byteCount), WGEMM_SHAPE_INIT}
 
-/// What a bound operation gives, or a run gave. Its pointers live until that handle is resized,
-/// destroyed or released.
+/// What a bound operation gives, or a run gave.
 typedef struct WGEMMResultInfo {
   size_t structSize;
   WGEMMDType dtype;
   WGEMMShape shape;
-  const char* kernel;  ///< Begins with the name of the family of kernels.
+  /// Begins with the name of its family. It lives until the handle is resized, destroyed or freed.
+  const char* kernel;
 } WGEMMResultInfo;
-#define WGEMM_RESULT_INFO_INIT {sizeof(WGEMMResultInfo), WGEMMDType_Undefined, {0, NULL}, NULL}
+#define WGEMM_RESULT_INFO_INIT \
+  {sizeof(WGEMMResultInfo), WGEMMDType_Undefined, WGEMM_SHAPE_INIT, NULL}
 
 // Contexts
 
@@ -192,7 +188,7 @@ WGEMMError wgemmContextSetWarningCallback(WGEMMContext context, WGEMMWarningCall
 
 typedef struct WGEMMOptions {
   size_t structSize;
-  const char* label;   ///< Begins the messages of its errors, and names its WebGPU objects.
+  const char* label;   ///< Names the operation in the planner's errors, and in a debugger.
   const char* kernel;  ///< Forces a family ("tiled"), and any of its settings ("tiled:split=2").
   int64_t maxDispatchFlops;  ///< Longer work is cut into several dispatches. 0 suits the vendor.
   int64_t maxShaders;        ///< A cap on the problem's shaders, or 0 for the default.
@@ -225,7 +221,12 @@ WGEMMError wgemmOpWait(WGEMMOp op);
 WGEMMError wgemmOpPack(WGEMMOp op, WGPUComputePassEncoder pass, const WGEMMOperand* b,
                        WGEMMPackedWeights* weights);
 
-/// The scratch that a bind needs for these operands. The answer is enough for whatever is left out.
+/// The output's type and shape at these sizes, and the bytes that its buffer needs.
+WGEMMError wgemmOpGetOutput(WGEMMOp op, size_t sizeCount, const WGEMMSize* sizes, WGEMMDType* dtype,
+                            WGEMMShape* shape, int64_t* bytes);
+
+/// The scratch that a bind needs. With a buffer for the output, give all the operands, as to a
+/// bind. Without one, the answer is enough for whatever is left out.
 WGEMMError wgemmOpGetScratchBytes(WGEMMOp op, size_t operandCount, const WGEMMOperand* operands,
                                   int64_t* bytes);
 
@@ -235,8 +236,9 @@ WGEMMError wgemmOpBind(WGEMMOp op, size_t operandCount, const WGEMMOperand* oper
 /// The same, and makes the bind groups of every size that these buffers can hold.
 WGEMMError wgemmOpBindResizable(WGEMMOp op, size_t operandCount, const WGEMMOperand* operands,
                                 WGEMMBoundOp* bound);
-/// For what `wgemmOpBindResizable` gave. What has been encoded keeps its sizes, and after an error
-/// the sizes are as before. No other thread may use the operation meanwhile.
+/// For what `wgemmOpBindResizable` gave. It takes every shape and stride that a bind would need.
+/// What has been encoded keeps its sizes, and after an error the sizes are as before. No other
+/// thread may use the operation meanwhile.
 WGEMMError wgemmBoundOpResize(WGEMMBoundOp bound, size_t sizeCount, const WGEMMSize* sizes);
 WGEMMError wgemmBoundOpGetInfo(WGEMMBoundOp bound, WGEMMResultInfo* info);
 
@@ -250,8 +252,8 @@ WGEMMError wgemmBoundOpEncodeDispatch(WGEMMBoundOp bound, WGPUComputePassEncoder
 
 // One call on host memory
 
-/// Uploads, runs, waits and reads back. The problem's tensors are filled in from the operands, so
-/// they may be null.
+/// Uploads, runs, waits and reads back. The operands decide which tensors the problem has, and
+/// their types and shapes, so leave its own tensors null.
 WGEMMError wgemmContextRun(WGEMMContext context, const WGEMMProblem* problem,
                            const WGEMMOptions* options, size_t operandCount,
                            const WGEMMHostOperand* operands, WGEMMHostResult* result);
@@ -310,11 +312,12 @@ WGEMMError wgemmContextCalibrate(WGEMMContext context, WGEMMCalibration* calibra
 WGEMMError wgemmContextGetCalibration(WGEMMContext context, WGEMMBool* found,
                                       WGEMMCalibration* calibration);
 
-// Lifetimes. All of these do nothing with null.
+// Lifetimes. All of these do nothing with null, or with a handle of another kind.
 
-/// These give back the GPU's resources at once, whoever else holds the handle, and any later use is
-/// an error. Destroy a bound operation only after the last submit that holds it. The handle must
-/// still be released.
+/// These give back the GPU's resources at once, whoever else holds the handle, which must still be
+/// released. After a context's, nothing of it compiles, binds or encodes. After an operation's, it
+/// no longer binds or packs, but what it has bound goes on working. Destroy a bound operation only
+/// after the last submit that holds it.
 void wgemmContextDestroy(WGEMMContext context);
 void wgemmOpDestroy(WGEMMOp op);
 void wgemmBoundOpDestroy(WGEMMBoundOp bound);

@@ -1,5 +1,6 @@
 #include "c_api/arguments.h"
 
+#include <algorithm>
 #include <bitset>
 
 #include "c_api/handles.h"
@@ -9,6 +10,7 @@
 namespace wgemm::c {
 namespace {
 
+static_assert(WGEMM_MAX_RANK == kMaxRank);
 static_assert(WGEMMDType_I8 == kDTypeNames.size());
 static_assert(WGEMMSlot_Residual == kSlotNames.size());
 
@@ -60,6 +62,12 @@ Shape shapeOf(const WGEMMShape& shape, const Path& path) {
   return {values.begin(), values.end()};
 }
 
+WGEMMShape toC(const Shape& shape) {
+  WGEMMShape result{shape.size(), {}};
+  std::ranges::copy(listOf(shape.size(), shape.data(), kMaxRank, {"the shape"}), result.values);
+  return result;
+}
+
 Options optionsOf(const WGEMMOptions* options) {
   if (options == nullptr) return {};
   const Path path{"options"}, ofSizes = path / "typicalSizes";
@@ -79,6 +87,8 @@ Options optionsOf(const WGEMMOptions* options) {
 BufferView viewOf(const WGEMMOperand& operand, const Path& path) {
   BufferView view{.buffer = operand.buffer};
   if (operand.packedWeights != nullptr) {
+    if (operand.slot != WGEMMSlot_B)
+      failInvalid("{} has packedWeights; expected them only in b", path.text());
     if (operand.buffer != nullptr)
       failInvalid("{} has a buffer and packedWeights; expected one of them", path.text());
     view = valueOf(operand.packedWeights, "packedWeights");

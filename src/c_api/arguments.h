@@ -64,6 +64,7 @@ inline std::string textOf(const char* text) { return text != nullptr ? text : ""
 
 std::optional<DType> dtypeOf(WGEMMDType dtype, const Path& path);
 Shape shapeOf(const WGEMMShape& shape, const Path& path);
+WGEMMShape toC(const Shape& shape);
 
 /// A one-call run takes its tensors from the operands, so there the problem may lack them.
 enum class Tensors : std::uint8_t { required, optional };

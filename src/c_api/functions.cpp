@@ -14,9 +14,7 @@ WGPUComputePassEncoder openPass(WGPUComputePassEncoder pass) {
 }
 
 void describe(DType dtype, const Shape& shape, const std::string& kernel, WGEMMResultInfo* info) {
-  required(info, {"info"}) = {sizeof(WGEMMResultInfo),
-                              toC<WGEMMDType>(dtype),
-                              {shape.size(), shape.data()},
+  required(info, {"info"}) = {sizeof(WGEMMResultInfo), toC<WGEMMDType>(dtype), toC(shape),
                               kernel.c_str()};
 }
 
@@ -129,8 +127,24 @@ WGEMMError wgemmOpWait(WGEMMOp op) {
 
 WGEMMError wgemmOpPack(WGEMMOp op, WGPUComputePassEncoder pass, const WGEMMOperand* b,
                        WGEMMPackedWeights* weights) {
-  return create(weights, "weights",
-                [&] { return valueOf(op, "op").pack(pass, viewOf(required(b, {"b"}), {"b"})); });
+  return create(weights, "weights", [&] {
+    if (required(b, {"b"}).slot != WGEMMSlot_B)
+      failInvalid("b.slot is {}; expected WGEMMSlot_B", static_cast<int>(b->slot));
+    return valueOf(op, "op").pack(pass, viewOf(*b, {"b"}));
+  });
+}
+
+WGEMMError wgemmOpGetOutput(WGEMMOp op, size_t sizeCount, const WGEMMSize* sizes, WGEMMDType* dtype,
+                            WGEMMShape* shape, int64_t* bytes) {
+  return guarded([&] {
+    cleared(dtype, "dtype");
+    cleared(shape, "shape");
+    cleared(bytes, "bytes");
+    const Plan plan = valueOf(op, "op").planner().plan(sizesOf({sizeCount, sizes}, {"sizes"}));
+    *dtype = toC<WGEMMDType>(plan.run.outDType);
+    *shape = toC(plan.run.outShape);
+    *bytes = plan.run.outBytes;
+  });
 }
 
 WGEMMError wgemmOpGetScratchBytes(WGEMMOp op, size_t operandCount, const WGEMMOperand* operands,

@@ -3,9 +3,14 @@
 #include "c_api/arguments.h"
 
 struct WGEMMErrorImpl {
+  static constexpr wgemm::c::Kind kKind = wgemm::c::Kind::error;
+
+  WGEMMErrorImpl(WGEMMErrorCode code, std::string message)
+      : code(code), message(std::move(message)) {}
+
+  wgemm::c::Kind kind = kKind;
   WGEMMErrorCode code;
-  const char* message;  ///< Points into `owned`, or at a literal.
-  std::string owned{};
+  std::string message;
 };
 
 namespace wgemm::c {
@@ -18,9 +23,7 @@ WGEMMErrorImpl outOfHostMemory{WGEMMErrorCode_OutOfMemory, "the host is out of m
 
 WGEMMError newError(ErrorCode code, const char* message) noexcept {
   try {
-    auto* error = new WGEMMErrorImpl{toC<WGEMMErrorCode>(code), nullptr, message};
-    error->message = error->owned.c_str();
-    return error;
+    return new WGEMMErrorImpl(toC<WGEMMErrorCode>(code), message);
   } catch (const std::bad_alloc&) {
     return &outOfHostMemory;
   }
@@ -57,15 +60,17 @@ WGEMMError currentError() noexcept {
 }  // namespace wgemm::c
 
 WGEMMErrorCode wgemmErrorGetCode(WGEMMError error) {
-  return error != nullptr ? error->code : WGEMMErrorCode_NoError;
+  if (error == nullptr) return WGEMMErrorCode_NoError;
+  return wgemm::c::isOfItsKind(error) ? error->code : WGEMMErrorCode_InvalidArgument;
 }
 
 const char* wgemmErrorGetMessage(WGEMMError error) {
-  return error != nullptr ? error->message : "";
+  if (error == nullptr) return "";
+  return wgemm::c::isOfItsKind(error) ? error->message.c_str() : "error is not a WGEMMError";
 }
 
 void wgemmErrorRelease(WGEMMError error) {
-  if (error != &wgemm::c::outOfHostMemory) delete error;
+  if (wgemm::c::isOfItsKind(error) && error != &wgemm::c::outOfHostMemory) delete error;
 }
 
 void wgemmContextDestroy(WGEMMContext context) { wgemm::c::destroy(context); }

@@ -18,7 +18,8 @@ enum class Kind : std::uint32_t {
   op,
   packedWeights,
   boundOp,
-  hostResult
+  hostResult,
+  error,
 };
 
 template <Kind Own, class Value>

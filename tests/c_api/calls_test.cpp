@@ -32,11 +32,15 @@ TEST_F(CApi, PacksResizesAndKeepsItsSizesAfterAnError) {
   problem.constantB = 1;
   ASSERT_TRUE(ok(compile(problem.problem)));
   gpu.submit([&](WGPUComputePassEncoder pass) {
+    EXPECT_TRUE(refused(wgemmOpPack(op, pass, &operands[0], &operands[1].packedWeights), "slot"));
     EXPECT_TRUE(ok(wgemmOpPack(op, pass, &operands[1], &operands[1].packedWeights)));
   });
   operands[0].shape = shape({1, 2});
   EXPECT_TRUE(refused(bind(op), "operands[1] has a buffer and packedWeights"));
   operands[1].buffer = nullptr;
+  std::swap(operands[1].slot, operands[2].slot);
+  EXPECT_TRUE(refused(bind(op), "expected them only in b"));
+  std::swap(operands[1].slot, operands[2].slot);
   ASSERT_TRUE(ok(wgemmOpBindResizable(op, operands.size(), operands.data(), &bound)));
   wgemmPackedWeightsRelease(operands[1].packedWeights);
   EXPECT_THAT(run(), ElementsAre(7, 10, 0, 0));
@@ -52,6 +56,21 @@ TEST_F(CApi, PacksResizesAndKeepsItsSizesAfterAnError) {
   ASSERT_TRUE(ok(wgemmBoundOpGetInfo(bound, &info)));
   EXPECT_THAT(shapeIn(info), ElementsAre(2, 2));
   EXPECT_EQ(info.dtype, WGEMMDType_F32);
+}
+
+TEST_F(CApi, TellsTheOutputBeforeThereIsABuffer) {
+  WGEMMConv conv = WGEMM_CONV1D_INIT;
+  conv.a = tensor({1, 2, -100}, WGEMMDType_F16);
+  conv.b = tensor({4, 2, 3}, WGEMMDType_F16);
+  ASSERT_TRUE(ok(compile(conv.problem)));
+  WGEMMSize size = WGEMM_SIZE_INIT(WGEMMSlot_A);
+  size.shape = shape({1, 2, 10});
+  WGEMMResultInfo info = WGEMM_RESULT_INFO_INIT;
+  std::int64_t bytes = 0;
+  ASSERT_TRUE(ok(wgemmOpGetOutput(op, 1, &size, &info.dtype, &info.shape, &bytes)));
+  EXPECT_THAT(shapeIn(info), ElementsAre(1, 4, 8));
+  EXPECT_EQ(info.dtype, WGEMMDType_F16);
+  EXPECT_EQ(bytes, 64);
 }
 
 TEST_F(CApi, TakesOffsetsStridesAndParts) {

@@ -49,6 +49,8 @@ TEST_F(CErrors, EveryNullIsRefused) {
   expectNullsRefused(wgemmPendingOpGet, pending, place(WGEMMOp{}));
   expectNullsRefused(wgemmOpIsReady, op, place(WGEMMBool{}));
   expectNullsRefused(wgemmOpWait, op);
+  expectNullsRefused(wgemmOpGetOutput, op, 0, nullptr, place(WGEMMDType{}), place(WGEMMShape{}),
+                     place(std::int64_t{}));
   expectNullsRefused(wgemmOpGetScratchBytes, op, 3, operands.data(), place(std::int64_t{}));
   expectNullsRefused(wgemmOpBind, op, 3, operands.data(), place(WGEMMBoundOp{}));
   expectNullsRefused(wgemmOpBindResizable, op, 3, operands.data(), place(WGEMMBoundOp{}));
@@ -94,7 +96,6 @@ TEST_F(CErrors, AMalformedProblemNamesItsField) {
   refusal([](auto& p, auto&) { p.gated = WGEMMGating_Force32; }, "gated is 2147483647");
   refusal([&](auto& p, auto&) { p.epilogue = keep(WGEMMEpilogue{}); }, "epilogue.structSize is 0");
   refusal([](auto&, auto& a) { a.dtype = static_cast<WGEMMDType>(7); }, "a.dtype is 7");
-  refusal([](auto&, auto& a) { a.shape.values = nullptr; }, "a.shape is null, but its count is 2");
   refusal([](auto&, auto& a) { a.shape.count = SIZE_MAX; }, "expected at most 32");
   refusal([&](auto&,
               auto& a) { a.shape = dims({WGEMM_FIXED(2), {static_cast<WGEMMDimKind>(4), 2, 1}}); },
@@ -127,6 +128,7 @@ TEST_F(CErrors, AHandleOfAnotherKindIsRefused) {
   const auto wrong = reinterpret_cast<WGEMMOp>(context);
   EXPECT_TRUE(refused(bind(wrong), "op is not a WGEMMOp"));
   wgemmOpRelease(wrong);
+  EXPECT_TRUE(refused(reinterpret_cast<WGEMMError>(context), "not a WGEMMError"));
   ASSERT_TRUE(ok(compile(problem.problem)));
   ASSERT_TRUE(ok(bind(op)));
   EXPECT_TRUE(refused(wgemmBoundOpResize(bound, 0, nullptr), "wgemmOpBindResizable"));

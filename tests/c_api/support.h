@@ -1,6 +1,7 @@
 // What the tests of the C API share.
 #pragma once
 
+#include <algorithm>
 #include <memory>
 
 #include "runtime/devices.h"
@@ -34,10 +35,8 @@ class Arena {
     return kept.get();
   }
 
-  WGEMMShape shape(const Shape& values) { return {values.size(), keep(values)->data()}; }
-  WGEMMDims dims(const std::vector<WGEMMDim>& values) {
-    return {values.size(), keep(values)->data()};
-  }
+  static WGEMMShape shape(const Shape& values) { return listOf<WGEMMShape>(values); }
+  static WGEMMDims dims(const std::vector<WGEMMDim>& values) { return listOf<WGEMMDims>(values); }
 
   /// A negative size varies, up to its magnitude.
   WGEMMTensor* tensor(const Shape& sizes, WGEMMDType dtype = WGEMMDType_F32) {
@@ -58,6 +57,13 @@ class Arena {
   }
 
  private:
+  template <class List>
+  static List listOf(const auto& values) {
+    List list{values.size(), {}};
+    std::ranges::copy(values, list.values);
+    return list;
+  }
+
   std::vector<std::shared_ptr<void>> kept_;
 };
 
