@@ -71,13 +71,16 @@ use_install() {
   expect_output ^tiled planner/build/planner
 }
 
-use_git_url() {
-  # The working tree as it stands, committed or not.
+# Commits the working tree as it stands to a new repository, wgemm.git.
+snapshot_checkout() {
   local git=(git --git-dir=wgemm.git --work-tree="$root" -c user.name=wgemm -c user.email=)
   quietly git init --bare --initial-branch=main wgemm.git
   quietly "${git[@]}" add --all
   quietly "${git[@]}" -c commit.gpgsign=false commit --message=Snapshot
+}
 
+use_git_url() {
+  snapshot_checkout
   # Under another name, so that the program runs only if it was linked to the engine's own target.
   mkdir -p webgpu/include/webgpu
   cp "$envs/native/lib/libwgpu_native.so" webgpu/libengine_webgpu.so

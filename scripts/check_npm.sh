@@ -21,12 +21,7 @@ use_npm_package() (
 )
 
 use_npm_packages() {
-  # The working tree as it stands, committed or not.
-  local git=(git --git-dir=wgemm.git --work-tree="$root" -c user.name=wgemm -c user.email=)
-  quietly git init --bare --initial-branch=main wgemm.git
-  quietly "${git[@]}" add --all
-  quietly "${git[@]}" -c commit.gpgsign=false commit --message=Snapshot
-
+  snapshot_checkout
   use_npm_package from_tarball "$root"/dist/wgemm-*.tgz
   say "Installing from a git URL, which builds the package again (a few minutes)..."
   WGEMM_CACHE=$root/.cache use_npm_package from_git "git+file://$PWD/wgemm.git"

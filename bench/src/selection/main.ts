@@ -46,6 +46,10 @@ define("record", record, false)
 define("floors", floors, true)
   .description("time the planner's choices beside the tuner's, on the held-out layers")
   .option("--seconds <n>", "to tune each layer", count, 20);
-program.command("fit [file] [names...]").description("fit src/cost/coefficients.cpp to a recording, or only the coefficients whose names begin so");
+program
+  .command("fit [file] [names...]")
+  .description(
+    "fit src/cost/coefficients.cpp to a recording, or only the coefficients whose names begin so",
+  );
 
 await program.parseAsync().catch((error: Error) => program.error(`error: ${error.message}`));
