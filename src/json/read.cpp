@@ -206,13 +206,15 @@ Json parseShallowJson(std::string_view text, std::string_view what) {
 
 TuningTable tuningFromJson(const Json& json, std::string_view name) {
   const auto version = json.find("version");
-  if (version == json.end() || !version->is_number_integer() || !json.contains("entries")) {
+  if (version == json.end() || !json.contains("entries")) {
     failInvalid("{} is no tuning table: expected an object with entries and an integer version",
                 name);
   }
-  if (version->get<std::int64_t>() != TuningTable::kVersion) {
-    failInvalid("{} has version {}; this wgemm reads version {}", name,
-                version->get<std::int64_t>(), TuningTable::kVersion);
+  std::int64_t number = 0;
+  Reader(*version, fmt::format("{}: table.version", name)).read(number);
+  if (number != TuningTable::kVersion) {
+    failInvalid("{} has version {}; this wgemm reads version {}", name, number,
+                TuningTable::kVersion);
   }
   TuningTable table;
   Reader(json, fmt::format("{}: table", name)).read(table, {"version"});

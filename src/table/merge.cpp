@@ -1,17 +1,18 @@
-#include <algorithm>
-#include <tuple>
+#include <set>
 
+#include "support/fail.h"
 #include "table/key.h"
 
 namespace wgemm {
 namespace {
 
-auto keyFields(const TuningEntry& entry) {
-  return std::tie(entry.adapter, entry.implementation, entry.features, entry.kind, entry.sizes);
+std::string keyText(const TuningEntry& entry) {
+  return fmt::format("{:?}{:?}{:?}{:?}{}", entry.adapter, entry.implementation, entry.features,
+                     entry.kind, fmt::join(entry.sizes, " "));
 }
 
-auto keyFields(const Calibration& calibration) {
-  return std::tie(calibration.adapter, calibration.implementation);
+std::string keyText(const Calibration& calibration) {
+  return fmt::format("{:?}{:?}", calibration.adapter, calibration.implementation);
 }
 
 bool isWorthKeeping(const TuningEntry& /*entry*/) { return true; }
@@ -21,10 +22,14 @@ bool isWorthKeeping(const Calibration& calibration) { return hasFigures(calibrat
 
 template <class Item>
 void mergeByKey(std::vector<Item>& items, const std::vector<Item>& newer) {
-  for (const Item& item : newer) {
-    if (!isWorthKeeping(item)) continue;
-    std::erase_if(items, [&](const Item& old) { return keyFields(old) == keyFields(item); });
-    items.push_back(item);
+  // Of those with one key, the last stays.
+  std::set<std::string> keys;
+  std::vector<bool> stays(newer.size());
+  for (std::size_t i = newer.size(); i-- > 0;)
+    stays[i] = isWorthKeeping(newer[i]) && keys.insert(keyText(newer[i])).second;
+  std::erase_if(items, [&](const Item& old) { return keys.contains(keyText(old)); });
+  for (std::size_t i = 0; i < newer.size(); ++i) {
+    if (stays[i]) items.push_back(newer[i]);
   }
 }
 

@@ -119,6 +119,18 @@ TEST(Tuning, MergingReplacesOnlyTheSameKey) {
   EXPECT_EQ(kernelWith(table, matmul(64, 64, 64), apple()), kSmallTile);
 }
 
+TEST(Tuning, MergingKeepsTheLastOfEachKeyInOrder) {
+  const TuningEntry x{.adapter = "ab", .implementation = "c"};
+  const TuningEntry y{.adapter = "a", .implementation = "bc"};
+  TuningEntry later = x;
+  later.kernel = "later";
+  TuningTable table{{y, x}};
+  table.merge({{x, y, later}});
+  ASSERT_EQ(table.entries.size(), 2U);
+  EXPECT_EQ(table.entries[0].adapter, "a");
+  EXPECT_EQ(table.entries[1].kernel, "later");
+}
+
 TEST(Tuning, CalibrationsAreMergedByKeyAndSurviveTheirJson) {
   const auto calibrated = [](const DeviceCaps& caps, int units) {
     Calibration calibration = calibrationKeyOf(caps);
@@ -141,6 +153,7 @@ TEST(Tuning, ADamagedTableIsRefusedByName) {
   const std::vector<std::pair<std::string, std::string>> cases{
       {R"({"version": 1, "entries": [)", "t.json is not valid JSON"},
       {"[]", "t.json is no tuning table"},
+      {R"({"version": "1", "entries": []})", "t.json: table.version is \"1\"; expected a whole"},
       {R"({"version": 2, "entries": 7})", "t.json has version 2"},
       {R"({"version": 1, "entries": [{"sizes": [1]}]})", "t.json: table.entries[0].sizes"},
       {R"({"version": 1, "entries": [], "calibrations": [{}, {"spread": 0.5}]})",
