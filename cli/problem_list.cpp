@@ -23,6 +23,10 @@ std::vector<Case> readProblemList(const std::string& path, const DeviceCaps& cap
   constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
   std::string text = readText(path);
   if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
+  // Otherwise a comment that a lone carriage return ends would hide the lines after it.
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if (text[i] == '\r' && text[i + 1] != '\n') text[i] = '\n';
+  }
 
   std::istringstream lines(text);
   std::set<std::vector<std::string>> seen;

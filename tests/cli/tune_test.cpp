@@ -91,6 +91,11 @@ TEST_F(Program, ChecksAWholeListBeforeItTunesAny) {
   }
 }
 
+TEST_F(Program, CountsTheLinesOfAListHoweverTheyEnd) {
+  write("model.txt", "# A model\rmatmul 8 # One\r\nmatmul 0x4x4\r");
+  EXPECT_TRUE(isRefused("tune file model.txt --tuning t.json", "line 3: the problem is empty"));
+}
+
 #ifdef __linux__
 TEST_F(Program, FailsWhenAKernelIsWrong) {
   prefix = "LD_PRELOAD='" WGEMM_SKIP_DISPATCHES "'";
