@@ -158,7 +158,13 @@ std::optional<std::int64_t> Schedule::leastScratch(const MappedNests& largest,
   const std::optional<std::int64_t> uncut =
       uncutScratch(passesOf({nest}, slices, largest, target), limits);
   if (!uncut || !pieceExtents(nest, limits, smallestPiece_, bound)) return std::nullopt;
-  return std::max(*uncut, bound(clampedExtents(nest, smallestPiece_)));
+  Shape piece = smallestPiece_;
+  // Varying images allow pieces of a few pixels, which would take too many dispatches.
+  if (nest.im2col) {
+    const ScratchBound most = scratchBound(nest, algorithm_.slices.value_or(kMaxSlices));
+    piece = pieceExtents(nest, limits, smallestPiece_, most).value_or(piece);
+  }
+  return std::max(*uncut, bound(clampedExtents(nest, piece)));
 }
 
 }  // namespace wgemm

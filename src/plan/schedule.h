@@ -38,8 +38,8 @@ class Schedule {
   [[nodiscard]] bool addDispatches(const MappedNests& actual, int slices, Scratch scratch,
                                    const Target& target, StageBuilder& builder) const;
 
-  /// Returns the scratch with which it can run every size up to `largest`, in its smallest pieces
-  /// and fewest slices. The result is empty if it cannot run them all.
+  /// Returns the scratch with which it can run every size up to `largest`, in small pieces and the
+  /// fewest slices. The result is empty if it cannot run them all.
   [[nodiscard]] std::optional<std::int64_t> leastScratch(const MappedNests& largest,
                                                          const Target& target) const;
   /// Returns the scratch of its temporaries other than split-K's partial sums, at the largest size.

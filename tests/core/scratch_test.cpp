@@ -68,6 +68,18 @@ TEST(Scratch, ServesOperandsThatLieFarApartInTheOutputsBuffer) {
   EXPECT_TRUE(bindsWithin(planner, operands));
 }
 
+TEST(Scratch, ServesVaryingImagesThatLieFarFromTheOutput) {
+  const Conv2d problem{.a = {.shape = {upTo(36), 1, upTo(1902), 680}, .sharesOutputBuffer = true},
+                       .b = {.shape = {1, 1, 3, 3}}};
+  const Planner planner(problem, {});
+  for (const Shape& shape : {Shape{4, 1, 1421, 680}, Shape{1, 1, 3, 680}}) {
+    Operands<Placement> operands = placed(shape, {}, planner.scratchBytes({.a = {.shape = shape}}));
+    operands.a.buffer = operands.out.buffer;
+    operands.a.offset = 200 << 20;
+    EXPECT_TRUE(bindsWithin(planner, operands)) << shape[0];
+  }
+}
+
 class RandomSizes : public testing::TestWithParam<int> {
  protected:
   std::int64_t between(std::int64_t low, std::int64_t high) {
