@@ -83,6 +83,24 @@ test("one call falls back too, also when calls overlap", async () => {
   expect(sources).toContainEqual(expect.stringContaining("subgroupMatrixLoad"));
 });
 
+test("weights are packed without their halves if those do not compile", async () => {
+  const { context, compiles } = await contextThatRefuses(/halves\/pack/);
+  const split: Matmul = {
+    op: "matmul",
+    a: { shape: [4, 16] },
+    b: { shape: [16, 128] },
+    constantB: true,
+    precision: { splitF32: true },
+  };
+  await runCase(
+    context,
+    { ...testCase, problem: split, runs: [{ out: { shape: [4, 128] } }] },
+    "auto",
+  );
+  const sources = compiles.mock.calls.map(([{ code }]) => code);
+  expect(sources).toContainEqual(expect.stringContaining("halves/pack"));
+});
+
 test("a forced family that does not compile is an error, not a fallback", async () => {
   const { context } = await contextThatRefuses(/subgroupMatrixLoad/);
   await expect(context.compile(problem, { kernel: "subgroup_matrix" })).rejects.toEqual(

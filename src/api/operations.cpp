@@ -16,11 +16,12 @@ const Epilogue* epilogueIn(const AnyProblem& problem) {
       problem);
 }
 
-std::shared_ptr<const Operation> operationOf(const AnyProblem& problem, const DeviceCaps& caps) {
+std::shared_ptr<const Operation> operationOf(const AnyProblem& problem, const DeviceCaps& caps,
+                                             const std::vector<Failure>& failures) {
   return std::visit(
       [&](const auto& op) -> std::shared_ptr<const Operation> {
         if constexpr (requires { op.epilogue; }) {
-          return std::make_shared<Gemm>(op, caps);
+          return std::make_shared<Gemm>(op, caps, failures);
         } else {
           return std::make_shared<FusedAttention>(op);
         }

@@ -6,10 +6,10 @@
 
 namespace wgemm {
 
-/// Throws unless each of the problem's fields is valid by itself. The device only decides what its
-/// permissions add to packed weights and to tuning keys.
-std::shared_ptr<const Operation> operationOf(const AnyProblem& problem,
-                                             const DeviceCaps& caps = {});
+/// Throws unless each of the problem's fields is valid by itself. The device and the failures only
+/// decide what its permissions add to packed weights and to tuning keys.
+std::shared_ptr<const Operation> operationOf(const AnyProblem& problem, const DeviceCaps& caps = {},
+                                             const std::vector<Failure>& failures = {});
 
 /// It checks nothing, and points into `problem`.
 Declaration declarationOf(const AnyProblem& problem);

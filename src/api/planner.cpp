@@ -15,8 +15,8 @@ Result<Planner> Planner::tryCreate(const AnyProblem& problem, const DeviceCaps& 
                                    const TuningTable& tuning) {
   return attempt([&] {
     checkCaps(caps);
-    return Planner(
-        std::make_shared<const State>(operationOf(problem, caps), caps, options, failures, tuning));
+    return Planner(std::make_shared<const State>(operationOf(problem, caps, failures), caps,
+                                                 options, failures, tuning));
   });
 }
 

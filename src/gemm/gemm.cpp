@@ -10,11 +10,12 @@
 
 namespace wgemm {
 
-Gemm::Gemm(GemmProblem problem, const DeviceCaps& caps)
+Gemm::Gemm(GemmProblem problem, const DeviceCaps& caps, const std::vector<Failure>& failures)
     : problem_(std::move(problem)),
       limits_(caps.limits),
       hasF16Matrices_(caps.subgroupMatrix && caps.shaderF16),
       readsBlocks_(hasF16Matrices_ && !alignsMatrices(caps)),
+      packsSections_(std::ranges::count(failures, Packing::kSectionNeeds, &Failure::needs) == 0),
       declaration_(declarationOfGemm(problem_)),
       epilogue_(epilogueAttributes(epilogueOf(problem_))) {
   checkFields(problem_);
@@ -77,7 +78,7 @@ void Gemm::finishNest(Lowered& lowered) const {
   const auto* conv = std::get_if<Convolution>(&problem_);
   const bool takesBlocks = readsBlocks_ && (conv == nullptr || conv->layout == Layout::nhwc);
   if (precision.splitF32 || precision.winograd) {
-    addSections(*lowered.packing, product, takesBlocks, limits_);
+    if (packsSections_) addSections(*lowered.packing, product, takesBlocks, limits_);
   } else if (takesBlocks) {
     blockWeights(*lowered.packing, lowered.stored.b, product, limits_);
   }

@@ -9,7 +9,8 @@ namespace wgemm {
 class Gemm final : public Operation {
  public:
   /// Throws unless each of the problem's fields is valid by itself.
-  explicit Gemm(GemmProblem problem, const DeviceCaps& caps = {});
+  explicit Gemm(GemmProblem problem, const DeviceCaps& caps = {},
+                const std::vector<Failure>& failures = {});
 
   [[nodiscard]] Declaration declaration() const override { return declaration_; }
   [[nodiscard]] std::span<const Family* const> families() const override;
@@ -25,6 +26,7 @@ class Gemm final : public Operation {
   Limits limits_;
   // These ignore the list of matrices, which `compileSync` empties, as they decide the packing.
   bool hasF16Matrices_, readsBlocks_;
+  bool packsSections_;
   Declaration declaration_;
   std::shared_ptr<const Attributes> epilogue_;
 };

@@ -76,6 +76,7 @@ std::string Candidate::name(int count) const {
 }
 
 std::string Candidate::needs() const {
+  if (!ownNeeds.empty()) return std::string(ownNeeds);
   std::string shared = kernel->needs();
   return shared.empty() ? baseName : shared;
 }

@@ -29,6 +29,7 @@ struct Candidate {
   std::optional<ProblemShape> tunedFor{};  ///< The bucket for which a tuning table names it.
   std::string borrowed{};                  ///< As in `FoundEntry`.
   std::string overBudget{};                ///< Why the profile advises against it, if it does.
+  std::string_view ownNeeds{};             ///< Takes the place of the kernel's, unless it is empty.
 };
 
 /// Lists the operation's kernels. `forced`, as in `Options::kernel`, keeps to one family and

@@ -16,6 +16,9 @@ struct Packing {
     LoopNest nest;
   };
 
+  /// The needs of those passes. If they have failed, the weights are packed without sections.
+  static constexpr std::string_view kSectionNeeds = "sections of packed weights";
+
   Sizes strides;           ///< For the axes of b's shape.
   std::int64_t bytes = 0;  ///< With the sections.
   /// Above 0, the copy is blocked, as `View::isBlocked` says, and this is the stride of its rows.

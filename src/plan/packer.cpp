@@ -31,6 +31,7 @@ Packer::Packer(const Lowered& lowered, const Target& target, ShaderSet& shaders)
 void Packer::add(Packing::Step step, ShaderSet& shaders) {
   auto candidate = std::make_unique<Candidate>(
       Candidate{.kernel = step.kernel, .baseName = std::string(step.label)});
+  if (!steps_.empty()) candidate->ownNeeds = Packing::kSectionNeeds;
   // A copy can be cut down to single elements, and sections are added only if they need no cut.
   Schedule schedule = Schedule::create({candidate.get(), false, 0}, 0,
                                        {step.nest, step.kernel->mapping()}, *target_)

@@ -34,7 +34,7 @@ std::size_t ShaderSet::add(const Pass& pass, const Candidate& owner, const Targe
   Shader shader = ShaderBuilder::build(*pass.kernel, pass.nest, target);
   shader.label = labelOf(pass, owner);
   shader.needs = pass.kernel->needs();
-  if (shader.needs.empty()) shader.needs = owner.needs();
+  if (shader.needs.empty() || !owner.ownNeeds.empty()) shader.needs = owner.needs();
   // A candidate whose needs have failed is never chosen, so this is a helper with no substitute.
   if (const Failure* failure = target.failure(shader.needs)) {
     fail(ErrorCode::compileFailed, "the shader to {} did not compile: {}", shader.label,

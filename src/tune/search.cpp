@@ -36,7 +36,7 @@ std::string withSplit(std::string_view kernel) {
 
 Search::Search(const AnyProblem& problem, const DeviceCaps& caps, const TuneOptions& options,
                const std::vector<Failure>& failures, const TuningTable& tuning)
-    : Search(operationOf(standInFor(problem), caps), caps, options, failures, tuning) {}
+    : Search(operationOf(standInFor(problem), caps, failures), caps, options, failures, tuning) {}
 
 Search::Search(std::shared_ptr<const Operation> operation, const DeviceCaps& caps,
                const TuneOptions& options, const std::vector<Failure>& failures,

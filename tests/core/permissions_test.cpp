@@ -159,5 +159,25 @@ TEST(Permissions, WinogradsScratchIsBounded) {
   EXPECT_LE(large.scratchBytes(), 256 << 20);
 }
 
+TEST(Permissions, WeightsArePackedWithoutSectionsWhoseShadersDoNotCompile) {
+  for (const auto& [problem, family] :
+       {std::pair<AnyProblem, std::string>(linear(2048, 2048, 2048, kSplit),
+                                           "subgroup_matrix_halves"),
+        {conv3x3(32, 56, 128, kWinograd), "winograd"}}) {
+    const Planner whole(problem, hopper());
+    const Plan plan = whole.plan();
+    ASSERT_GT(plan.pack.dispatches.size(), 1U);
+    std::vector<Failure> failures{{plan.shaders[plan.pack.dispatches.back().shader].needs, "no"}};
+    const Planner bare(problem, hopper(), {family}, failures);
+    EXPECT_EQ(bare.plan().pack.dispatches.size(), 1U);
+    EXPECT_NE(bare.packing(), whole.packing());
+
+    // The passes that take their place at each run may fail as well.
+    const Plan slower = bare.plan();
+    failures.push_back({slower.shaders[slower.run.dispatches.front().shader].needs, "no"});
+    EXPECT_NE(familyOf(Planner(problem, hopper(), {}, failures).plan().run), family);
+  }
+}
+
 }  // namespace
 }  // namespace wgemm::test
