@@ -36,11 +36,10 @@ interface Group {
   bindGroup: GPUBindGroup;
 }
 
-/** The first binding is that of the parameters, whose offset is dynamic. */
+/** For dispatches of one part of b. The first binding is that of the parameters, whose offset is dynamic. */
 function canShareGroup(x: Dispatch, y: Dispatch): boolean {
   return (
     x.shader === y.shader &&
-    x.part === y.part &&
     x.bindings.every(({ slot, offset, size }, i) => {
       const other = y.bindings[i];
       return i === 0 || (slot === other?.slot && offset === other.offset && size === other.size);
@@ -67,8 +66,8 @@ export class Binding {
 
   // These are for resizing.
   readonly #placements: BoundOperands<Placement>;
-  /** On the page of the lease. */
-  #prepared: Group[] = [];
+  /** On the page of the lease, and by b's part, of which there may be thousands. */
+  #prepared: Group[][] = [];
 
   constructor(pools: Pools, compiled: Compiled, label: string, placed: Placed, resizable: boolean) {
     this.label = label;
@@ -179,10 +178,12 @@ export class Binding {
     before?.release();
     if (lease.page !== before?.page) {
       this.#buffers.parameters = lease.page.buffer;
-      const dispatches = toPrepare ?? this.#prepared.map(({ dispatch }) => dispatch);
+      const dispatches = toPrepare ?? this.#prepared.flat().map(({ dispatch }) => dispatch);
       this.#prepared = [];
       for (const dispatch of dispatches) {
-        this.#prepared.push({ dispatch, bindGroup: this.#groupFor(dispatch) });
+        const part = dispatch.part ?? 0;
+        this.#prepared[part] ??= [];
+        this.#prepared[part].push({ dispatch, bindGroup: this.#groupFor(dispatch) });
       }
     }
     this.stage = stage;
@@ -197,7 +198,8 @@ export class Binding {
 
   /** A prepared one that serves the dispatch, or else a new one. */
   #groupFor(dispatch: Dispatch): GPUBindGroup {
-    const known = this.#prepared.find((group) => canShareGroup(group.dispatch, dispatch));
+    const groups = this.#prepared[dispatch.part ?? 0];
+    const known = groups?.find((group) => canShareGroup(group.dispatch, dispatch));
     if (known) return known.bindGroup;
     const { device } = this.#pools.gpu;
     return createGroup(device, dispatch, this.#pipelineOf(dispatch), this.#buffers, this.label);

@@ -84,15 +84,17 @@ export function partsOf(list: readonly Part[]): BufferView[] {
 }
 
 /** Gives each buffer a number, which is the same wherever it appears. */
-function idOf(buffer: GPUBuffer, seen: GPUBuffer[]): number {
-  return seen.indexOf(buffer) + 1 || seen.push(buffer);
+function idOf(buffer: GPUBuffer, seen: Map<GPUBuffer, number>): number {
+  const id = seen.get(buffer) ?? seen.size + 1;
+  seen.set(buffer, id);
+  return id;
 }
 
 export function place(operands: BindOperands): Placed {
   checkFields("operands", operands, boundSlots);
   const placements: BoundOperands<Placement> = {};
   const buffers: SlotBuffers = {};
-  const seen: GPUBuffer[] = [];
+  const seen = new Map<GPUBuffer, number>();
   for (const slot of boundSlots) {
     const operand = operands[slot];
     if (!operand) continue;
