@@ -18,7 +18,8 @@ export async function calibrate(compiler: Compiler): Promise<Calibration> {
         exports.calibrationPropose(replay),
       );
       if ("adapter" in next) return next;
-      const record = await bench.prepare(next);
+      // Without a figure, the result would replace a calibration that has it.
+      const record = await bench.prepare(next, false);
       const { wallSeconds = 0, gpuSeconds = 0 } = record ? await watch.time(record) : {};
       core.check(exports.calibrationReport(replay, wallSeconds, gpuSeconds, !record));
     }

@@ -32,6 +32,8 @@ export class Gpu {
   static readonly #all = new WeakMap<GPUDevice, Gpu>();
 
   readonly device: GPUDevice;
+  /** How many buffers `watch` has found invalid. */
+  failedAllocations = 0;
   #loss: GPUDeviceLostInfo | undefined;
 
   static of(device: GPUDevice): Gpu {
@@ -100,6 +102,20 @@ export class Gpu {
     this.throwIfLost();
     if (error) throw error;
     return captured.value;
+  }
+
+  /**
+   * A failed allocation goes to the caller's error scope, and gives a buffer that is invalid for
+   * good. An empty write, which needs COPY_DST, finds that out.
+   */
+  watch(buffer: GPUBuffer, onInvalid?: () => void): GPUBuffer {
+    const write = () => this.device.queue.writeBuffer(buffer, 0, new Uint32Array(1), 0, 0);
+    this.capture(write).error.then((error) => {
+      if (!error) return;
+      this.failedAllocations++;
+      onInvalid?.();
+    });
+    return buffer;
   }
 
   async #popScopes(): Promise<WgemmError | undefined> {

@@ -41,15 +41,8 @@ export class Pools {
     if (this.#isDestroyed) refuseDestroyed("the Context");
   }
 
-  /**
-   * A failed allocation goes to the caller's error scope, and gives a buffer that is invalid for
-   * good. An empty write finds that out, so that later binds are not given it too.
-   */
+  /** Later binds must not be given a buffer whose allocation has failed. */
   #create(name: string, bytes: number, usage: number, forget: () => void): GPUBuffer {
-    const { device } = this.gpu;
-    const buffer = createBuffer(device, name, bytes, usage);
-    const write = () => device.queue.writeBuffer(buffer, 0, new Uint32Array(1), 0, 0);
-    this.gpu.capture(write).error.then((error) => error && forget());
-    return buffer;
+    return this.gpu.watch(createBuffer(this.gpu.device, name, bytes, usage), forget);
   }
 }

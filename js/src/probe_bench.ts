@@ -51,8 +51,11 @@ export class ProbeBench {
     }
   }
 
-  /** Nothing if the shader did not compile or its buffer finds no memory. Valid until the next. */
-  async prepare(run: ProbeRun): Promise<Recorder | undefined> {
+  /**
+   * Nothing if the shader did not compile, or if its buffer finds no memory and `mayLackMemory`.
+   * Valid until the next.
+   */
+  async prepare(run: ProbeRun, mayLackMemory = true): Promise<Recorder | undefined> {
     const probe = this.#probes[run.shader];
     if (!probe) return undefined;
     try {
@@ -63,7 +66,8 @@ export class ProbeBench {
         for (let i = 0; i < run.dispatches; i++) pass.dispatchWorkgroups(run.workgroups);
       };
     } catch (error) {
-      if (!(error instanceof WgemmError && error.code === "out-of-memory")) throw error;
+      if (!(mayLackMemory && error instanceof WgemmError && error.code === "out-of-memory"))
+        throw error;
       this.#probes[run.shader] = undefined;
       return undefined;
     }

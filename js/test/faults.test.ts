@@ -1,8 +1,9 @@
 import { execFileSync } from "node:child_process";
 import { expect, test, vi } from "vitest";
-import { createContext, type Problem, requestDevice } from "wgemm";
-import { allocate, validated } from "./corpus/gpu.ts";
-import { lavapipe, onRealGpu, openContext } from "./node/dawn.ts";
+import { type Context, createContext, type Problem, requestDevice } from "wgemm";
+import { allocate, download, submitPass, upload, validated } from "./corpus/gpu.ts";
+import { failAllocation } from "./node/counts.ts";
+import { lavapipe, onRealGpu, openContext, requestNamelessDevice } from "./node/dawn.ts";
 import { integers, wgemmError } from "./node/suite.ts";
 
 const gpu = lavapipe();
@@ -101,6 +102,98 @@ test("a failed allocation is reported, and the next call works", async () => {
   expect(await validated(device, () => context.matmul(x, x, naive))).toEqual(expected);
   expect((await context.compile(problem, naive)).explain()[0].chosen).toBe(true);
 });
+
+const varying: Problem = { ...problem, a: { shape: [{ upTo: 4 }, 4] }, constantB: true };
+const heads = integers(1, 1, 2, 4);
+const square = { dtype: "f16", shape: [16, 16] } as const;
+const full = wgemmError("out-of-memory", /the heap is full/);
+
+/** A context with a tuning table, which no fault may change. */
+async function calibratedContext(): Promise<Context> {
+  const { device, adapter } = await requestNamelessDevice(gpu);
+  const context = await createContext(device, { adapter });
+  const calibration = { adapter: "unknown", implementation: "dawn", bytesPerSecond: 1e11 };
+  context.addTuning({ version: 1, entries: [], calibrations: [calibration as never] });
+  return context;
+}
+
+/** Each makes a buffer. */
+const waitingCalls: [string, (context: Context) => Promise<unknown>][] = [
+  ["attention", (context) => context.attention(heads, heads, heads)],
+  ["conv1d", (context) => context.conv1d(integers(1, 1, 4), integers(1, 1, 2), naive)],
+  ["convTranspose", (context) => context.convTranspose(heads, heads, naive)],
+  ["calibrate", (context) => context.calibrate()],
+  [
+    "the check of matrices",
+    (context) =>
+      context.compileAll([{ op: "matmul", a: square, b: square }], { kernel: "subgroup_matrix" }),
+  ],
+];
+
+test.each(waitingCalls)(
+  "%s reports a lack of memory and a lost device, and keeps the tuning table",
+  async (name, call) => {
+    const context = await calibratedContext();
+    const { tuning, device } = context;
+    // Calibration's first buffers are its stopwatch's.
+    const isChosen = ({ label = "" }) => name !== "calibrate" || label.endsWith("probe");
+    failAllocation(device, isChosen);
+    await expect(call(context)).rejects.toEqual(full);
+
+    vi.spyOn(device, "createBuffer").mockImplementationOnce((descriptor) => {
+      device.destroy();
+      return device.createBuffer(descriptor);
+    });
+    await expect(call(context)).rejects.toEqual(lost);
+    expect(context.tuning).toEqual(tuning);
+  },
+);
+
+test("a lost device fails a lazy compile's wait, and every call of an engine's loop", async () => {
+  const context = await openContext(gpu);
+  const { device } = context;
+  const op = await context.compile(varying, naive);
+  const [a, b, out] = [0, 1, 2].map(() => allocate(device, 64));
+  const pass = device.createCommandEncoder().beginComputePass();
+  const operands = { a: { buffer: a, shape: [4, 4] }, b: op.pack(pass, b), out };
+  const bound = op.bindResizable(operands);
+  const lazy = await context.compile(varying, { kernel: "naive:split=2", lazy: true });
+  const { ready } = context.compileSync(problem, naive);
+  device.destroy();
+  await expect(ready).rejects.toEqual(lost);
+  await expect(context.compileAll([varying], naive)).rejects.toEqual(lost);
+  expect(() => lazy.bindResizable(operands)).toThrow(lost);
+  expect(() => op.pack(pass, b)).toThrow(lost);
+  expect(() => bound.resize({ a: { shape: [2, 4] } })).toThrow(lost);
+  expect(bound.outShape).toEqual([4, 4]);
+});
+
+test.each(["packed weights", "scratch", "parameters"])(
+  "the caller's scope hears that the %s found no memory, and a second try works",
+  async (name) => {
+    const context = await openContext(gpu);
+    const { device } = context;
+    const op = await context.compile(varying, { kernel: "naive:split=2" });
+    const identity = Float32Array.from({ length: 16 }, (_, i) => Number(i % 5 === 0));
+    const [a, b, out] = [upload(device, x.data), upload(device, identity), allocate(device, 64)];
+    const run = () =>
+      submitPass(device, (pass) => {
+        op.bindResizable({ a: { buffer: a, shape: [4, 4] }, b: op.pack(pass, b), out }).encode(
+          pass,
+        );
+      });
+    // The parameters that pack makes for itself are few.
+    const isChosen = ({ label = "", size = 0 }) =>
+      label.endsWith(name) && (name !== "parameters" || size > 1e6);
+    failAllocation(device, isChosen);
+    device.pushErrorScope("out-of-memory");
+    await expect(validated(device, async () => run())).rejects.toThrow(/WebGPU refused/);
+    expect((await device.popErrorScope())?.message).toBe("the heap is full");
+
+    await validated(device, async () => run());
+    expect(new Float32Array(await download(device, out))).toEqual(x.data);
+  },
+);
 
 test("an output that no buffer can hold names the limit", async () => {
   const context = await openContext(gpu, "default");

@@ -3,7 +3,7 @@ import type { Scalar, Tensor, Tensor4D } from "@tensorflow/tfjs-core";
 import { afterEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { createContext } from "wgemm";
 import { type PluginOptions, useWgemm } from "wgemm/tfjs";
-import { countCreations } from "./node/counts.ts";
+import { countCreations, failAllocation } from "./node/counts.ts";
 import { integers, watchCore, wgemmError } from "./node/suite.ts";
 import { deviceOf, loadTfjs, withoutGpuErrors } from "./node/tfjs.ts";
 
@@ -404,6 +404,30 @@ describe("installing and restoring", () => {
     );
     expect(tf.getKernel("BatchMatMul", "webgpu")).toBe(stockMatMul);
   });
+
+  test.each(["scratch", "parameters"])(
+    "%s that found no memory is not used again",
+    async (name) => {
+      const plugin = await install({ kernel: "naive:split=2" });
+      const device = deviceOf(tf);
+      const [a, b] = [filled(3, 4), filled(4, 5)];
+      const expected = await onCpu(product);
+      const multiply = async () => {
+        const out = tf.matMul(a, b);
+        return read(out).finally(() => out.dispose());
+      };
+      await multiply();
+      await plugin.ready();
+      failAllocation(device, ({ label }) => label === `wgemm ${name}`);
+      device.pushErrorScope("out-of-memory");
+      device.pushErrorScope("validation");
+      await multiply();
+      expect(await device.popErrorScope()).not.toBeNull();
+      expect((await device.popErrorScope())?.message).toBe("the heap is full");
+      await withoutGpuErrors(device, async () => expect(await multiply()).toEqual(expected));
+      expect(plugin.stats).toEqual({ wgemm: 2, stock: 1, reasons: { compiling: 1 } });
+    },
+  );
 
   test("a lost device goes to the stock kernel, and a new backend to wgemm again", async () => {
     const plugin = await install();

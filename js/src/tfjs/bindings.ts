@@ -1,7 +1,7 @@
 // The bound operations of one backend. TensorFlow.js recycles its buffers, so a model comes back to
 // the same few sets of them. A bound operation holds nothing of their contents.
 import type { BoundOp } from "../bound_op.js";
-import { Usage } from "../gpu.js";
+import { Gpu, Usage } from "../gpu.js";
 import type { Op } from "../op.js";
 import { createBuffer } from "../stage.js";
 import type { Backend, TensorData } from "./internals.js";
@@ -25,13 +25,20 @@ export class Bindings {
   #buffersSeen = 0;
   /** The context's scratch would give each binding of a long product a buffer of its own. */
   #scratch: GPUBuffer | undefined;
+  readonly #gpu: Gpu;
+  #failuresSeen = 0;
 
   constructor(backend: Backend) {
     this.#backend = backend;
+    this.#gpu = Gpu.of(backend.device);
   }
 
   /** `operands` are in the order of the slots. */
   find(target: Bindable, operands: readonly TensorData[]): BoundOp {
+    // What is bound to a buffer that found no memory would spoil every later submit.
+    const { failedAllocations } = this.#gpu;
+    if (failedAllocations !== this.#failuresSeen) this.clear();
+    this.#failuresSeen = failedAllocations;
     let key = "";
     for (const { resource, external } of operands) {
       // The cache would keep a buffer alive that the user has dropped.
@@ -89,7 +96,9 @@ export class Bindings {
     const { device } = this.#backend;
     // A power of two, so that sizes that grow step by step rarely allocate.
     const size = Math.min(2 ** Math.ceil(Math.log2(bytes)), device.limits.maxBufferSize);
-    this.#scratch = createBuffer(device, "scratch", size, Usage.STORAGE);
+    this.#scratch = this.#gpu.watch(
+      createBuffer(device, "scratch", size, Usage.STORAGE | Usage.COPY_DST),
+    );
     return this.#scratch;
   }
 }

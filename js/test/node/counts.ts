@@ -14,3 +14,35 @@ export function countCreations(device: GPUDevice): (body: () => unknown) => Prom
     return counts.map((count, index) => count - before[index]);
   };
 }
+
+/**
+ * Fails the next allocation that `isChosen`, as WebGPU would: the buffer is invalid, and the
+ * innermost scope for memory gets an error.
+ */
+export function failAllocation(
+  device: GPUDevice,
+  isChosen: (descriptor: GPUBufferDescriptor) => boolean,
+): void {
+  const create = device.createBuffer.bind(device);
+  const [push, pop] = [device.pushErrorScope.bind(device), device.popErrorScope.bind(device)];
+  const scopes: { filter: GPUErrorFilter; error?: GPUError }[] = [];
+  device.pushErrorScope = (filter) => {
+    scopes.push({ filter });
+    return push(filter);
+  };
+  device.popErrorScope = () => {
+    const planted = scopes.pop()?.error;
+    return pop().then((error) => planted ?? error);
+  };
+  device.createBuffer = (descriptor) => {
+    if (!isChosen(descriptor)) return create(descriptor);
+    device.createBuffer = create;
+    const scope = scopes.findLast(({ filter }) => filter === "out-of-memory");
+    if (scope) scope.error = { message: "the heap is full" };
+    // No buffer can be mapped both ways.
+    push("validation");
+    const invalid = create({ ...descriptor, usage: descriptor.usage | 3 });
+    pop();
+    return invalid;
+  };
+}

@@ -1,0 +1,110 @@
+// The calls of an engine's loop, on a device that is lost or has no memory left.
+#ifdef __linux__
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <fstream>
+#endif
+
+#include "devices.h"
+#include "table/key.h"
+
+namespace wgemm::test {
+namespace {
+
+/// A device of its own, with a tuning table that no fault may change.
+class Engine : public testing::Test {
+ protected:
+  Engine() {
+    Calibration calibration = calibrationKeyOf(context.caps());
+    calibration.bytesPerSecond = 1e11;
+    context.addTuning({.calibrations = {calibration}});
+    table = toJson(context.tuning());
+  }
+
+  void TearDown() override { EXPECT_EQ(toJson(context.tuning()), table); }
+
+  /// Gives the error of `pack`, or else the weights.
+  [[nodiscard]] Result<PackedWeights> tryPack(const Op& op, WGPUBuffer b) const {
+    const gpu::CommandEncoder encoder(wgpuDeviceCreateCommandEncoder(context.device(), nullptr));
+    const gpu::ComputePassEncoder pass(wgpuCommandEncoderBeginComputePass(encoder, nullptr));
+    return op.tryPack(pass, {b});
+  }
+
+  const Context context = Context::open({.defaultLimits = true});
+  const Square square{context};
+  std::string table;
+};
+
+TEST_F(Engine, ALostDeviceFailsEveryCall) {
+  const Matmul varying{.a = {.shape = {upTo(2), 2}}, .b = {.shape = {2, 2}}};
+  const Op op = context.compile(varying, {.kernel = "naive:split=0", .lazy = true});
+  op.wait();
+  Matmul constant = varying;
+  constant.constantB = true;
+  const Op packer = context.compile(constant, {"naive:split=0"});
+  Operands<BufferView> operands = square.operands();
+  operands.a.shape = {2, 2};
+  const ResizableOp bound = op.bindResizable(operands);
+  const gpu::CommandEncoder encoder(wgpuDeviceCreateCommandEncoder(context.device(), nullptr));
+  const gpu::ComputePassEncoder pass(wgpuCommandEncoderBeginComputePass(encoder, nullptr));
+  wgpuDeviceDestroy(context.device());
+
+  const auto lost = [](const auto& result) {
+    return failsWith(result, ErrorCode::deviceLost, "the device is lost");
+  };
+  EXPECT_TRUE(lost(op.tryBindResizable(operands)));
+  EXPECT_TRUE(lost(bound.tryResize({.a = {.shape = {1, 2}}})));
+  EXPECT_EQ(bound.outShape(), (Shape{2, 2}));
+  EXPECT_TRUE(lost(packer.tryPack(pass, {square.x})));
+  EXPECT_TRUE(lost(context.tryCompile(varying, {.lazy = true})));
+  EXPECT_TRUE(lost(context.tryCompileAll({{varying, {"naive:split=0"}}})));
+  EXPECT_TRUE(lost(context.tryCalibrate()));
+  const HostTensor line{Square::values, {1, 1, 4}}, image{Square::values, {1, 1, 2, 2}};
+  EXPECT_TRUE(lost(context.tryRun(Attention{}, {.q = image, .k = image, .v = image})));
+  EXPECT_TRUE(lost(context.tryRun(Conv1d{}, {line, line})));
+  EXPECT_TRUE(lost(context.tryRun(ConvTranspose{}, {image, image})));
+}
+
+#ifdef __linux__
+
+/// Runs `call` with room for 200 MiB more. A software device asks for twice what it allocates.
+template <class Call>
+auto withLittleMemory(const Call& call) {
+  rlim_t pages = 0;
+  std::ifstream("/proc/self/statm") >> pages;
+  rlimit before{};
+  getrlimit(RLIMIT_AS, &before);
+  const rlimit tight{pages * static_cast<rlim_t>(getpagesize()) + (200 << 20), before.rlim_max};
+  setrlimit(RLIMIT_AS, &tight);
+  auto result = call();
+  setrlimit(RLIMIT_AS, &before);
+  return result;
+}
+
+TEST_F(Engine, ALackOfMemoryFailsOnlyTheCallThatMeetsIt) {
+  if (!square.gpu.isSoftware) GTEST_SKIP() << "a GPU has memory of its own";
+  const auto full = [](const auto& result) {
+    return failsWith(result, ErrorCode::outOfMemory, "out of memory");
+  };
+  const gpu::Buffer large = square.gpu.createBuffer(128 << 20);
+
+  const Matmul wide{.a = {.shape = {1, 4096}}, .b = {.shape = {4096, 8000}}, .constantB = true};
+  const Op packer = context.compile(wide, {"naive:split=0"});
+  EXPECT_TRUE(full(withLittleMemory([&] { return tryPack(packer, large); })));
+
+  const Matmul tall{.a = {.shape = {upTo(4'000'000), 2}}, .b = {.shape = {2, 2}}};
+  const Op op = context.compile(tall, {"naive:split=2"});
+  ASSERT_GT(op.scratchBytes(), 100 << 20);
+  Operands<BufferView> operands = square.operands();
+  operands.a.shape = {2, 2};
+  EXPECT_TRUE(full(withLittleMemory([&] { return op.tryBindResizable(operands); })));
+
+  square.gpu.submit(op.bindResizable(operands));
+  EXPECT_EQ(readFloats(square.gpu, square.out, 4), Square::expected);
+}
+
+#endif
+
+}  // namespace
+}  // namespace wgemm::test
