@@ -35,7 +35,8 @@ gpu::Gpu openGpu() {
     extras.chain.sType = static_cast<WGPUSType>(WGPUSType_InstanceExtras);
     extras.backends = WGPUInstanceBackend_Primary;
     extras.budgetForDeviceCreation = &share;  // It governs buffers too.
-    const WGPUInstanceDescriptor descriptor{&extras.chain, {}};
+    WGPUInstanceDescriptor descriptor{};
+    descriptor.nextInChain = &extras.chain;
     const gpu::Instance instance(wgpuCreateInstance(&descriptor));
     const gpu::Adapter adapter = gpu::implementation::enumerateAdapters(instance).at(0);
     const DeviceRequest request = recommendedRequest(adapter);
