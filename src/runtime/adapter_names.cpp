@@ -41,12 +41,26 @@ std::string backendOf(const WGPUAdapterInfo& info) {
   }
 }
 
+/// A browser has no ids. Its `device` is a number, and its `description` the name, if it tells
+/// them.
+void readBrowsersNames(const WGPUAdapterInfo& info, DeviceCaps& caps) {
+  const bool isAsahi = stringOf(info.vendor) == "mesa" &&
+                       stringOf(info.architecture) == "software" &&
+                       info.adapterType != WGPUAdapterType_CPU;
+  caps.vendor = isAsahi ? "apple" : stringOf(info.vendor);
+  caps.description = stringOf(info.description);
+}
+
 }  // namespace
 
 void readNames(const WGPUAdapterInfo& info, DeviceCaps& caps) {
-  caps.vendor = vendorOf(info);
+  if (info.backendType == WGPUBackendType_WebGPU) {
+    readBrowsersNames(info, caps);
+  } else {
+    caps.vendor = vendorOf(info);
+    caps.description = stringOf(info.device);
+  }
   caps.architecture = architectureOf(info);
-  caps.description = stringOf(info.device);
   caps.backend = backendOf(info);
 }
 

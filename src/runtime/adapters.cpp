@@ -63,7 +63,7 @@ std::vector<Offer> offers(WGPUInstance instance, bool defaultLimits) {
     // The null backend accepts all work and does none.
     if (raw.backendType != WGPUBackendType_Null && kind != kKinds.end()) {
       const DeviceCaps caps = describe(adapter, nullptr, has, recommendedRequest(adapter).limits);
-      AdapterInfo info{stringOf(raw.device), caps.backend.empty() ? "other" : caps.backend,
+      AdapterInfo info{caps.description, caps.backend.empty() ? "other" : caps.backend,
                        std::string(kind->second), caps, has(WGPUFeatureName_TimestampQuery)};
       if (defaultLimits) info.caps.limits = {};
       const bool seen = std::ranges::any_of(found, [&](const Offer& other) {

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <array>
-#include <exception>
 #include <map>
 #include <new>
 
+#include "runtime/error_scopes.h"
 #include "runtime/implementation.h"
 #include "support/arithmetic.h"
 #include "support/fail.h"
@@ -23,27 +23,13 @@ std::shared_ptr<std::recursive_mutex> mutexOf(WGPUDevice device) {
   return mutex;
 }
 
-/// The scope's error, or nothing if it has none.
-std::optional<std::string> popScope(const Gpu& gpu) {
-  Reply<bool> failed;
-  const WGPUFuture future = wgpuDevicePopErrorScope(
-      gpu.device, callbackInfo<WGPUPopErrorScopeCallbackInfo>(
-                      [](auto, WGPUErrorType type, WGPUStringView message, void* to, void*) {
-                        Reply<bool>::deliver(to, type != WGPUErrorType_NoError, message);
-                      },
-                      &failed));
-  await(failed, gpu.instance, future);
-  if (!failed.value) return std::nullopt;
-  return failed.message.substr(0, failed.message.find_last_not_of(" \n") + 1);
-}
-
 /// lavapipe reports success when the system refuses it memory, and crashes at the first use. So
 /// the same amount is asked for here first, where a refusal can be seen.
 void requireHostMemory(const Gpu& gpu, std::size_t bytes, std::string_view what) {
   // The margin is for what follows: small buffers are carved from blocks of up to this size.
   constexpr std::size_t kLargestBlock = 512 << 20;
   constexpr std::size_t kWorthAsking = 1 << 20;
-  if (!gpu.isSoftware || bytes < kWorthAsking) return;
+  if (!gpu.usesHostMemory || bytes < kWorthAsking) return;
   void* memory = ::operator new(bytes + std::min(bytes, kLargestBlock), std::nothrow);
   if (memory == nullptr) {
     fail(ErrorCode::outOfMemory, "cannot {} {} bytes: the host is out of memory", what, bytes);
@@ -58,38 +44,37 @@ Gpu::Gpu(WGPUInstance borrowedInstance, WGPUDevice borrowedDevice, const DeviceC
       device(Device::share(borrowedDevice)),
       queue(wgpuDeviceGetQueue(borrowedDevice)),
       mutex(mutexOf(borrowedDevice)),
-      isSoftware(caps.architecture == "software") {}
+      usesHostMemory(caps.architecture == "software" && !implementation::isInBrowser()) {}
+
+Gpu Gpu::withoutWaits() const {
+  Gpu copy = *this;
+  copy.opensScopes = !implementation::isInBrowser();
+  return copy;
+}
 
 void Gpu::checked(std::string_view what, const std::function<void()>& calls,
                   ErrorCode refusal) const {
   const std::lock_guard lock(*mutex);
-  wgpuDevicePushErrorScope(device, WGPUErrorFilter_Validation);
-  wgpuDevicePushErrorScope(device, WGPUErrorFilter_OutOfMemory);
-  std::exception_ptr thrown;
-  try {
+  if (!opensScopes) {
     calls();
-  } catch (...) {
-    thrown = std::current_exception();
+    failIfLost(what);
+    return;
   }
-  const auto exhausted = popScope(*this);
-  const auto refused = popScope(*this);
+  const ErrorScopes scopes(*this, calls);
+  waitUntil([&] { return scopes.passed(*this, what, refusal); });
+}
 
-  if (thrown) std::rethrow_exception(thrown);
-  const std::string message = refused.value_or("");
-  if (exhausted || implementation::isOutOfMemory(message)) {
-    fail(ErrorCode::outOfMemory, "cannot {}: the device is out of memory", what);
-  }
-  if (implementation::isLost(*this, message)) {
+void Gpu::failIfLost(std::string_view what, std::string_view error) const {
+  if (implementation::isLost(*this, error)) {
     fail(ErrorCode::deviceLost, "cannot {}: the device is lost", what);
   }
-  if (refused) fail(refusal, "cannot {}: {}", what, message);
 }
 
 // wgpu-native tells of a lost device only when a resource is created on it.
 void Gpu::requireAlive(std::string_view what) const {
   WGPUBufferDescriptor empty{};
   empty.usage = WGPUBufferUsage_CopyDst;
-  checked(what, [&] { const Buffer probe(wgpuDeviceCreateBuffer(device, &empty)); });
+  withoutWaits().checked(what, [&] { const Buffer probe(wgpuDeviceCreateBuffer(device, &empty)); });
 }
 
 Buffer Gpu::createBuffer(std::int64_t bytes) const {
@@ -149,18 +134,15 @@ PendingRead Gpu::startRead(WGPUBuffer buffer, std::int64_t bytes) const {
     wgpuCommandEncoderCopyBufferToBuffer(encoder, buffer, 0, staging, 0, size);
   });
 
-  // The callback has a share of its own, as an error may end this call before it has run.
-  using Shared = std::shared_ptr<Reply<bool>>;
   const auto mapped = std::make_shared<Reply<bool>>();
   const auto deliver = [](WGPUMapAsyncStatus status, WGPUStringView message, void* to, void*) {
-    const std::unique_ptr<Shared> share(static_cast<Shared*>(to));
-    Reply<bool>::deliver(share->get(), status == WGPUMapAsyncStatus_Success, message);
+    Reply<bool>::deliverShared(to, status == WGPUMapAsyncStatus_Success, message);
   };
   WGPUFuture future{};
   checked("read a buffer", [&] {
-    future =
-        wgpuBufferMapAsync(staging, WGPUMapMode_Read, 0, size,
-                           callbackInfo<WGPUBufferMapCallbackInfo>(deliver, new Shared(mapped)));
+    future = wgpuBufferMapAsync(
+        staging, WGPUMapMode_Read, 0, size,
+        callbackInfo<WGPUBufferMapCallbackInfo>(deliver, Reply<bool>::share(mapped)));
   });
 
   return [gpu = *this, staging, size, bytes, mapped,
@@ -173,7 +155,9 @@ PendingRead Gpu::startRead(WGPUBuffer buffer, std::int64_t bytes) const {
       fail(ErrorCode::outOfMemory, "cannot map {} bytes to read them: {}", size, mapped->message);
     }
     const auto* first = static_cast<const std::byte*>(range);
-    return std::vector(first, first + bytes);
+    std::vector data(first, first + bytes);
+    wgpuBufferUnmap(staging);  // Nothing else frees emdawnwebgpu's copy of the range.
+    return data;
   };
 }
 

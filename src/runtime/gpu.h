@@ -1,5 +1,6 @@
 // Buffers and submits, for the one-call helpers, the command line and the tests.
-// Everything here throws `Error`, and lets no error reach the device's own scopes or handlers.
+// Everything here throws `Error`, and lets no error reach the device's own scopes or handlers, but
+// see `withoutWaits`.
 #pragma once
 
 #include <cstddef>
@@ -20,7 +21,7 @@ namespace wgemm::gpu {
 /// Records work into a compute pass.
 using Record = std::function<void(WGPUComputePassEncoder)>;
 
-/// Polls once, and gives nothing until the bytes are there.
+/// Polls once, and gives nothing until the bytes are there. It gives them only once.
 using PendingRead = std::function<std::optional<std::vector<std::byte>>()>;
 
 /// A device with its instance and its queue. Cheap to copy.
@@ -28,6 +29,11 @@ struct Gpu {
   Gpu(WGPUInstance borrowedInstance, WGPUDevice borrowedDevice, const DeviceCaps& caps = {});
   explicit Gpu(const Context& context)
       : Gpu(context.instance(), context.device(), context.caps()) {}
+
+  /// For calls that must not block, such as `bind`. A browser answers an error scope only in a
+  /// later turn of its event loop, so there this copy opens none, and errors are the device's to
+  /// report.
+  [[nodiscard]] Gpu withoutWaits() const;
 
   /// Zeros, for storage and copies. The size is rounded up to 4 bytes, and is never 0.
   [[nodiscard]] Buffer createBuffer(std::int64_t bytes) const;
@@ -57,8 +63,10 @@ struct Gpu {
   /// a lost device, a failed allocation, or else `refusal`. `what` completes "cannot ...".
   void checked(std::string_view what, const std::function<void()>& calls,
                ErrorCode refusal = ErrorCode::internal) const;
-  /// Throws if the device is lost.
+  /// Throws if the device is lost. It never waits.
   void requireAlive(std::string_view what) const;
+  /// The same, just after other calls, of which `error` is the report.
+  void failIfLost(std::string_view what, std::string_view error = {}) const;
 
   Instance instance;
   Device device;
@@ -66,7 +74,8 @@ struct Gpu {
   /// One for each device. wgpu-native's error scopes belong to the device and not to a thread, so
   /// two threads must not have one open at once.
   std::shared_ptr<std::recursive_mutex> mutex;
-  bool isSoftware;  ///< The device is the CPU, and its memory the host's.
+  bool usesHostMemory;  ///< The device is the CPU, and allocates in this process.
+  bool opensScopes = true;
 };
 
 }  // namespace wgemm::gpu

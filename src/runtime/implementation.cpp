@@ -1,13 +1,149 @@
 #include "runtime/implementation.h"
 
+#include <algorithm>
 #include <array>
 #include <map>
 #include <memory>
+#include <thread>
+#include <utility>
 
 #include "format/format.h"
 #include "runtime/adapter_names.h"
+#include "support/fail.h"
 
-#ifdef WGPU_DAWN_TOGGLES_DESCRIPTOR_INIT  // Only Dawn's webgpu.h has it.
+// How to wait, in a page and in a native program.
+#ifdef __EMSCRIPTEN__
+
+#include <emscripten/emscripten.h>
+#include <emscripten/eventloop.h>
+#include <emscripten/promise.h>
+
+#ifndef WGPU_EMSCRIPTEN_SURFACE_SOURCE_CANVAS_HTML_SELECTOR_INIT
+#error "This webgpu.h is not emdawnwebgpu's. See docs/platforms.md for the flags."
+#endif
+
+namespace wgemm::gpu::implementation {
+namespace {
+
+thread_local em_promise_t endOfPause = nullptr;
+thread_local bool isTimerSet = false;
+
+void requireWaits() {
+  if (emscripten_has_asyncify() != 0) return;
+  failInvalid(
+      "this call waits for the browser; expected a program linked with -sJSPI or -sASYNCIFY");
+}
+
+void onTimer(void* /*userdata*/) {
+  isTimerSet = false;
+  wake();
+}
+
+}  // namespace
+
+bool isInBrowser() { return true; }
+
+// A device that was imported from JavaScript may belong to no instance, and so cannot be polled.
+WGPUCallbackMode callbackMode() { return WGPUCallbackMode_AllowSpontaneous; }
+
+// A timer alone would take 4 ms, or a second in a hidden tab. It is here for what no reply ends.
+void pause(std::chrono::steady_clock::duration /*waited*/) {
+  requireWaits();
+  if (endOfPause == nullptr) endOfPause = emscripten_promise_create();
+  if (!std::exchange(isTimerSet, true)) emscripten_set_timeout(onTimer, 4, nullptr);
+  static_cast<void>(emscripten_promise_await(endOfPause));
+}
+
+void wake() {
+  if (endOfPause == nullptr) return;
+  emscripten_promise_resolve(endOfPause, EM_PROMISE_FULFILL, nullptr);
+  emscripten_promise_destroy(std::exchange(endOfPause, nullptr));
+}
+
+}  // namespace wgemm::gpu::implementation
+
+#else
+
+namespace wgemm::gpu::implementation {
+
+bool isInBrowser() { return false; }
+
+WGPUCallbackMode callbackMode() { return WGPUCallbackMode_AllowProcessEvents; }
+
+// Each sleep is a small share of the time waited so far, which keeps short waits short and long
+// ones off the CPU.
+void pause(std::chrono::steady_clock::duration waited) {
+  using namespace std::chrono_literals;
+  if (waited < 500us) {
+    std::this_thread::yield();
+  } else {
+    std::this_thread::sleep_for(std::min<decltype(waited)>(waited / 64, 2ms));
+  }
+}
+
+void wake() {}
+
+}  // namespace wgemm::gpu::implementation
+
+#endif
+
+// What emdawnwebgpu and native Dawn do not share.
+#if defined(__EMSCRIPTEN__)
+
+// clang-format off
+EM_JS_DEPS(wgemm, "$WebGPU");
+// wgpuDeviceGetLostFuture refuses a device that was imported from JavaScript.
+EM_JS(bool, wgemm_is_lost, (double handle), {
+  const device = WebGPU.getJsObject(handle);
+  if (!("wgemmIsLost" in device)) {
+    device["wgemmIsLost"] = false;
+    device["lost"].then(() => { device["wgemmIsLost"] = true; });
+  }
+  return device["wgemmIsLost"];
+});
+EM_JS(bool, wgemm_is_chromium, (), { return navigator.userAgent.includes("Chrome/"); });
+EM_JS(bool, wgemm_is_windows, (), { return /^Win/.test(navigator.platform); });
+EM_JS(bool, wgemm_is_apple, (), { return /^(Mac|iP)/.test(navigator.platform); });
+EM_JS(bool, wgemm_is_linux, (), { return /^Linux/.test(navigator.platform); });
+// clang-format on
+
+namespace wgemm::gpu::implementation {
+namespace {
+
+WGPUChainedStruct* toggles() { return nullptr; }
+
+WGPUStatus getInfo(WGPUAdapter adapter, WGPUDevice device, WGPUAdapterInfo& info) {
+  return adapter ? wgpuAdapterGetInfo(adapter, &info) : wgpuDeviceGetAdapterInfo(device, &info);
+}
+
+/// As js/src/adapter_names.ts does, so that a tuning table serves both. WebGPU hides the backend.
+void nameImplementation(DeviceCaps& caps) {
+  caps.implementation = wgemm_is_chromium() ? "dawn" : "";
+  if (wgemm_is_windows()) caps.backend = "d3d12";
+  if (wgemm_is_apple()) caps.backend = "metal";
+  if (wgemm_is_linux()) caps.backend = "vulkan";
+}
+
+}  // namespace
+
+Instance createInstance() {
+  requireWaits();  // Before a request is made whose reply would outlive its caller.
+  return Instance(wgpuCreateInstance(nullptr));
+}
+
+void prepareDevice(WGPUDeviceDescriptor& /*descriptor*/,
+                   std::vector<WGPUFeatureName>& /*features*/) {}
+
+void poll(WGPUInstance /*instance*/, WGPUFuture /*future*/, WGPUDevice /*device*/) {}
+
+bool isLost(const Gpu& gpu, std::string_view /*error*/) {
+  const WGPUDevice device = gpu.device;
+  return wgemm_is_lost(static_cast<double>(reinterpret_cast<std::uintptr_t>(device)));
+}
+
+}  // namespace wgemm::gpu::implementation
+
+#elif defined(WGPU_DAWN_TOGGLES_DESCRIPTOR_INIT)  // Only native Dawn's webgpu.h has it.
 
 namespace wgemm::gpu::implementation {
 namespace {
@@ -26,6 +162,45 @@ bool completed(WGPUInstance instance, WGPUFuture future) {
   wgpuInstanceWaitAny(instance, 1, &info, 0);
   return info.completed != 0;
 }
+
+WGPUStatus getInfo(WGPUAdapter adapter, WGPUDevice device, WGPUAdapterInfo& info) {
+  const auto known = adapter ? Adapter::share(adapter) : Adapter(wgpuDeviceGetAdapter(device));
+  return wgpuAdapterGetInfo(known, &info);
+}
+
+void nameImplementation(DeviceCaps& caps) { caps.implementation = "dawn"; }
+
+}  // namespace
+
+Instance createInstance() {
+  WGPUInstanceDescriptor descriptor{};
+  descriptor.nextInChain = toggles();
+  return Instance(wgpuCreateInstance(&descriptor));
+}
+
+void prepareDevice(WGPUDeviceDescriptor& descriptor, std::vector<WGPUFeatureName>& features) {
+  descriptor.nextInChain = toggles();
+  features.push_back(WGPUFeatureName_ImplicitDeviceSynchronization);
+}
+
+void poll(WGPUInstance instance, WGPUFuture future, WGPUDevice /*device*/) {
+  completed(instance, future);
+}
+
+// A lost device reports no errors at all.
+bool isLost(const Gpu& gpu, std::string_view /*error*/) {
+  return completed(gpu.instance, wgpuDeviceGetLostFuture(gpu.device));
+}
+
+}  // namespace wgemm::gpu::implementation
+
+#endif
+
+// What they share, and then wgpu-native.
+#if defined(__EMSCRIPTEN__) || defined(WGPU_DAWN_TOGGLES_DESCRIPTOR_INIT)
+
+namespace wgemm::gpu::implementation {
+namespace {
 
 std::vector<MatrixConfig> usableMatrices(std::span<const WGPUSubgroupMatrixConfig> offered) {
   const std::map<WGPUSubgroupMatrixComponentType, DType> types{
@@ -49,12 +224,6 @@ std::vector<MatrixConfig> usableMatrices(std::span<const WGPUSubgroupMatrixConfi
 }
 
 }  // namespace
-
-Instance createInstance() {
-  WGPUInstanceDescriptor descriptor{};
-  descriptor.nextInChain = toggles();
-  return Instance(wgpuCreateInstance(&descriptor));
-}
 
 // The C API has no list, so this asks in each way that it can be asked.
 std::vector<Adapter> enumerateAdapters(WGPUInstance instance) {
@@ -82,13 +251,7 @@ std::vector<WGPUFeatureName> subgroupFeatures() {
           WGPUFeatureName_ChromiumExperimentalSubgroupMatrix};
 }
 
-void prepareDevice(WGPUDeviceDescriptor& descriptor, std::vector<WGPUFeatureName>& features) {
-  descriptor.nextInChain = toggles();
-  features.push_back(WGPUFeatureName_ImplicitDeviceSynchronization);
-}
-
 void describe(WGPUAdapter adapter, WGPUDevice device, const HasFeature& has, DeviceCaps& caps) {
-  caps.implementation = "dawn";
   caps.subgroups = has(WGPUFeatureName_Subgroups);
   caps.subgroupSizeControl = has(WGPUFeatureName_SubgroupSizeControl);
   caps.subgroupMatrix = has(WGPUFeatureName_ChromiumExperimentalSubgroupMatrix);
@@ -97,9 +260,10 @@ void describe(WGPUAdapter adapter, WGPUDevice device, const HasFeature& has, Dev
   matrices.chain.sType = WGPUSType_AdapterPropertiesSubgroupMatrixConfigs;
   WGPUAdapterInfo info{};
   if (caps.subgroupMatrix) info.nextInChain = &matrices.chain;
-  const auto known = adapter ? Adapter::share(adapter) : Adapter(wgpuDeviceGetAdapter(device));
-  if (wgpuAdapterGetInfo(known, &info) != WGPUStatus_Success) return;
-  readNames(info, caps);
+  const bool isKnown = getInfo(adapter, device, info) == WGPUStatus_Success;
+  if (isKnown) readNames(info, caps);
+  nameImplementation(caps);
+  if (!isKnown) return;
   if (caps.vendor.empty()) caps.vendor = stringOf(info.vendor);
   caps.subgroupMinSize = static_cast<int>(info.subgroupMinSize);
   caps.subgroupMaxSize = static_cast<int>(info.subgroupMaxSize);
@@ -110,32 +274,20 @@ void describe(WGPUAdapter adapter, WGPUDevice device, const HasFeature& has, Dev
   wgpuAdapterInfoFreeMembers(info);
 }
 
-void poll(WGPUInstance instance, WGPUFuture future, WGPUDevice /*device*/) {
-  completed(instance, future);
-}
-
-// A lost device reports no errors at all.
-bool isLost(const Gpu& gpu, std::string_view /*error*/) {
-  return completed(gpu.instance, wgpuDeviceGetLostFuture(gpu.device));
-}
-
 bool isOutOfMemory(std::string_view /*error*/) { return false; }
 
 double nanosecondsPerTick(WGPUQueue /*queue*/) { return 1; }
 
 PendingPipeline startPipeline(const Gpu& gpu, const PipelineParts& parts, Worker* /*worker*/) {
-  using Shared = std::shared_ptr<Reply<ComputePipeline>>;
   const auto reply = std::make_shared<Reply<ComputePipeline>>();
   const auto descriptor = parts.descriptor();
-  // The callback has a share of its own, as it may outlive everyone who waits for it.
   const WGPUFuture future = wgpuDeviceCreateComputePipelineAsync(
       gpu.device, &descriptor,
       callbackInfo<WGPUCreateComputePipelineAsyncCallbackInfo>(
           [](auto, WGPUComputePipeline pipeline, WGPUStringView message, void* to, void*) {
-            const std::unique_ptr<Shared> share(static_cast<Shared*>(to));
-            Reply<ComputePipeline>::deliver(share->get(), ComputePipeline(pipeline), message);
+            Reply<ComputePipeline>::deliverShared(to, ComputePipeline(pipeline), message);
           },
-          new Shared(reply)));
+          Reply<ComputePipeline>::share(reply)));
   return [gpu, future, reply]() -> ComputePipeline {
     poll(gpu.instance, future);
     if (!reply->arrived) return {};
@@ -147,7 +299,7 @@ PendingPipeline startPipeline(const Gpu& gpu, const PipelineParts& parts, Worker
 
 }  // namespace wgemm::gpu::implementation
 
-#else  // wgpu-native
+#else  // wgpu-native, 27 to 29
 
 #if __has_include(<webgpu/wgpu.h>)
 #include <webgpu/wgpu.h>

@@ -1,4 +1,4 @@
-// All that differs between Dawn and wgpu-native.
+// All that differs between Dawn, wgpu-native, and emdawnwebgpu, which calls a browser's WebGPU.
 #pragma once
 
 #include <functional>
@@ -33,6 +33,10 @@ struct PipelineParts {
 using PendingPipeline = std::function<ComputePipeline()>;
 
 namespace implementation {
+
+/// There, every callback comes in a later turn of the event loop, and the device is another
+/// process.
+bool isInBrowser();
 
 Instance createInstance();
 std::vector<Adapter> enumerateAdapters(WGPUInstance instance);

@@ -19,7 +19,8 @@ class MatrixChecker {
     std::optional<Failure> failure;
   };
 
-  MatrixChecker(Gpu gpu, DeviceCaps caps) : gpu_(std::move(gpu)), caps_(std::move(caps)) {}
+  MatrixChecker(const Gpu& gpu, DeviceCaps caps)
+      : gpu_(gpu.withoutWaits()), caps_(std::move(caps)) {}
 
   /// Starts or goes on with the check of the matrices that a shader with these needs uses, if it
   /// uses any. Never waits for the GPU.

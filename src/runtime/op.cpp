@@ -61,12 +61,13 @@ Result<ResizableOp> Op::tryBindResizable(const Operands<BufferView>& operands) c
 Result<PackedWeights> Op::tryPack(WGPUComputePassEncoder pass, const BufferView& b) const {
   return attemptAs(label(), [&] {
     const std::shared_ptr<const gpu::Compiled> compiled = stateOf(state_, "Op").compiled();
-    const auto& [gpu, planner, pipelines, failures] = *compiled;
+    const gpu::Gpu& gpu = state_->pools->gpu;
+    const Planner& planner = compiled->planner;
     if (pass == nullptr) failInvalid("pass is null; expected an open compute pass");
     const Stage stage = planner.pack(gpu::placementOf(b));
     const gpu::Buffer packed = gpu.createBuffer(stage.outBytes);
     const Operands<WGPUBuffer> buffers{.b = b.buffer, .out = packed};
-    for (const auto& dispatch : bindStage(gpu, stage, pipelines, buffers)) {
+    for (const auto& dispatch : bindStage(gpu, stage, compiled->pipelines, buffers)) {
       dispatch.encode(pass);
     }
 

@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include "runtime/error_scopes.h"
+
 namespace wgemm::gpu {
 namespace {
 
@@ -46,8 +48,15 @@ PipelineBuild::PipelineBuild(const Gpu& gpu, const Shader& shader, Worker* worke
       result.layout = createLayout(gpu.device, shader.bindings);
       parts = createParts(gpu.device, shader, result.layout);
     };
-    gpu.checked("compile a shader", create, ErrorCode::compileFailed);
-    pending_ = implementation::startPipeline(gpu, parts, worker);
+    const ErrorScopes scopes(gpu, create);
+    const auto isValid = [gpu, scopes] {
+      return scopes.passed(gpu, "compile a shader", ErrorCode::compileFailed);
+    };
+    // This throws for a bad source, except in a browser, which answers while it compiles.
+    const bool wasValid = isValid();
+    pending_ = [wasValid, isValid, pipeline = implementation::startPipeline(gpu, parts, worker)] {
+      return wasValid || isValid() ? pipeline() : ComputePipeline();
+    };
   } catch (const Error& refusal) {
     error = refusal;
   }

@@ -8,7 +8,7 @@ namespace wgemm::gpu {
 /// Thread-safe. It lives as long as the context, or anything that the context has made.
 class Pools {
  public:
-  explicit Pools(Gpu device) : gpu(std::move(device)) {}
+  explicit Pools(const Gpu& device) : gpu(device.withoutWaits()) {}
 
   std::unique_ptr<ParameterLease> place(std::span<const std::uint32_t> parameters);
   /// Returns the scratch that operations without one share, grown to at least this size.

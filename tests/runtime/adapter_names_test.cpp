@@ -41,5 +41,27 @@ TEST(AdapterNames, VendorsAreSpeltAsInChrome) {
   EXPECT_EQ(namesFor(0x1234, "", "New GPU", kGpu, WGPUBackendType_OpenGL), "//");
 }
 
+TEST(AdapterNames, ABrowserGivesNamesAndNoIds) {
+  const auto inBrowser = [](std::string_view vendor, std::string_view architecture,
+                            std::string_view description, WGPUAdapterType type) {
+    WGPUAdapterInfo info{};
+    info.vendor = gpu::viewOf(vendor);
+    info.architecture = gpu::viewOf(architecture);
+    info.device = gpu::viewOf("0x2330");
+    info.description = gpu::viewOf(description);
+    info.adapterType = type;
+    info.backendType = WGPUBackendType_WebGPU;
+    DeviceCaps caps;
+    gpu::readNames(info, caps);
+    return caps.vendor + "/" + caps.architecture + "/" + caps.description;
+  };
+  constexpr auto kGpu = WGPUAdapterType_Unknown;
+  EXPECT_EQ(inBrowser("nvidia", "", "", kGpu), "nvidia//");
+  EXPECT_EQ(inBrowser("apple", "apple", "apple", kGpu), "apple/apple/apple");
+  EXPECT_EQ(inBrowser("mesa", "software", "", kGpu), "apple//");
+  EXPECT_EQ(inBrowser("mesa", "software", "", WGPUAdapterType_CPU), "mesa/software/");
+  EXPECT_EQ(inBrowser("", "", "", WGPUAdapterType_CPU), "/software/");
+}
+
 }  // namespace
 }  // namespace wgemm::test
