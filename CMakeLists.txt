@@ -11,17 +11,19 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_CONFIGURATION_TYPES AND NOT CMAKE_BUILD_TY
 endif()
 
 include(cmake/Target.cmake)
-if(EMSCRIPTEN)
+# By itself, Emscripten builds the npm package's core. Inside a project, it builds the libraries.
+if(EMSCRIPTEN AND PROJECT_IS_TOP_LEVEL)
   include(src/wasm/Headers.cmake)
-else()
-  include(cmake/Libraries.cmake)
-endif()
-
-add_subdirectory(src)
-if(EMSCRIPTEN)
+  add_subdirectory(src)
   add_subdirectory(src/wasm)
   return()
 endif()
+
+include(cmake/Libraries.cmake)
+if(EMSCRIPTEN)
+  include(cmake/Emscripten.cmake)
+endif()
+add_subdirectory(src)
 if(WGEMM_BUILD_RUNTIME)
   add_subdirectory(src/runtime)
   if(WGEMM_BUILD_CLI)

@@ -4,6 +4,10 @@ set(WGEMM_WEBGPU wgpu-native CACHE STRING
 
 if(TARGET ${WGEMM_WEBGPU})
   set(wgemm_webgpu ${WGEMM_WEBGPU})
+elseif(EMSCRIPTEN)
+  message(FATAL_ERROR
+    "WGEMM_WEBGPU is \"${WGEMM_WEBGPU}\"; under Emscripten, expected a target that provides "
+    "emdawnwebgpu and is defined before wgemm is added")
 elseif(WGEMM_WEBGPU STREQUAL "dawn")
   find_package(Dawn REQUIRED)
   set(wgemm_webgpu dawn::webgpu_dawn)
