@@ -119,6 +119,6 @@ run_check() {
   if [[ ${1:-} == vendors ]]; then
     check_vendors "${@:2}"
   else
-    run_parts check "install embed npm sanitize" "$@"
+    run_parts check "install embed npm sanitize windows" "$@"
   fi
 }

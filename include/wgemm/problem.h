@@ -303,7 +303,8 @@ struct AnyProblem : std::variant<Matmul, Conv2d, Attention, Conv1d, ConvTranspos
   AnyProblem(ConvTranspose conv) : variant(std::move(conv)) {}
   template <std::convertible_to<Problem> Product>
   AnyProblem(Product product) {
-    std::visit([this](const auto& op) { variant::operator=(op); }, Problem(std::move(product)));
+    std::visit([this](const auto& op) { this->variant::operator=(op); },
+               Problem(std::move(product)));
   }
 };
 

@@ -37,12 +37,13 @@ struct BufferView {
   };
 
   WGPUBuffer buffer = nullptr;
-  std::int64_t offset = 0;    ///< In bytes.
-  Shape shape{};              ///< Needed for a and b, or q and k, where they vary.
-  Shape strides{};            ///< Needed where they vary.
-  std::int64_t packing = 0;   ///< Set by `PackedWeights`.
-  std::int64_t size = -1;     ///< The bytes from `offset` on that it may take, or -1 for all.
-  std::vector<Part> parts{};  ///< In the place of `buffer`, for b with `Matmul::rowsPerBuffer`.
+  std::int64_t offset = 0;      ///< In bytes.
+  Shape shape{};                ///< Needed for a and b, or q and k, where they vary.
+  Shape strides{};              ///< Needed where they vary.
+  std::int64_t packing = 0;     ///< Set by `PackedWeights`.
+  std::int64_t size = -1;       ///< The bytes from `offset` on that it may take, or -1 for all.
+  std::vector<Part> parts{};    ///< In the place of `buffer`, for b with `Matmul::rowsPerBuffer`.
+  WGPUDevice device = nullptr;  ///< Set by `PackedWeights`, which serve no other device.
 };
 
 /// Constant weights in the layout that the kernels read fastest. Pass them to `bind` as b.

@@ -55,6 +55,9 @@ BoundOperands::BoundOperands(std::shared_ptr<Pools> pools, std::shared_ptr<const
       label_(std::move(label)),
       buffers_{.scratch = Buffer::share(operands.scratch.buffer)},
       placements_(placementsOf(operands)) {
+  // wgpu-native would take the buffer for one of this device's, and compute with other data.
+  if (operands.b.device != nullptr && operands.b.device != pools_->gpu.device)
+    failInvalid("b was packed on another device; expected weights that are packed on this one");
   for (const Slot slot : kDataSlots) buffers_[slot] = Buffer::share(operands[slot].buffer);
   for (const BufferView::Part& part : operands.b.parts)
     parts_.push_back(Buffer::share(part.buffer));

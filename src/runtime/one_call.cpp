@@ -65,6 +65,8 @@ Result<HostResult> Context::tryRun(const AnyProblem& settings, const Operands<Ho
                                    const Options& options) const {
   return attemptAs(options.label, [&] {
     const gpu::Gpu& gpu = stateOf(state_, "Context").gpu;
+    if (operands.length.present)
+      failInvalid("length is given; expected none, as the operands' shapes give every size");
     AnyProblem problem = withVaryingRows(
         withPartsThatFit(describeOperands(settings, operands), caps().limits.maxBufferSize));
     state_->warnOfUnusedSettings(problem);

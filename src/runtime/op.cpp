@@ -4,7 +4,7 @@ namespace wgemm {
 
 PackedWeights::operator BufferView() const {
   if (!state_) return {};  // `bind` then says that b has no buffer.
-  return {.buffer = state_->buffer, .packing = state_->packing};
+  return {.buffer = state_->buffer, .packing = state_->packing, .device = state_->device};
 }
 
 Op::State::State(std::shared_ptr<gpu::Pools> pools, std::string label, gpu::Compiled first,
@@ -72,8 +72,8 @@ Result<PackedWeights> Op::tryPack(WGPUComputePassEncoder pass, const BufferView&
     }
 
     PackedWeights weights;
-    weights.state_ =
-        std::make_shared<PackedWeights::State>(PackedWeights::State{packed, planner.packing()});
+    weights.state_ = std::make_shared<PackedWeights::State>(
+        PackedWeights::State{packed, planner.packing(), gpu.device});
     return weights;
   });
 }

@@ -11,6 +11,7 @@ namespace wgemm {
 struct PackedWeights::State {
   gpu::Buffer buffer;
   std::int64_t packing;
+  gpu::Device device;  ///< Held, so that no later device gets its address.
 };
 
 struct BoundOp::State {

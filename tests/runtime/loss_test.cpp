@@ -83,7 +83,7 @@ auto withLittleMemory(const Call& call) {
 }
 
 TEST_F(Engine, ALackOfMemoryFailsOnlyTheCallThatMeetsIt) {
-  if (!square.gpu.isSoftware) GTEST_SKIP() << "a GPU has memory of its own";
+  if (!square.gpu.usesHostMemory) GTEST_SKIP() << "a GPU has memory of its own";
   const auto full = [](const auto& result) {
     return failsWith(result, ErrorCode::outOfMemory, "out of memory");
   };

@@ -198,5 +198,25 @@ TEST_F(Ops, TimingRunsTheWorkWithAndWithoutTimestamps) {
   }
 }
 
+TEST(PackedWeights, ServeOnlyTheirOwnDevice) {
+  Matmul problem = Square::problem;
+  problem.constantB = true;
+  const Square theirs(sharedContext(true)), ours(sharedContext());
+  const Op packer = sharedContext(true).compile(problem);
+  Operands<BufferView> operands = ours.operands();
+  PackedWeights weights;
+  theirs.gpu.submit([&](WGPUComputePassEncoder pass) { weights = packer.pack(pass, {theirs.x}); });
+  operands.b = weights;
+  EXPECT_TRUE(failsWith(sharedContext().compile(problem).tryBind(operands),
+                        ErrorCode::invalidArgument, "packed on another device"));
+}
+
+TEST(OneCall, RefusesALength) {
+  const std::vector<std::int32_t> one{1};
+  const Operands<HostTensor> operands{.a = Square::host, .b = Square::host, .length = {one, {1}}};
+  EXPECT_TRUE(failsWith(sharedContext().tryRun(Matmul{}, operands), ErrorCode::invalidArgument,
+                        "length is given"));
+}
+
 }  // namespace
 }  // namespace wgemm::test
