@@ -67,7 +67,8 @@ BoundOperands::BoundOperands(std::shared_ptr<Pools> pools, std::shared_ptr<const
     const std::int64_t bytes = lacksScratch ? planner.scratchForResizing() : 0;
     if (bytes > 0) useScratch(pools_->scratch(bytes), true);
     for (Dispatch& dispatch : planner.dispatchesAtAnySize(placements_)) {
-      prepared_.push_back({std::move(dispatch), {}});
+      const std::size_t part = dispatch.part;
+      prepared_.emplace(part, Group{std::move(dispatch), {}});
     }
     setStage(planner.run(placements_, Reach::buffer));
     return;
@@ -115,8 +116,9 @@ void BoundOperands::setStage(Stage stage) {
   Groups renewed;
   std::vector<BoundDispatch> dispatches;
   checkedBinding(pools_->gpu, [&] {
-    for (std::size_t i = 0; isOnNewPage && i < prepared_.size(); ++i) {
-      renewed.push_back({prepared_[i].dispatch, groupFor(prepared_[i].dispatch, renewed, page)});
+    for (auto old = prepared_.begin(); isOnNewPage && old != prepared_.end(); ++old) {
+      const Dispatch& dispatch = old->second.dispatch;
+      renewed.emplace(dispatch.part, Group{dispatch, groupFor(dispatch, renewed, page)});
     }
     for (const Dispatch& dispatch : stage.dispatches) {
       dispatches.emplace_back(dispatch, compiled_->pipelines[dispatch.shader].pipeline,
@@ -133,8 +135,8 @@ void BoundOperands::setStage(Stage stage) {
 
 BindGroup BoundOperands::groupFor(const Dispatch& dispatch, const Groups& groups,
                                   WGPUBuffer parameters) const {
-  for (const Group& known : groups) {
-    if (canShareGroup(known.dispatch, dispatch)) return known.group;
+  for (auto [known, end] = groups.equal_range(dispatch.part); known != end; ++known) {
+    if (canShareGroup(known->second.dispatch, dispatch)) return known->second.group;
   }
   Operands<WGPUBuffer> buffers{.scratch = buffers_.scratch, .parameters = parameters};
   for (const Slot slot : kDataSlots) buffers[slot] = buffers_[slot];

@@ -1,6 +1,8 @@
 // What stands behind a `BoundOp`: an operation's dispatches on the caller's buffers.
 #pragma once
 
+#include <map>
+
 #include "runtime/compiler.h"
 #include "runtime/pools.h"
 #include "runtime/stage.h"
@@ -33,7 +35,8 @@ class BoundOperands {
     Dispatch dispatch;
     BindGroup group;
   };
-  using Groups = std::vector<Group>;
+  /// By b's part, of which there may be thousands.
+  using Groups = std::multimap<std::size_t, Group>;
 
   void useScratch(Buffer scratch, bool isShared);
   void setStage(Stage stage);

@@ -122,7 +122,8 @@ Result<Calibration> Context::tryCalibrate() const {
     gpu::ProbeBench bench(*state_, shaders);
     const gpu::Stopwatch stopwatch(state_->gpu);
     Calibration calibration = wgemm::calibrate(caps(), probes, [&](const ProbeRun& run) {
-      const std::optional<gpu::Record> record = bench.prepare(run);
+      // Without a figure, the result would replace a calibration that has it.
+      const std::optional<gpu::Record> record = bench.prepare(run, false);
       return record ? stopwatch.time(*record) : PassTime{.failed = true};
     });
     addTuning({.calibrations = {calibration}});

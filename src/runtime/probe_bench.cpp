@@ -24,10 +24,10 @@ ProbeBench::ProbeBench(const Compiler& compiler, const std::vector<Shader>& shad
   }
 }
 
-std::optional<Record> ProbeBench::prepare(const ProbeRun& run) {
+std::optional<Record> ProbeBench::prepare(const ProbeRun& run, bool mayLackMemory) {
   Compiled& probe = probes_[static_cast<std::size_t>(run.shader)];
   if (!probe.pipeline) return std::nullopt;
-  return ifPossible(attempt([&]() -> Record {
+  Result<Record> record = attempt([&]() -> Record {
     if (probe.bytes != run.bufferBytes) probe.data = gpu_.createBuffer(run.bufferBytes);
     probe.bytes = run.bufferBytes;
 
@@ -40,7 +40,10 @@ std::optional<Record> ProbeBench::prepare(const ProbeRun& run) {
             count = run.dispatches](WGPUComputePassEncoder pass) {
       for (int i = 0; i < count; ++i) bound.encode(pass);
     };
-  }));
+  });
+  if (!record && !mayLackMemory && record.error().code() == ErrorCode::outOfMemory)
+    record.error().raise();
+  return ifPossible(std::move(record));
 }
 
 }  // namespace wgemm::gpu

@@ -12,8 +12,8 @@ class ProbeBench {
   /// Compiles the shaders, and keeps their pipelines out of any context.
   ProbeBench(const Compiler& compiler, const std::vector<Shader>& shaders);
 
-  /// Nothing if the shader did not compile or its buffer finds no memory.
-  std::optional<Record> prepare(const ProbeRun& run);
+  /// Nothing if the shader did not compile, or if its buffer finds no memory and `mayLackMemory`.
+  std::optional<Record> prepare(const ProbeRun& run, bool mayLackMemory = true);
 
  private:
   struct Compiled {

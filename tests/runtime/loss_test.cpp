@@ -68,14 +68,14 @@ TEST_F(Engine, ALostDeviceFailsEveryCall) {
 
 #ifdef __linux__
 
-/// Runs `call` with room for 200 MiB more. A software device asks for twice what it allocates.
+/// Runs `call` with room for so many MiB more. A software device asks for twice what it allocates.
 template <class Call>
-auto withLittleMemory(const Call& call) {
+auto withLittleMemory(const Call& call, rlim_t room = 200) {
   rlim_t pages = 0;
   std::ifstream("/proc/self/statm") >> pages;
   rlimit before{};
   getrlimit(RLIMIT_AS, &before);
-  const rlimit tight{pages * static_cast<rlim_t>(getpagesize()) + (200 << 20), before.rlim_max};
+  const rlimit tight{pages * static_cast<rlim_t>(getpagesize()) + (room << 20), before.rlim_max};
   setrlimit(RLIMIT_AS, &tight);
   auto result = call();
   setrlimit(RLIMIT_AS, &before);
@@ -102,6 +102,14 @@ TEST_F(Engine, ALackOfMemoryFailsOnlyTheCallThatMeetsIt) {
 
   square.gpu.submit(op.bindResizable(operands));
   EXPECT_EQ(readFloats(square.gpu, square.out, 4), Square::expected);
+}
+
+TEST_F(Engine, ACalibrationWithoutMemoryKeepsTheTable) {
+  if (!square.gpu.usesHostMemory) GTEST_SKIP() << "a GPU has memory of its own";
+  const Result<Calibration> result = withLittleMemory([&] { return context.tryCalibrate(); }, 120);
+  // A busy CPU may end it before it has asked for the bandwidth's buffer, with no figure at all.
+  EXPECT_TRUE(failsWith(result, ErrorCode::outOfMemory, "out of memory") ||
+              (result && result.value().flopsPerSecond == 0));
 }
 
 #endif
