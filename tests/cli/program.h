@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <cstdlib>
+#include <regex>
 
 #include "folder.h"
 
@@ -23,7 +24,9 @@ class Program : public InFolder {
         folder.string(), prefix, WGEMM_PROGRAM, arguments);
     EXPECT_EQ(std::system(line.c_str()), 0);
     out = readText(path("stdout"));
-    err = readText(path("stderr"));
+    // Dawn prints these whenever it finds lavapipe.
+    static const std::regex ofDawn("Warning: maxDynamic.*\n");
+    err = std::regex_replace(readText(path("stderr")), ofDawn, "");
     return std::stoi(readText(path("status")));
   }
 

@@ -90,10 +90,13 @@ std::vector<std::string> kernelsFor(const json& form, const DeviceCaps& caps) {
     if (config.input != DType::f16) continue;
     shapes.insert(fmt::format("{}x{}x{}", config.m, config.n, config.k));
   }
+  // lavapipe offers its matrices at other subgroup sizes too, but they work only at 8.
+  const bool hasMatrices =
+      caps.subgroupMatrix && (caps.architecture != "software" || caps.subgroupMaxSize == 8);
   std::vector<std::string> kernels;
   for (const std::string kernel : form.at("kernels")) {
     if (needsFeature(kernel) && !caps.subgroups) continue;
-    if (kernel.starts_with("subgroup_matrix") && !caps.subgroupMatrix) continue;
+    if (kernel.starts_with("subgroup_matrix") && !hasMatrices) continue;
     if (kernel == "subgroup_matrix" && shapes.size() > 1 &&
         !form["problem"].value("a", json::object()).value("dtype", "").ends_with('8')) {
       for (const auto& shape : shapes) kernels.push_back("subgroup_matrix:matrix=" + shape);
