@@ -1,13 +1,23 @@
 // The calls of an engine's loop, on a device that is lost or has no memory left.
-#ifdef __linux__
-#include <sys/resource.h>
-#include <unistd.h>
-
-#include <fstream>
-#endif
+#include <new>
 
 #include "devices.h"
 #include "table/key.h"
+
+namespace {
+thread_local bool isShortOfMemory = false;
+}  // namespace
+
+// The runtime asks this for the memory that a software device is about to take. A limit on the
+// process would not do, as the heap may have room left from other tests.
+void* operator new(std::size_t bytes, const std::nothrow_t& /*tag*/) noexcept {
+  if (isShortOfMemory && bytes > (std::size_t{100} << 20)) return nullptr;
+  try {
+    return ::operator new(bytes);
+  } catch (const std::bad_alloc&) {
+    return nullptr;
+  }
+}
 
 namespace wgemm::test {
 namespace {
@@ -66,19 +76,11 @@ TEST_F(Engine, ALostDeviceFailsEveryCall) {
   EXPECT_TRUE(lost(context.tryRun(ConvTranspose{}, {image, image})));
 }
 
-#ifdef __linux__
-
-/// Runs `call` with room for so many MiB more. A software device asks for twice what it allocates.
 template <class Call>
-auto withLittleMemory(const Call& call, rlim_t room = 200) {
-  rlim_t pages = 0;
-  std::ifstream("/proc/self/statm") >> pages;
-  rlimit before{};
-  getrlimit(RLIMIT_AS, &before);
-  const rlimit tight{pages * static_cast<rlim_t>(getpagesize()) + (room << 20), before.rlim_max};
-  setrlimit(RLIMIT_AS, &tight);
+auto withLittleMemory(const Call& call) {
+  isShortOfMemory = true;
   auto result = call();
-  setrlimit(RLIMIT_AS, &before);
+  isShortOfMemory = false;
   return result;
 }
 
@@ -106,13 +108,11 @@ TEST_F(Engine, ALackOfMemoryFailsOnlyTheCallThatMeetsIt) {
 
 TEST_F(Engine, ACalibrationWithoutMemoryKeepsTheTable) {
   if (!square.gpu.usesHostMemory) GTEST_SKIP() << "a GPU has memory of its own";
-  const Result<Calibration> result = withLittleMemory([&] { return context.tryCalibrate(); }, 120);
+  const Result<Calibration> result = withLittleMemory([&] { return context.tryCalibrate(); });
   // A busy CPU may end it before it has asked for the bandwidth's buffer, with no figure at all.
   EXPECT_TRUE(failsWith(result, ErrorCode::outOfMemory, "out of memory") ||
               (result && result.value().flopsPerSecond == 0));
 }
-
-#endif
 
 }  // namespace
 }  // namespace wgemm::test

@@ -28,7 +28,7 @@ class MatrixPacked final : public GemmKernel {
         planes_(planes) {}
 
   [[nodiscard]] std::string_view family() const override {
-    return (splits() ? kPackedHalves : kMatrixPacked).name;
+    return (hasHalves() ? kPackedHalves : kMatrixPacked).name;
   }
   std::vector<Setting> settings() override {
     return {{"tile", tile_},
@@ -36,8 +36,10 @@ class MatrixPacked final : public GemmKernel {
             {"matrix", matrix_},
             {"buffers", {&buffers_, 1}, 1, 2}};
   }
-  [[nodiscard]] const Mapping& mapping() const override { return splits() ? kWithHalves : kPlain; }
-  [[nodiscard]] bool needsPermission() const override { return splits(); }
+  [[nodiscard]] const Mapping& mapping() const override {
+    return hasHalves() ? kWithHalves : kPlain;
+  }
+  [[nodiscard]] bool needsPermission() const override { return hasHalves(); }
   [[nodiscard]] bool needsBlocks() const override { return true; }
   [[nodiscard]] std::string needs() const override { return needsOf(config(), false); }
 
@@ -65,7 +67,7 @@ class MatrixPacked final : public GemmKernel {
       return "each subgroup would keep too many matrices";
     if (threads(target) % target.caps.subgroupMaxSize != 0)
       return "its threads are no multiple of the largest subgroup";
-    std::string why = splits() ? whyNoRoomForMaxima(product, target) : "";
+    std::string why = hasHalves() ? whyNoRoomForMaxima(product, target) : "";
     return why.empty() ? staging(product, target).whyUnsupported() : why;
   }
   /// Dawn can prove a matrix in range only in an array whose length is compiled in.
@@ -100,7 +102,7 @@ class MatrixPacked final : public GemmKernel {
     counts.cacheLookups += 2 * ofB / kSectorBytes;
     counts.laterReads = 2 - buffers_;
     counts.epilogueInstructions = threads(target) * 150.0 + outputs * (9.0 + subgroups_[0]);
-    if (splits()) {
+    if (hasHalves()) {
       counts.registers += kScaleRegisters;
       counts.instructions += kSplitInstructions * ofA / 2;
       counts.epilogueInstructions += kUnscaleInstructions * outputs;
@@ -111,23 +113,23 @@ class MatrixPacked final : public GemmKernel {
   [[nodiscard]] int liveRegisters(const LoopNest& product, const Target& target) const override {
     // Where it unrolls several steps, Intel's compiler keeps the sums and the operands twice.
     return kBaseRegisters + (target.profile.keepsTemporaries ? 2 : 1) * matrixRegisters(target) +
-           staging(product, target).liveRegisters(product) + (splits() ? kScaleRegisters : 0);
+           staging(product, target).liveRegisters(product) + (hasHalves() ? kScaleRegisters : 0);
   }
 
   [[nodiscard]] MemoryUse memoryUse(const LoopNest& product) const override {
     MemoryUse use = GemmKernel::memoryUse(product);
     use.inputs[1].elementBytes = 2 * planes_;
-    return splits() ? withMaxima(use, product) : use;
+    return hasHalves() ? withMaxima(use, product) : use;
   }
   [[nodiscard]] Passes passes(Piece piece, const Target& target) const override {
     Passes passes = GemmKernel::passes(std::move(piece), target);
-    if (splits()) return withMaxima(std::move(passes), *this);
+    if (hasHalves()) return withMaxima(std::move(passes), *this);
     return passes;
   }
   [[nodiscard]] std::int64_t pieceScratch(const LoopNest& product, const Shape& extents,
                                           int slices) const override {
     return saturatingSum(GemmKernel::pieceScratch(product, extents, slices),
-                         splits() ? maximaScratch(product, extents) : 0);
+                         hasHalves() ? maximaScratch(product, extents) : 0);
   }
 
   void writeShader(ShaderBuilder& shader, const LoopNest& product,
@@ -144,11 +146,11 @@ class MatrixPacked final : public GemmKernel {
     shader.constant("SUBGROUPS_N", subgroups_[1]);
     shader.constant("WEIGHT_VECTORS", footprint(product, weights()).size() / 16);
     const Staging stage = staging(product, target);
-    const std::string_view put = splits() ? "halves/put" : "stage/put_vectors";
+    const std::string_view put = hasHalves() ? "halves/put" : "stage/put_vectors";
     stage.writeShader(shader, "stage/as_stored", {stage.putOfVectors(put, kA, kPerVector), {}},
                       kLoop);
     shader.addLoader(kB, chooseLoader(product, kB));
-    if (splits()) {
+    if (hasHalves()) {
       addScaling(shader);
       shader.address = "address/blocked";
       shader.constant("BLOCKED_SIDES", 1);
@@ -166,8 +168,8 @@ class MatrixPacked final : public GemmKernel {
  private:
   static constexpr Mainloop kLoop{.prefetch = kAcrossSteps, .unroll = kUnrollK};
 
-  [[nodiscard]] bool splits() const { return planes_ == 2; }
-  [[nodiscard]] Operand weights() const { return splits() ? kBHalves : kB; }
+  [[nodiscard]] bool hasHalves() const { return planes_ == 2; }
+  [[nodiscard]] Operand weights() const { return hasHalves() ? kBHalves : kB; }
   [[nodiscard]] MatrixConfig config() const {
     return {DType::f16, DType::f32, matrix_[0], matrix_[1], matrix_[2]};
   }
