@@ -43,4 +43,8 @@ await build({
 const pluginTypes = readFileSync(`${DECLARATIONS}/tfjs/index.d.ts`, "utf8");
 writeFileSync("dist/tfjs.d.ts", pluginTypes.replace('"../index.js"', '"./index.js"'));
 copyFileSync("../LICENSE", "LICENSE");
-copyFileSync("../docs/javascript.md", "README.md");
+
+// The package has no other page of the manual, so a link to one would be dead.
+const manual = readFileSync("../docs/javascript.md", "utf8");
+const linkToPage = /\[([^[\]]+)\]\(([\w-]+\.md)[^)]*\)/g;
+writeFileSync("README.md", manual.replace(linkToPage, "$1 (`docs/$2` in the source)"));

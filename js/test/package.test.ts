@@ -38,6 +38,14 @@ test("the package is at most 350 kB gzipped, and depends on nothing", () => {
   expect(module).not.toMatch(/^import\b|\bimport[(.]|\brequire\(|\bfetch\(/m);
 });
 
+test("the README links to no file, and names the manual's pages in their place", () => {
+  const readme = readFileSync(join(installed, "README.md"), "utf8");
+  expect(readme.match(/\]\((?!#|https:).*?\)/g)).toBeNull();
+  const pages = readme.match(/docs\/[\w-]+\.md/g) ?? [];
+  expect(pages).toContain("docs/problems.md");
+  expect(pages.filter((page) => !existsSync(join(packageRoot, "..", page)))).toEqual([]);
+});
+
 test("the README's example runs", () => {
   expect(run("node", [write("first.mjs", firstExample)])).toContain("4, 5, 10, 11");
 });
