@@ -188,7 +188,7 @@ WGEMMError wgemmContextSetWarningCallback(WGEMMContext context, WGEMMWarningCall
 
 typedef struct WGEMMOptions {
   size_t structSize;
-  const char* label;   ///< Names the operation in the planner's errors, and in a debugger.
+  const char* label;   ///< Names the operation in errors, and in a debugger.
   const char* kernel;  ///< Forces a family ("tiled"), and any of its settings ("tiled:split=2").
   int64_t maxDispatchFlops;  ///< Longer work is cut into several dispatches. 0 suits the vendor.
   int64_t maxShaders;        ///< A cap on the problem's shaders, or 0 for the default.
@@ -236,9 +236,9 @@ WGEMMError wgemmOpBind(WGEMMOp op, size_t operandCount, const WGEMMOperand* oper
 /// The same, and makes the bind groups of every size that these buffers can hold.
 WGEMMError wgemmOpBindResizable(WGEMMOp op, size_t operandCount, const WGEMMOperand* operands,
                                 WGEMMBoundOp* bound);
-/// For what `wgemmOpBindResizable` gave. It takes every shape and stride that a bind would need.
-/// What has been encoded keeps its sizes, and after an error the sizes are as before. No other
-/// thread may use the operation meanwhile.
+/// For what `wgemmOpBindResizable` gave. It takes every shape and stride that a bind would need,
+/// and refuses those of a slot that the problem lacks. What has been encoded keeps its sizes, and
+/// after an error the sizes are as before. No other thread may use the operation meanwhile.
 WGEMMError wgemmBoundOpResize(WGEMMBoundOp bound, size_t sizeCount, const WGEMMSize* sizes);
 WGEMMError wgemmBoundOpGetInfo(WGEMMBoundOp bound, WGEMMResultInfo* info);
 

@@ -94,8 +94,12 @@ export class Binding {
     checkFields("sizes", sizes, boundSlots);
     for (const slot of boundSlots) {
       const given = (sizes as BoundOperands<Sizes>)[slot];
+      if (given) {
+        this.#checkUnmoved(slot, given);
+        // The planner refuses the sizes of an operand that the problem lacks.
+        this.#placements[slot] ??= {};
+      }
       const placement = this.#placements[slot];
-      if (given) this.#checkUnmoved(slot, given);
       if (!placement) continue;
       placement.shape = given?.shape;
       placement.strides = given?.strides;

@@ -98,8 +98,12 @@ describe("resize", () => {
       refused(/a.buffer is .* only sizes/),
     );
     expect(() => bound.resize({})).toThrow(refused(/a.shape is missing/));
+    expect(() => bound.resize({ ...ofK(1), bias: { shape: [1] } })).toThrow(
+      refused(/^dot: bias is given sizes; expected none/),
+    );
     submit(bound);
     expect(await read(out)).toEqual([5]);
+    expect(bound.resize(ofK(6))).toEqual([]);
   });
 });
 

@@ -13,6 +13,20 @@ WGPUComputePassEncoder openPass(WGPUComputePassEncoder pass) {
   return pass;
 }
 
+std::string labelOf(const WGEMMOptions* options) {
+  return options != nullptr ? textOf(required(options, {"options"}).label) : "";
+}
+
+CompileJob jobOf(const WGEMMProblem* problem, const WGEMMOptions* options,
+                 Tensors tensors = Tensors::required) {
+  return labelled(labelOf(options),
+                  [&] { return CompileJob{problemOf(problem, tensors), optionsOf(options)}; });
+}
+
+Operands<BufferView> viewsFor(const Op& op, std::size_t count, const WGEMMOperand* operands) {
+  return labelled(op.label(), [&] { return viewsOf(count, operands); });
+}
+
 void describe(DType dtype, const Shape& shape, const std::string& kernel, WGEMMResultInfo* info) {
   required(info, {"info"}) = {sizeof(WGEMMResultInfo), toC<WGEMMDType>(dtype), toC(shape),
                               kernel.c_str()};
@@ -98,14 +112,16 @@ WGEMMError wgemmContextSetWarningCallback(WGEMMContext context, WGEMMWarningCall
 WGEMMError wgemmContextCompile(WGEMMContext context, const WGEMMProblem* problem,
                                const WGEMMOptions* options, WGEMMOp* op) {
   return create(op, "op", [&] {
-    return valueOf(context, "context").compile(problemOf(problem), optionsOf(options));
+    const CompileJob job = jobOf(problem, options);
+    return valueOf(context, "context").compile(job.problem, job.options);
   });
 }
 
 WGEMMError wgemmContextCompileAsync(WGEMMContext context, const WGEMMProblem* problem,
                                     const WGEMMOptions* options, WGEMMPendingOp* pending) {
   return create(pending, "pending", [&] {
-    return valueOf(context, "context").compileAsync(problemOf(problem), optionsOf(options));
+    const CompileJob job = jobOf(problem, options);
+    return valueOf(context, "context").compileAsync(job.problem, job.options);
   });
 }
 
@@ -128,9 +144,13 @@ WGEMMError wgemmOpWait(WGEMMOp op) {
 WGEMMError wgemmOpPack(WGEMMOp op, WGPUComputePassEncoder pass, const WGEMMOperand* b,
                        WGEMMPackedWeights* weights) {
   return create(weights, "weights", [&] {
-    if (required(b, {"b"}).slot != WGEMMSlot_B)
-      failInvalid("b.slot is {}; expected WGEMMSlot_B", static_cast<int>(b->slot));
-    return valueOf(op, "op").pack(pass, viewOf(*b, {"b"}));
+    const Op& target = valueOf(op, "op");
+    const BufferView view = labelled(target.label(), [&] {
+      if (required(b, {"b"}).slot != WGEMMSlot_B)
+        failInvalid("b.slot is {}; expected WGEMMSlot_B", static_cast<int>(b->slot));
+      return viewOf(*b, {"b"});
+    });
+    return target.pack(pass, view);
   });
 }
 
@@ -140,7 +160,10 @@ WGEMMError wgemmOpGetOutput(WGEMMOp op, size_t sizeCount, const WGEMMSize* sizes
     cleared(dtype, "dtype");
     cleared(shape, "shape");
     cleared(bytes, "bytes");
-    const Plan plan = valueOf(op, "op").planner().plan(sizesOf({sizeCount, sizes}, {"sizes"}));
+    const Op& target = valueOf(op, "op");
+    const Plan plan = labelled(target.label(), [&] {
+      return target.planner().plan(sizesOf({sizeCount, sizes}, {"sizes"}));
+    });
     *dtype = toC<WGEMMDType>(plan.run.outDType);
     *shape = toC(plan.run.outShape);
     *bytes = plan.run.outBytes;
@@ -149,28 +172,39 @@ WGEMMError wgemmOpGetOutput(WGEMMOp op, size_t sizeCount, const WGEMMSize* sizes
 
 WGEMMError wgemmOpGetScratchBytes(WGEMMOp op, size_t operandCount, const WGEMMOperand* operands,
                                   int64_t* bytes) {
-  return give(bytes, "bytes",
-              [&] { return valueOf(op, "op").scratchBytes(viewsOf(operandCount, operands)); });
+  return give(bytes, "bytes", [&] {
+    const Op& target = valueOf(op, "op");
+    return target.scratchBytes(viewsFor(target, operandCount, operands));
+  });
 }
 
 WGEMMError wgemmOpBind(WGEMMOp op, size_t operandCount, const WGEMMOperand* operands,
                        WGEMMBoundOp* bound) {
-  return create(bound, "bound",
-                [&] { return valueOf(op, "op").bind(viewsOf(operandCount, operands)); });
+  return give(bound, "bound", [&] {
+    const Op& target = valueOf(op, "op");
+    return new WGEMMBoundOpImpl(target.bind(viewsFor(target, operandCount, operands)),
+                                target.label());
+  });
 }
 
 WGEMMError wgemmOpBindResizable(WGEMMOp op, size_t operandCount, const WGEMMOperand* operands,
                                 WGEMMBoundOp* bound) {
-  return create(bound, "bound",
-                [&] { return valueOf(op, "op").bindResizable(viewsOf(operandCount, operands)); });
+  return give(bound, "bound", [&] {
+    const Op& target = valueOf(op, "op");
+    return new WGEMMBoundOpImpl(target.bindResizable(viewsFor(target, operandCount, operands)),
+                                target.label());
+  });
 }
 
 WGEMMError wgemmBoundOpResize(WGEMMBoundOp bound, size_t sizeCount, const WGEMMSize* sizes) {
   return guarded([&] {
     valueOf(bound, "bound");
-    if (!bound->resizable)
-      failInvalid("bound is from wgemmOpBind; expected one from wgemmOpBindResizable");
-    bound->resizable->resize(sizesOf({sizeCount, sizes}, {"sizes"}));
+    const Operands<Placement> given = labelled(bound->label, [&] {
+      if (!bound->resizable)
+        failInvalid("bound is from wgemmOpBind; expected one from wgemmOpBindResizable");
+      return sizesOf({sizeCount, sizes}, {"sizes"});
+    });
+    bound->resizable.value().resize(given);
   });
 }
 
@@ -198,9 +232,10 @@ WGEMMError wgemmContextRun(WGEMMContext context, const WGEMMProblem* problem,
                            const WGEMMOptions* options, size_t operandCount,
                            const WGEMMHostOperand* operands, WGEMMHostResult* result) {
   return create(result, "result", [&] {
-    return valueOf(context, "context")
-        .run(problemOf(problem, Tensors::optional), hostTensorsOf(operandCount, operands),
-             optionsOf(options));
+    const CompileJob job = jobOf(problem, options, Tensors::optional);
+    const Operands<HostTensor> tensors =
+        labelled(job.options.label, [&] { return hostTensorsOf(operandCount, operands); });
+    return valueOf(context, "context").run(job.problem, tensors, job.options);
   });
 }
 

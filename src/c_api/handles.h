@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "support/fail.h"
@@ -65,6 +66,18 @@ WGEMMError guarded(const Body& body) noexcept {
   }
 }
 
+/// Begins an error of `body` with the label, as the C++ API does with its own. So `body` makes no
+/// call that adds the label itself.
+template <class Body>
+auto labelled(const std::string& label, const Body& body) {
+  try {
+    return body();
+  } catch (const Error& error) {
+    if (label.empty()) throw;
+    fail(error.code(), "{}: {}", label, error.what());
+  }
+}
+
 /// Puts what `make` returns in `place`.
 template <class T, class Make>
 WGEMMError give(T* place, std::string_view name, const Make& make) noexcept {
@@ -105,9 +118,12 @@ struct WGEMMPackedWeightsImpl
 
 struct WGEMMBoundOpImpl : wgemm::c::Handle<wgemm::c::Kind::boundOp, wgemm::BoundOp> {
   static constexpr std::string_view kName = "WGEMMBoundOp";
-  using Handle::Handle;
-  explicit WGEMMBoundOpImpl(const wgemm::ResizableOp& op) : Handle(op), resizable(op) {}
+  WGEMMBoundOpImpl(const wgemm::BoundOp& op, std::string label)
+      : Handle(op), label(std::move(label)) {}
+  WGEMMBoundOpImpl(const wgemm::ResizableOp& op, std::string label)
+      : Handle(op), label(std::move(label)), resizable(op) {}
 
+  const std::string label;
   const std::optional<wgemm::ResizableOp> resizable{};  ///< Shares its state with `value`.
 };
 

@@ -104,6 +104,8 @@ Stage OperationPlanner::run(const Operands<Placement>& operands, Reach reach) co
   Lowered lowered = operation_->lower(operands, Missing::refuse);
   neededBytes(lowered, target_.caps.limits);
   checkPlacements(lowered, operands, packing());
+  // A plain bind accepts them, as release 0.1 did.
+  if (reach == Reach::buffer) checkNoStraySizes(lowered, operands);
   Stage stage = bestStage(schedules_, operation_->map(std::move(lowered.nest)), lowered.stored.out,
                           roomOf(operands, reach), target_);
   if (reach == Reach::buffer)

@@ -221,6 +221,14 @@ void checkPlacements(const Lowered& lowered, const Operands<Placement>& placemen
   }
 }
 
+void checkNoStraySizes(const Lowered& lowered, const Operands<Placement>& placements) {
+  for (const Slot slot : kTensorSlots) {
+    const Placement& given = placements[slot];
+    if (!lowered.stored[slot].present && !(given.shape.empty() && given.strides.empty()))
+      failInvalid("{} is given sizes; expected none, as the problem has none", nameOf(slot));
+  }
+}
+
 void checkScratch(const Operands<Placement>& placements, std::int64_t bytes) {
   checkIsNoList(Slot::scratch, placements.scratch);
   if (placements.scratch.buffer == 0 || bytes == 0) return;

@@ -23,4 +23,7 @@ void checkPlacements(const Lowered& lowered, const Operands<Placement>& placemen
 
 void checkScratch(const Operands<Placement>& placements, std::int64_t bytes);
 
+/// Throws if an operand that the problem lacks has a shape or strides.
+void checkNoStraySizes(const Lowered& lowered, const Operands<Placement>& placements);
+
 }  // namespace wgemm

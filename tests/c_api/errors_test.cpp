@@ -152,6 +152,56 @@ TEST_F(CErrors, ThePlannersErrorsKeepTheirCodeAndLabel) {
   EXPECT_TRUE(ends(compile(problem.problem, &options), WGEMMErrorCode_NotApplicable, "lm_head: "));
 }
 
+TEST_F(CErrors, AMalformedArgumentHasTheLabelOnce) {
+  WGEMMOptions options = WGEMM_OPTIONS_INIT;
+  options.label = "up";
+  const auto begins = [](WGEMMError error, const std::string& text) {
+    EXPECT_THAT(wgemmErrorGetMessage(error), testing::StartsWith("up: " + text));
+    wgemmErrorRelease(error);
+  };
+  WGEMMMatmul spoilt = problem;
+  spoilt.precision = 32;
+  WGEMMPendingOp pending = nullptr;
+  WGEMMHostResult result = nullptr;
+  begins(compile(spoilt.problem, &options), "precision");
+  begins(wgemmContextCompileAsync(context, &spoilt.problem, &options, &pending), "precision");
+  begins(wgemmContextRun(context, &spoilt.problem, &options, 0, nullptr, &result), "precision");
+  begins(wgemmContextRun(context, &problem.problem, &options, 1, nullptr, &result), "operands");
+  options.typicalSizeCount = 1;
+  begins(compile(problem.problem, &options), "options.typicalSizes");
+  options.typicalSizeCount = 0;
+
+  ASSERT_TRUE(ok(compile(problem.problem, &options)));
+  WGEMMPackedWeights weights = nullptr;
+  WGEMMSize size = WGEMM_SIZE_INIT(WGEMMSlot_A);
+  size.shape = shape({3, 3});
+  WGEMMDType dtype{};
+  WGEMMShape outShape{};
+  std::int64_t bytes = 0;
+  begins(wgemmOpPack(op, nullptr, operands.data(), &weights), "b.slot");
+  begins(wgemmOpPack(op, nullptr, &operands[1], &weights), "pass is null");
+  begins(wgemmOpGetOutput(op, 1, &size, &dtype, &outShape, &bytes), "a.shape");
+  begins(wgemmOpGetScratchBytes(op, 1, nullptr, &bytes), "operands is null");
+  begins(wgemmOpBind(op, 1, nullptr, &bound), "operands is null");
+  begins(wgemmOpBind(op, 0, nullptr, &bound), "a.buffer");
+  begins(wgemmOpBindResizable(op, 1, nullptr, &bound), "operands is null");
+  ASSERT_TRUE(ok(bind(op)));
+  begins(wgemmBoundOpResize(bound, 0, nullptr), "bound is from wgemmOpBind");
+  wgemmBoundOpRelease(bound);
+  ASSERT_TRUE(ok(wgemmOpBindResizable(op, operands.size(), operands.data(), &bound)));
+  begins(wgemmBoundOpResize(bound, 1, nullptr), "sizes is null");
+  begins(wgemmBoundOpResize(bound, 1, &size), "a.shape");
+}
+
+TEST_F(CErrors, ResizeRefusesASlotThatTheProblemLacks) {
+  ASSERT_TRUE(ok(wgemmOpBindResizable(op, operands.size(), operands.data(), &bound)));
+  WGEMMSize size = WGEMM_SIZE_INIT(WGEMMSlot_Q);
+  size.shape = shape({2, 2});
+  EXPECT_TRUE(refused(wgemmBoundOpResize(bound, 1, &size), "q is given sizes; expected none"));
+  EXPECT_EQ(run(), Square::expected);
+  EXPECT_TRUE(ok(wgemmBoundOpResize(bound, 0, nullptr)));
+}
+
 TEST_F(CErrors, NoExceptionGetsOut) {
   WGEMMEpilogue epilogue = WGEMM_EPILOGUE_INIT;
   epilogue.slope = 0.5;

@@ -54,6 +54,12 @@ TEST_F(Loop, ARefusedSizeChangesNothing) {
       failsWith(bound.tryResize(sizes(kMostK + 1)), ErrorCode::invalidArgument, "dot: a.shape is"));
   EXPECT_TRUE(failsWith(bound.tryResize({.a = {.offset = 256}}), ErrorCode::invalidArgument,
                         "a.offset is 256 at resize"));
+  for (const Placement& stray : {Placement{.shape = {1}}, Placement{.strides = {1}}}) {
+    Operands<Placement> withBias = sizes(7);
+    withBias.bias = stray;
+    EXPECT_TRUE(failsWith(bound.tryResize(withBias), ErrorCode::invalidArgument,
+                          "dot: bias is given sizes; expected none, as the problem has none"));
+  }
   gpu.submit(bound);
   EXPECT_EQ(valueOf(out), 5);
 }
