@@ -48,10 +48,10 @@ TuningTable DeviceChoice::table() const {
     if (!std::filesystem::exists(*tuningFile)) {
       fmt::print(stderr, "note: there is no {} yet, so nothing is tuned\n", *tuningFile);
     }
-    return readTuning(*tuningFile);
+    return readTuningWithWarnings(*tuningFile);
   }
   const std::string path = defaultTuningPath();
-  Result<TuningTable> table = attempt([&] { return readTuning(path); });
+  Result<TuningTable> table = attempt([&] { return readTuningWithWarnings(path); });
   if (table) return table.value();
   fmt::print(stderr, "note: running untuned, as {}\n", table.error().what());
   return {};

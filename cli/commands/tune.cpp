@@ -62,7 +62,7 @@ struct TuneCommand {
 
   void run() {
     const std::string path = device.writableTablePath();
-    const TuningTable earlier = readTuning(path);
+    const TuningTable earlier = readTuningWithWarnings(path);
     const Context context = Context::open(device.adapter);
     context.addTuning(earlier);
     const std::vector<Case> cases = readCases(context.caps());

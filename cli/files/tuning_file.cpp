@@ -5,7 +5,9 @@
 
 #include "files/input.h"
 #include "files/output.h"
+#include "options/warning.h"
 #include "support/fail.h"
+#include "table/key.h"
 
 namespace wgemm::cli {
 namespace {
@@ -63,6 +65,12 @@ TuningTable readTuning(const std::string& path) {
   if (!fs::exists(path, ignored)) return {};
   const std::string text = readText(path);
   return text.empty() ? TuningTable() : TuningTable::parse(text, path);
+}
+
+TuningTable readTuningWithWarnings(const std::string& path) {
+  TuningTable table = readTuning(path);
+  warn(misspeltFeatures(table, path));
+  return table;
 }
 
 void checkWritable(const std::string& path) {

@@ -12,6 +12,8 @@ std::string defaultTuningPath();
 
 /// A file that is missing or empty holds no entries.
 TuningTable readTuning(const std::string& path);
+/// The same, and warns of entries that are misspelt.
+TuningTable readTuningWithWarnings(const std::string& path);
 
 /// Makes the folder, and throws if the file could not be written there.
 void checkWritable(const std::string& path);

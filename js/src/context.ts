@@ -46,7 +46,7 @@ import {
   type HostInput,
 } from "./tensor.js";
 import { type Tuned, type TuneOptions, tune } from "./tune.js";
-import type { Calibration, TuningTable } from "./tuning.js";
+import { type Calibration, type TuningTable, warnOfFeatures } from "./tuning.js";
 import { warn } from "./warning.js";
 
 /** A device and the pipelines compiled for it. Made by {@link createContext}. */
@@ -225,6 +225,7 @@ export class Context {
   /** Merges a table into {@link tuning}. Operations that are compiled from now on follow it. */
   addTuning(table: TuningTable): void {
     this.#compiler.addTuning(table);
+    warnOfFeatures(table);
   }
 
   /** Times a ladder of kernels, from the naive one to the planner's choice. */

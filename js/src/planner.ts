@@ -22,7 +22,7 @@ import {
   slots,
 } from "./problem.js";
 import { type BoundStage, StageCache } from "./stage_cache.js";
-import { emptyTuning, type TuningTable } from "./tuning.js";
+import { emptyTuning, type TuningTable, warnOfFeatures } from "./tuning.js";
 import { warn } from "./warning.js";
 
 /** A host tensor or a view of a buffer may stand for its sizes, so their fields pass too. */
@@ -259,5 +259,7 @@ export async function createPlanner(
   ];
   const core = await sharedCore();
   warnOfUnusedSettings(core, request[0]);
-  return new Planner(core, request);
+  const planner = new Planner(core, request);
+  warnOfFeatures(request[4]);
+  return planner;
 }

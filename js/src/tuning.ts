@@ -2,6 +2,7 @@
 import { type Core, sharedCore } from "./core.js";
 import { refuse } from "./error.js";
 import { snapshot, stringify } from "./json.js";
+import { warn } from "./warning.js";
 
 /** What tuning found for one bucket of problems on one device. The first five fields are its key. */
 export interface TuningEntry {
@@ -56,6 +57,16 @@ export const emptyTuning: TuningTable = Object.freeze({ version: 1, entries: Obj
 export function mergeIn(core: Core, tables: readonly TuningTable[]): TuningTable {
   const texts = tables.map((table) => ["the tuning table", stringify(table ?? null, "table")]);
   return core.exchange(texts, core.exports.tuningMerge);
+}
+
+/** For a table that the core has accepted. `misspeltFeatures` in src/table/key.h is its twin. */
+export function warnOfFeatures(table: TuningTable): void {
+  snapshot("table", table).entries.forEach(({ features = "" }, index) => {
+    if (/^(f16, )?(subgroups, )?(matrices, )?\d+ KiB$/.test(features)) return;
+    warn(
+      `table.entries[${index}].features is "${features}", so the entry may be skipped; expected a list such as "f16, subgroups, matrices, 48 KiB"`,
+    );
+  });
 }
 
 /** Checks the tables and joins them. Of entries with the same key, the last one stays. */

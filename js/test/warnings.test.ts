@@ -112,3 +112,21 @@ test("requestDevice reads its options at the call, and names those that are malf
   } as never);
   expect(take()).toEqual(naming("requiredFeatures", "maxBindGroups"));
 });
+
+test("a tuning entry with misspelt features is named, and kept", async () => {
+  const own = await createContext(context.device);
+  const tableOf = (...all: (string | undefined)[]) =>
+    ({ version: 1, entries: all.map((features) => ({ features })) }) as never;
+  own.addTuning(tableOf("16 KiB", "subgroups, 8 KiB", "f16, subgroups, matrices, 48 KiB"));
+  expect(take()).toEqual([]);
+  for (const features of ["f16, subgroup, 48 KiB", "f16,48 KiB", "48 KB", "f16", undefined]) {
+    own.addTuning(tableOf("16 KiB", features));
+    expect(take()).toEqual(naming(`entries[1].features is "${features ?? ""}"`));
+  }
+  expect(own.tuning.entries).toHaveLength(8);
+  await createPlanner(problem, {}, {}, [], tableOf("48 KB"));
+  expect(take()).toEqual(naming("entries[0].features"));
+  expect(() => own.addTuning({ version: 1, entries: [{ feature: "" }] } as never)).toThrow(
+    /has no field "feature"/,
+  );
+});

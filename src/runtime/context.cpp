@@ -1,6 +1,7 @@
 #include "api/operations.h"
 #include "runtime/adapters.h"
 #include "runtime/state.h"
+#include "table/key.h"
 #include "table/lookup.h"
 
 namespace wgemm {
@@ -39,6 +40,8 @@ Result<Context> Context::tryOpen(const OpenOptions& options) {
 
 void Context::addTuning(const TuningTable& table) const {
   stateOf(state_, "Context").addTuning(table);
+  for (const std::string& warning : misspeltFeatures(table, "the tuning table"))
+    state_->warn(warning);
 }
 
 TuningTable Context::tuning() const { return stateOf(state_, "Context").tuning(); }

@@ -21,6 +21,14 @@ std::string featuresOf(const DeviceCaps& caps) {
                      caps.limits.maxComputeWorkgroupStorageSize / 1024);
 }
 
+bool isSpeltAsFeatures(std::string_view text) {
+  for (const std::string_view word : {"f16, ", "subgroups, ", "matrices, "}) {
+    if (text.starts_with(word)) text.remove_prefix(word.size());
+  }
+  const std::size_t digits = std::min(text.find_first_not_of("0123456789"), text.size());
+  return digits > 0 && text.substr(digits) == " KiB";
+}
+
 }  // namespace
 
 std::string adapterOf(const DeviceCaps& caps) {
@@ -77,6 +85,19 @@ bool keepToFeatures(DeviceCaps& caps, std::string_view features) {
   std::int64_t& bytes = caps.limits.maxComputeWorkgroupStorageSize;
   bytes = std::min(bytes, std::int64_t{kibibytes} * 1024);
   return featuresOf(caps) != before;
+}
+
+std::vector<std::string> misspeltFeatures(const TuningTable& table, std::string_view name) {
+  std::vector<std::string> warnings;
+  for (std::size_t i = 0; i < table.entries.size(); ++i) {
+    const std::string& features = table.entries[i].features;
+    if (isSpeltAsFeatures(features)) continue;
+    warnings.push_back(fmt::format(
+        "{}: table.entries[{}].features is \"{}\", so the entry may be skipped; expected a list "
+        "such as \"f16, subgroups, matrices, 48 KiB\"",
+        name, i, features));
+  }
+  return warnings;
 }
 
 Calibration calibrationKeyOf(const DeviceCaps& caps) {

@@ -26,6 +26,10 @@ bool canReach(const LoopNest& largest, const TuningEntry& entry);
 /// Takes from `caps` what an entry's `features` lack, and returns whether that is anything.
 bool keepToFeatures(DeviceCaps& caps, std::string_view features);
 
+/// Returns a warning for each entry whose `features` no device could have. Release 0.1 accepted
+/// them, so they are no error. js/src/tuning.ts has its twin.
+std::vector<std::string> misspeltFeatures(const TuningTable& table, std::string_view name);
+
 /// Returns a calibration with only its key filled in.
 Calibration calibrationKeyOf(const DeviceCaps& caps);
 

@@ -33,6 +33,18 @@ TEST_F(Program, DoesNotWarnOfOptionsThatAreRead) {
   EXPECT_FALSE(contains(err, "warning"));
 }
 
+TEST_F(Program, WarnsOfMisspeltFeaturesInATuningTable) {
+  write("mine.json", R"({"version": 1, "entries": [{"features": "f16, subgroup, 48 KiB"}]})");
+  write("caps.json", "{}");
+  for (const std::string command :
+       {"matmul a.npy b.npy -o c.npy", "explain matmul 2x2x3 --caps caps.json",
+        "tune matmul 2x2x3 --seconds 0"}) {
+    ASSERT_TRUE(succeeds(command + " --tuning mine.json"));
+    EXPECT_TRUE(contains(err, "warning: mine.json: table.entries[0].features is \"f16, subgroup,"));
+    EXPECT_EQ(err.find("warning"), err.rfind("warning")) << command;
+  }
+}
+
 TEST_F(Program, WarnsThatEveryOutputIsNpy) {
   ASSERT_TRUE(succeeds("matmul a.npy b.npy -o c.safetensors"));
   EXPECT_TRUE(contains(err, "warning: c.safetensors: the extension .safetensors has no effect"));

@@ -52,5 +52,16 @@ TEST_F(Warnings, OnlySettingsThatAreChangedAndUnreadAreNamed) {
       ElementsAre(StartsWith("a.strides"), testing::HasSubstr("bias"), StartsWith("out.strides")));
 }
 
+TEST_F(Warnings, ATuningEntryWithMisspeltFeaturesIsNamedAndKept) {
+  for (const char* features : {"16 KiB", "subgroups, 8 KiB", "f16, subgroups, matrices, 48 KiB"})
+    context.addTuning({{{.features = features}}});
+  EXPECT_THAT(take(), IsEmpty());
+  for (const std::string features : {"f16, subgroup, 48 KiB", "f16,48 KiB", "48 KB", " KiB", ""}) {
+    context.addTuning({{{.features = "16 KiB"}, {.features = features}}});
+    EXPECT_THAT(take(), ElementsAre(testing::HasSubstr("entries[1].features is \"" + features)));
+  }
+  EXPECT_EQ(context.tuning().entries.size(), 8U);
+}
+
 }  // namespace
 }  // namespace wgemm::test
