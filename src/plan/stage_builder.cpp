@@ -99,10 +99,13 @@ bool StageBuilder::add(LoopNest& nest, const Geometry& geometry, std::size_t sha
 
 void StageBuilder::checkRoomFor(std::int64_t dispatches) const {
   if (std::ssize(stage.dispatches) + dispatches <= kMaxDispatches) return;
+  // Unless its length explains half of them, the work was cut to fit its bindings.
+  const bool isLong = flops_ / dispatchFlops_ >= kMaxDispatches / 2;
   fail(ErrorCode::limitExceeded,
-       "the work takes over {} dispatches, which is the limit; cut the problem up, or raise "
-       "maxDispatchFlops from {}",
-       kMaxDispatches, dispatchFlops_);
+       "the work takes over {} dispatches, which is the limit; cut the problem up, or raise {} "
+       "from {}",
+       kMaxDispatches, isLong ? "maxDispatchFlops" : "maxStorageBufferBindingSize",
+       isLong ? dispatchFlops_ : bindingLimit(*limits_));
 }
 
 Stage StageBuilder::finish(std::string kernel, const StoredTensor& out) {

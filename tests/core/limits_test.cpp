@@ -99,6 +99,17 @@ TEST(Limits, EndlessDispatchesAreRefusedBeforeTheyFillTheMemory) {
   EXPECT_TRUE(failsWith(planner.tryPlan(), ErrorCode::limitExceeded, "over 65536 dispatches"));
 }
 
+TEST(Limits, TooManyDispatchesNameWhatCutTheWork) {
+  const Matmul batch{.a = {.shape = {1 << 17, 1, 1024}}, .b = {.shape = {1 << 17, 1024, 2}}};
+  const auto refusal = [&](std::int64_t bindingBytes, std::int64_t flops) {
+    const Limits limits{.maxBufferSize = 1 << 30, .maxStorageBufferBindingSize = bindingBytes};
+    return Planner(batch, {.limits = limits}, {"naive:split=0", flops}).tryPlan();
+  };
+  constexpr auto kExceeded = ErrorCode::limitExceeded;
+  EXPECT_TRUE(failsWith(refusal(9216, 0), kExceeded, "maxStorageBufferBindingSize from 9216"));
+  EXPECT_TRUE(failsWith(refusal(1 << 30, 1), kExceeded, "maxDispatchFlops from 1"));
+}
+
 TEST(Limits, AOneCallSignalIsNotRefusedForTheBoundOfItsLength) {
   const Tensor signal{.shape = {1, 1024, 5000}};
   const std::array<AnyProblem, 3> problems{
