@@ -38,6 +38,34 @@ expect_only_public_exports() {
   if grep '^wgemm[A-Z]' <<<"$declared" | grep -vxF "$exported"; then die "$1 lacks those"; fi
 }
 
+# block_in PAGE LANGUAGE WORDS prints the manual's first block in that language that has the words.
+block_in() {
+  awk -v fence='```'"$2" -v words="$3" '
+    inside && $0 == "```" { inside = 0; if (index(block, words)) { found = 1; exit } }
+    inside { block = block $0 "\n" }
+    $0 == fence { inside = 1; block = "" }
+    END { if (found) printf "%s", block; exit !found }' "$root/docs/$1" ||
+    die "docs/$1 has no $2 block with \"$3\""
+}
+
+# The manual's commands that take the install tree, run as they are written.
+use_manual() (
+  mkdir -p manual/{dist,examples}
+  cd manual || exit
+  cp -R "$root/examples/quickstart" examples
+  # The tree has just been made, so a copy of it stands in for making it again.
+  printf '#!/usr/bin/env bash\n[[ $* == "package cmake" ]] && cp -RT %q dist/cmake\n' \
+    "$root/dist/cmake" >run
+  chmod +x run
+
+  block_in packaging.md sh examples/quickstart >quickstart.sh
+  expect_output $'\n58 64\n139 154$' bash -e quickstart.sh
+  block_in c.md c main >first.c
+  block_in c.md sh first.c >first.sh
+  quietly bash -e first.sh
+  expect_output '^4 5 10 11$' ./first
+)
+
 use_pkg_config() {
   local flags
   # pkg-config escapes the space in the folder's name, and `read` takes the escape.
@@ -80,6 +108,10 @@ snapshot_checkout() {
 }
 
 use_git_url() {
+  block_in packaging.md cmake FetchContent >manual.cmake
+  if grep -vxFf "$root/tests/package/engine/CMakeLists.txt" manual.cmake; then
+    die "the engine that is built here lacks those lines of docs/packaging.md"
+  fi
   snapshot_checkout
   # Under another name, so that the program runs only if it was linked to the engine's own target.
   mkdir -p webgpu/include/webgpu
@@ -98,6 +130,7 @@ check_install() {
   need_environment python
   package_cmake
   outside use_install
+  outside use_manual
 }
 
 check_embed() {

@@ -23,6 +23,7 @@ std::vector<std::string> commandsIn(const fs::path& page) {
     while (line.ends_with('\\') && std::getline(lines, more))
       line.replace(line.size() - 1, 1, more);
     line = line.substr(0, line.find(" #"));
+    if (line.starts_with("./run demo")) line.insert(line.find("demo"), "wgemm ");
     for (const std::string_view program : {"wgemm ", "./run wgemm "}) {
       if (inBlock && line.starts_with(program)) commands.push_back(line.substr(program.size()));
     }
