@@ -1,8 +1,15 @@
 import { execFileSync } from "node:child_process";
+import { setTimeout } from "node:timers/promises";
 import { expect, test, vi } from "vitest";
-import { type Context, createContext, type Problem, requestDevice } from "wgemm";
+import {
+  type CompileOptions,
+  type Context,
+  createContext,
+  type Problem,
+  requestDevice,
+} from "wgemm";
 import { allocate, download, submitPass, upload, validated } from "./corpus/gpu.ts";
-import { failAllocation } from "./node/counts.ts";
+import { failAllocation, plantMemoryErrors } from "./node/counts.ts";
 import { lavapipe, onRealGpu, openContext, requestNamelessDevice } from "./node/dawn.ts";
 import { integers, wgemmError } from "./node/suite.ts";
 
@@ -106,6 +113,8 @@ test("a failed allocation is reported, and the next call works", async () => {
 const varying: Problem = { ...problem, a: { shape: [{ upTo: 4 }, 4] }, constantB: true };
 const heads = integers(1, 1, 2, 4);
 const square = { dtype: "f16", shape: [16, 16] } as const;
+/** The stages of one dispatch that a page of parameters holds. */
+const PAGE = 16_384;
 const full = wgemmError("out-of-memory", /the heap is full/);
 
 /** A context with a tuning table, which no fault may change. */
@@ -194,6 +203,71 @@ test.each(["packed weights", "scratch", "parameters"])(
     expect(new Float32Array(await download(device, out))).toEqual(x.data);
   },
 );
+
+/** Sums K ones, so the result tells which K ran. Its long sums get split-K, and so more shaders. */
+async function summing(context: Context, options: CompileOptions) {
+  const { device } = context;
+  const line = { shape: [{ upTo: 2 * PAGE }] };
+  const op = await context.compile({ op: "matmul", a: line, b: line }, options);
+  const input = { buffer: upload(device, new Float32Array(2 * PAGE).fill(1)), shape: [1] };
+  const out = allocate(device, 4);
+  const bound = op.bindResizable({ a: input, b: input, out });
+  const resize = (k: number) => bound.resize({ a: { shape: [k] }, b: { shape: [k] } });
+  const sum = async () => {
+    await validated(device, async () => submitPass(device, (pass) => bound.encode(pass)));
+    return new Float32Array(await download(device, out))[0];
+  };
+  return { op, resize, sum };
+}
+
+test("the caller's scope hears that a resize found no memory, and a second try works", async () => {
+  const context = await calibratedContext();
+  const { device, tuning } = context;
+  const options = { kernel: "naive:split=0" };
+  const [resized, bystander] = [await summing(context, options), await summing(context, options)];
+  // Only a new page of parameters takes memory, so the sizes fill the first.
+  for (let k = 2; k <= PAGE; k++) resized.resize(k);
+
+  failAllocation(device, ({ label = "" }) => label.endsWith("parameters"));
+  device.pushErrorScope("out-of-memory");
+  await expect(validated(device, async () => resized.resize(PAGE + 1))).rejects.toThrow(/refused/);
+  expect((await device.popErrorScope())?.message).toBe("the heap is full");
+  expect(await bystander.sum()).toBe(1);
+
+  resized.resize(PAGE + 1);
+  expect(await resized.sum()).toBe(PAGE + 1);
+  expect(context.tuning).toEqual(tuning);
+});
+
+test("a lazy compile that finds no memory keeps its first kernel, and a second try works", async () => {
+  const context = await calibratedContext();
+  const { device, tuning } = context;
+  const options = { kernel: "naive", lazy: true, label: "dot" };
+  await summing(context, { kernel: "naive", maxShaders: 1 });
+
+  const create = device.createShaderModule.bind(device);
+  const report = plantMemoryErrors(device);
+  const starved = vi.spyOn(device, "createShaderModule").mockImplementation((descriptor) => {
+    report();
+    return create(descriptor);
+  });
+  // The first shader fails well before the others, and the second try must not inherit theirs.
+  const compile = device.createComputePipelineAsync.bind(device);
+  vi.spyOn(device, "createComputePipelineAsync").mockImplementation(async (descriptor) => {
+    const delay = starved.mock.calls.length > 1 ? 300 : 0;
+    return (await Promise.all([compile(descriptor), setTimeout(delay)]))[0];
+  });
+  const { op, sum } = await summing(context, options);
+  await expect(op.ready).rejects.toEqual(wgemmError("out-of-memory", /^dot: the heap is full/));
+  expect(starved.mock.calls.length).toBeGreaterThan(1);
+  vi.restoreAllMocks();
+
+  const again = await summing(context, options);
+  await again.op.ready;
+  expect(await sum()).toBe(1);
+  expect(again.op.planner.shaders.length).toBeGreaterThan(op.planner.shaders.length);
+  expect(context.tuning).toEqual(tuning);
+});
 
 test("an output that no buffer can hold names the limit", async () => {
   const context = await openContext(gpu, "default");

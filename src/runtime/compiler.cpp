@@ -15,6 +15,11 @@ bool lists(const std::vector<Failure>& failures, const std::string& needs) {
   return std::ranges::find(failures, needs, &Failure::needs) != failures.end();
 }
 
+/// Whether it failed through no fault of its shader, as for lack of memory.
+bool mayBeRetried(const PipelineBuild& build) {
+  return build.error && build.error->code() != ErrorCode::compileFailed;
+}
+
 }  // namespace
 
 std::size_t Compiler::pipelineCount() const {
@@ -59,6 +64,8 @@ Planner Compiler::planner(const AnyProblem& problem, const Options& options,
 
 std::shared_ptr<PipelineBuild> Compiler::start(const Shader& shader, bool background,
                                                const std::string& label) {
+  if (const auto* known = builds_.find(shader.source); known != nullptr && mayBeRetried(**known))
+    builds_.erase(shader.source);
   return builds_.findOrMake(shader.source, [&] {
     Shader named = shader;
     if (!label.empty()) named.label = fmt::format("{}: {}", label, shader.label);
@@ -163,10 +170,7 @@ void Compilation::record(const Shader& shader, Failure failure) {
 }
 
 void Compilation::reject(const Shader& shader, const Error& error) {
-  if (error.code() != ErrorCode::compileFailed) {
-    compiler_->builds_.erase(shader.source);  // The shader is not to blame, so it may be retried.
-    error.raise();
-  }
+  if (error.code() != ErrorCode::compileFailed) error.raise();
   record(shader, {shader.needs, error.what()});
   if (const std::optional<Shader> trial = trialShaderFor(shader.needs, compiler_->caps)) {
     trial_ = compiler_->start(*trial, mode_ == Mode::background);

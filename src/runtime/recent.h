@@ -27,6 +27,12 @@ class Recent {
     return entries_.front().second;
   }
 
+  /// Returns null if there is none. It does not count as a use.
+  [[nodiscard]] const Value* find(std::string_view key) const {
+    const auto found = index_.find(key);
+    return found != index_.end() ? &found->second->second : nullptr;
+  }
+
   void erase(std::string_view key) {
     if (const auto node = index_.extract(key)) entries_.erase(node.mapped());
   }

@@ -37,6 +37,15 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   add_test(NAME runtime.matrices COMMAND wgemm_matrix_tests)
 endif()
 
+# These hold back the thread that compiles in the background, which on Dawn is not wgemm's.
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND WGEMM_WEBGPU STREQUAL "wgpu-native")
+  wgemm_add_tests(wgemm_background_tests wgemm::wgemm background/*.cpp)
+  foreach(call CreateComputePipeline CreateShaderModule PopErrorScope)
+    target_link_options(wgemm_background_tests PRIVATE LINKER:--wrap=wgpuDevice${call})
+  endforeach()
+  add_test(NAME runtime.background COMMAND wgemm_background_tests)
+endif()
+
 add_executable(wgemm_no_exceptions_test no_exceptions.cpp)
 target_link_libraries(wgemm_no_exceptions_test PRIVATE wgemm::wgemm)
 target_compile_options(wgemm_no_exceptions_test PRIVATE

@@ -2,16 +2,17 @@
 #include <new>
 
 #include "devices.h"
+#include "runtime/parameter_pool.h"
 #include "table/key.h"
 
 namespace {
-thread_local bool isShortOfMemory = false;
+thread_local std::size_t freeBytes = SIZE_MAX;
 }  // namespace
 
 // The runtime asks this for the memory that a software device is about to take. A limit on the
 // process would not do, as the heap may have room left from other tests.
 void* operator new(std::size_t bytes, const std::nothrow_t& /*tag*/) noexcept {
-  if (isShortOfMemory && bytes > (std::size_t{100} << 20)) return nullptr;
+  if (bytes > freeBytes) return nullptr;
   try {
     return ::operator new(bytes);
   } catch (const std::bad_alloc&) {
@@ -77,10 +78,10 @@ TEST_F(Engine, ALostDeviceFailsEveryCall) {
 }
 
 template <class Call>
-auto withLittleMemory(const Call& call) {
-  isShortOfMemory = true;
+auto withLittleMemory(const Call& call, std::size_t bytes = 100 << 20) {
+  freeBytes = bytes;
   auto result = call();
-  isShortOfMemory = false;
+  freeBytes = SIZE_MAX;
   return result;
 }
 
@@ -104,6 +105,31 @@ TEST_F(Engine, ALackOfMemoryFailsOnlyTheCallThatMeetsIt) {
 
   square.gpu.submit(op.bindResizable(operands));
   EXPECT_EQ(readFloats(square.gpu, square.out, 4), Square::expected);
+}
+
+TEST_F(Engine, AResizeWithoutMemoryKeepsItsSizes) {
+  if (!square.gpu.usesHostMemory) GTEST_SKIP() << "a GPU has memory of its own";
+  // Only a new page of parameters takes memory, so the sizes fill the first.
+  constexpr std::int64_t kPage = gpu::ParameterPool::kPageBytes / 256;
+  const Tensor line{.shape = {upTo(kPage + 1)}};
+  const Op op = context.compile(Matmul{line, line}, {.kernel = "naive:split=0", .label = "dot"});
+  const gpu::Buffer ones = upload(square.gpu, std::vector<float>(kPage + 1, 1));
+  const BufferView input{.buffer = ones, .shape = {1}};
+  const ResizableOp bound = op.bindResizable({.a = input, .b = input, .out = {square.out}});
+  const auto resize = [&](std::int64_t k) {
+    return bound.tryResize({.a = {.shape = {k}}, .b = {.shape = {k}}});
+  };
+  const auto sum = [&] {
+    square.gpu.submit(bound);
+    return readFloats(square.gpu, square.out, 1).front();
+  };
+  for (std::int64_t k = 2; k <= kPage; ++k) ASSERT_TRUE(resize(k));
+
+  EXPECT_TRUE(failsWith(withLittleMemory([&] { return resize(kPage + 1); }, 0),
+                        ErrorCode::outOfMemory, "dot: cannot allocate"));
+  EXPECT_EQ(sum(), kPage);
+  ASSERT_TRUE(resize(kPage + 1));
+  EXPECT_EQ(sum(), kPage + 1);
 }
 
 TEST_F(Engine, ACalibrationWithoutMemoryKeepsTheTable) {

@@ -15,15 +15,8 @@ export function countCreations(device: GPUDevice): (body: () => unknown) => Prom
   };
 }
 
-/**
- * Fails the next allocation that `isChosen`, as WebGPU would: the buffer is invalid, and the
- * innermost scope for memory gets an error.
- */
-export function failAllocation(
-  device: GPUDevice,
-  isChosen: (descriptor: GPUBufferDescriptor) => boolean,
-): void {
-  const create = device.createBuffer.bind(device);
+/** Returns a function that gives the innermost scope for memory an error. */
+export function plantMemoryErrors(device: GPUDevice): () => void {
   const [push, pop] = [device.pushErrorScope.bind(device), device.popErrorScope.bind(device)];
   const scopes: { filter: GPUErrorFilter; error?: GPUError }[] = [];
   device.pushErrorScope = (filter) => {
@@ -34,15 +27,30 @@ export function failAllocation(
     const planted = scopes.pop()?.error;
     return pop().then((error) => planted ?? error);
   };
+  return () => {
+    const scope = scopes.findLast(({ filter }) => filter === "out-of-memory");
+    if (scope) scope.error = { message: "the heap is full" };
+  };
+}
+
+/**
+ * Fails the next allocation that `isChosen`, as WebGPU would: the buffer is invalid, and the
+ * innermost scope for memory gets an error.
+ */
+export function failAllocation(
+  device: GPUDevice,
+  isChosen: (descriptor: GPUBufferDescriptor) => boolean,
+): void {
+  const create = device.createBuffer.bind(device);
+  const report = plantMemoryErrors(device);
   device.createBuffer = (descriptor) => {
     if (!isChosen(descriptor)) return create(descriptor);
     device.createBuffer = create;
-    const scope = scopes.findLast(({ filter }) => filter === "out-of-memory");
-    if (scope) scope.error = { message: "the heap is full" };
+    report();
     // No buffer can be mapped both ways.
-    push("validation");
+    device.pushErrorScope("validation");
     const invalid = create({ ...descriptor, usage: descriptor.usage | 3 });
-    pop();
+    device.popErrorScope();
     return invalid;
   };
 }
