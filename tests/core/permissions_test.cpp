@@ -159,6 +159,14 @@ TEST(Permissions, WinogradsScratchIsBounded) {
   EXPECT_LE(large.scratchBytes(), 256 << 20);
 }
 
+TEST(Permissions, WinogradNamesABindingThatIsTooSmallForItsFilters) {
+  DeviceCaps caps = hopper();
+  caps.limits.maxStorageBufferBindingSize = 9216;
+  EXPECT_TRUE(
+      failsWith(Planner::tryCreate(conv3x3(1, 8, 8, kWinograd), caps, {.kernel = "winograd"}),
+                ErrorCode::notApplicable, "maxStorageBufferBindingSize"));
+}
+
 TEST(Permissions, WeightsArePackedWithoutSectionsWhoseShadersDoNotCompile) {
   for (const auto& [problem, family] :
        {std::pair<AnyProblem, std::string>(linear(2048, 2048, 2048, kSplit),

@@ -70,10 +70,11 @@ class Winograd final : public GemmKernel {
   [[nodiscard]] std::string whyUnsupported(const LoopNest& tiles,
                                            const Target& target) const override {
     // Otherwise each piece would have few tiles, and transform the filters all over again.
-    if (filterBytes(tiles, tiles.n().value) >
-        std::min(bindingRoom(target.caps.limits), kMostWinogradScratch) / 2) {
+    const std::int64_t bytes = filterBytes(tiles, tiles.n().value);
+    if (bytes > bindingRoom(target.caps.limits) / 2)
+      return "its transformed filters would take over half of maxStorageBufferBindingSize";
+    if (bytes > kMostWinogradScratch / 2)
       return "its transformed filters would take too much scratch; constantB may help";
-    }
     return product_->whyUnsupported(tileProductOf(tiles), target);
   }
 
