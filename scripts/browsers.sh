@@ -33,13 +33,16 @@ END
 
 # unpack_browser PACKAGE fetches Debian's package, and whatever it needs that the machine lacks.
 unpack_browser() {
-  local archive
+  local archive data=()
+  [[ $1 != chromium ]] || data=(chromium-common)
   [[ ! -x $browsers/$1/launch ]] || return 0
   say "Unpacking Debian's $1 into .cache/browsers (once)..."
   rm -rf "${browsers:?}/$1" "$browsers/apt"
   mkdir -p "$browsers"/apt/{lists,archives}/partial
   quietly private_apt update
-  quietly private_apt install --yes --download-only --no-install-recommends "$1" fonts-dejavu-core
+  # The browser looks for its data beside itself, so that is fetched even if the machine has it.
+  quietly private_apt install --yes --download-only --no-install-recommends --reinstall \
+    "$1" fonts-dejavu-core "${data[@]}"
   for archive in "$browsers"/apt/archives/*.deb; do
     dpkg-deb --extract "$archive" "$browsers/$1"
   done
