@@ -1,12 +1,11 @@
 // Turns the scores of four neighbouring keys into their logits.
 
-// Masks often hold the least finite number, and such a key is not hidden. Unlike `max`, this keeps
-// a NaN.
+// Masks often hold the least finite number, and such a key is not hidden.
 fn visible(logits: vec4f) -> vec4f {
   if (PLAIN_LOGITS) {
     return logits;
   }
-  return select(logits, vec4f(LEAST), logits < vec4f(LEAST));
+  return at_least(logits, LEAST);
 }
 
 fn logits_of(place: Place, row: u32, key: u32, scores: vec4f) -> vec4f {

@@ -6,6 +6,14 @@
 const HIDDEN = -0x1.fffffep127f;
 const LEAST = -0x1.ffffp127f;
 
+// Is `max` for a negative `least`, but keeps a NaN. It compares the bits, since NVIDIA's compiler
+// turns a select between floats into `max`.
+fn at_least(values: vec4f, least: f32) -> vec4f {
+  const MINUS_INFINITY = 0xff800000u;
+  let first = bitcast<u32>(least);
+  return select(values, vec4f(least), bitcast<vec4u>(values) - first <= vec4u(MINUS_INFINITY - first));
+}
+
 // With PLAIN_LOGITS, logits are the bare scores, and the scale waits for this multiplication.
 fn exponent_scale() -> f32 {
   return select(1.0, bitcast<f32>(scale_bits()), PLAIN_LOGITS) * 1.4426950408889634;
@@ -13,12 +21,13 @@ fn exponent_scale() -> f32 {
 
 // How far logits lie below a top. This is exact near the top, however large they are. The floor
 // keeps the next multiplication finite, and a compiler with fast math from moving that before the
-// subtraction, where LEAST would overflow. Unlike `max`, it keeps a NaN.
+// subtraction, where LEAST would overflow.
 fn below(logits: vec4f, top: f32) -> vec4f {
-  const FLOOR = vec4f(-0x1p100f);
-  let differences = logits - top;
   // The scale of plain logits is no constant, so nothing can be folded. They are spared the work.
-  return select(differences, FLOOR, (differences < FLOOR) & vec4(!PLAIN_LOGITS));
+  if (PLAIN_LOGITS) {
+    return logits - top;
+  }
+  return at_least(logits - top, -0x1p100f);
 }
 
 fn weights_of(logits: vec4f, top: f32) -> vec4f {
