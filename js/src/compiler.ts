@@ -90,11 +90,10 @@ export class Compiler {
       const chosen = choose(this.#plannerFor(problem, options, known));
       const compiling = chosen.shaders.map((shader) => this.pipelines.compile(shader, label));
       // The check's own shaders compile beside these, so that it adds little to the wait.
-      const [wrong, results] = await Promise.all([
-        this.matrixChecker.failuresOf(chosen.shaders),
-        // An error waits for the rest, or a second try would share those that are yet to fail.
-        Promise.all(compiling).finally(() => Promise.allSettled(compiling)),
-      ]);
+      const checking = this.matrixChecker.failuresOf(chosen.shaders);
+      // An error waits for the rest, or a second try would share those that are yet to fail.
+      await Promise.allSettled([checking, ...compiling]);
+      const [wrong, results] = await Promise.all([checking, Promise.all(compiling)]);
       const pipelines = results.filter((result) => "pipeline" in result);
       const found = results.filter((result) => "needs" in result);
       if (found.length === 0) found.push(...wrong);

@@ -269,6 +269,33 @@ test("a lazy compile that finds no memory keeps its first kernel, and a second t
   expect(context.tuning).toEqual(tuning);
 });
 
+test("a second try works after the check of matrices found no memory", async () => {
+  const context = await openContext(gpu);
+  const { device } = context;
+  const create = device.createShaderModule.bind(device);
+  const report = plantMemoryErrors(device);
+  vi.spyOn(device, "createShaderModule").mockImplementation((descriptor) => {
+    report();
+    return create(descriptor);
+  });
+  // The check fails well before the operation's own shader.
+  const compile = device.createComputePipelineAsync.bind(device);
+  vi.spyOn(device, "createComputePipelineAsync").mockImplementation(async (descriptor) => {
+    const pipeline = await compile(descriptor);
+    await setTimeout(descriptor.label?.startsWith("own") ? 3000 : 0);
+    return pipeline;
+  });
+  const halves = { dtype: "f16" as const, shape: [16, 16] };
+  const attempt = () =>
+    context.compile(
+      { op: "matmul", a: halves, b: halves },
+      { kernel: "subgroup_matrix", label: "own" },
+    );
+  await expect(attempt()).rejects.toEqual(wgemmError("out-of-memory", /the heap is full/));
+  vi.restoreAllMocks();
+  expect((await attempt()).plan().run.kernel).toMatch(/^subgroup_matrix/);
+});
+
 test("an output that no buffer can hold names the limit", async () => {
   const context = await openContext(gpu, "default");
   await expect(context.matmul(integers(9000, 1), integers(1, 9000), naive)).rejects.toEqual(
