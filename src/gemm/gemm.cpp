@@ -77,11 +77,12 @@ void Gemm::finishNest(Lowered& lowered) const {
   // Weights are a, not b, in a product whose output has its channels apart.
   const auto* conv = std::get_if<Convolution>(&problem_);
   const bool takesBlocks = readsBlocks_ && (conv == nullptr || conv->layout == Layout::nhwc);
-  if (precision.splitF32 || precision.winograd) {
-    if (packsSections_) addSections(*lowered.packing, product, takesBlocks, limits_);
-  } else if (takesBlocks) {
+  // On blocks, the tensor cores' direct sum is faster than Winograd's products in f32.
+  if (takesBlocks && !precision.splitF32 && (!precision.winograd || product.fitsF16(kA)))
     blockWeights(*lowered.packing, lowered.stored.b, product, limits_);
-  }
+  precision.winograd = precision.winograd && !product[kB].isBlocked;
+  if (packsSections_ && (precision.splitF32 || precision.winograd))
+    addSections(*lowered.packing, product, takesBlocks, limits_);
 }
 
 }  // namespace wgemm

@@ -77,6 +77,20 @@ TEST(Permissions, ChangeNothingWhereTheyDoNotApply) {
             Planner(linear(8, 64, 64, {}), {}).packing());
 }
 
+TEST(Permissions, WinogradLeavesF16WeightsTheirBlocks) {
+  Conv2d conv = conv3x3(8, 64, 256, {});
+  conv.a.dtype = conv.b.dtype = DType::f16;
+  const Planner plain(conv, hopper());
+  conv.precision = kWinograd;
+  EXPECT_EQ(Planner(conv, hopper()).packing(), plain.packing());
+  EXPECT_EQ(chosenFamily(conv), "subgroup_matrix_packed");
+  EXPECT_TRUE(failsWith(Planner::tryCreate(conv, hopper(), {.kernel = "winograd"}),
+                        ErrorCode::notApplicable, "packed in blocks"));
+
+  conv.a.dtype = DType::f32;  // This is too wide for the tensor cores.
+  EXPECT_EQ(chosenFamily(conv), "winograd");
+}
+
 TEST(Permissions, ConstantWeightsArePreparedOnce) {
   const Plan tiles = Planner(conv3x3(2, 64, 320, kWinograd), hopper()).plan();
   EXPECT_EQ(labelsOf(tiles, tiles.pack),

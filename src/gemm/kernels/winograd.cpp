@@ -71,8 +71,10 @@ class Winograd final : public GemmKernel {
                                            const Target& target) const override {
     // Otherwise each piece would have few tiles, and transform the filters all over again.
     const std::int64_t bytes = filterBytes(tiles, tiles.n().value);
-    if (bytes > bindingRoom(target.caps.limits) / 2)
-      return "its transformed filters would take over half of maxStorageBufferBindingSize";
+    if (bytes > bindingRoom(target.caps.limits) / 2) {
+      return "its transformed filters would take over half of maxStorageBufferBindingSize; "
+             "constantB may help";
+    }
     if (bytes > kMostWinogradScratch / 2)
       return "its transformed filters would take too much scratch; constantB may help";
     return product_->whyUnsupported(tileProductOf(tiles), target);
@@ -147,6 +149,8 @@ std::string whyNoWinograd(const LoopNest& lowered, const Target& target) {
     return "it is for 3x3 convolutions with several output pixels, one group, and no stride, "
            "dilation or lengthUpTo";
   }
+  if (lowered[kB].isBlocked && lowered.fitsF16(kA))
+    return "constant weights of f16 are packed in blocks for the tensor cores";
   if (!lowered.precision.winograd) return "it needs precision.winograd";
   return target.failure(kTransforms) != nullptr ? "its transforms did not compile" : "";
 }
