@@ -6,8 +6,8 @@
 const HIDDEN = -0x1.fffffep127f;
 const LEAST = -0x1.ffffp127f;
 
-// Is `max` for a negative `least`, but keeps a NaN. It compares the bits, since NVIDIA's compiler
-// turns a select between floats into `max`.
+// Raises values to `least`, which must be negative, and keeps a NaN. It compares the bits, since on
+// NVIDIA a select on `values < least` drops a NaN, as `max` does.
 fn at_least(values: vec4f, least: f32) -> vec4f {
   const MINUS_INFINITY = 0xff800000u;
   let first = bitcast<u32>(least);
