@@ -9,6 +9,9 @@ constexpr std::string_view kWithoutSplitK =
     "; an input can lie so far from the output in its buffer only with split-K, which the option "
     "kernel, maxShaders or lazy has ruled out";
 
+/// Holds the sums of enough tiles to fill a large GPU.
+constexpr std::int64_t kScratchOfLargePiece = kMostPartialSumBytes / 4;
+
 bool hasSplitK(std::span<const Schedule> schedules) {
   return std::ranges::any_of(schedules, &Algorithm::split, &Schedule::algorithm);
 }
@@ -56,16 +59,27 @@ Stage bestStage(std::span<const Schedule> schedules, const MappedNests& actual,
   const std::vector<Attempt> attempts = inOrderOfPreference(
       schedules, shapeOf(actual.canonical()),
       [&](const Mapping& mapping) { return shapeOf(actual[mapping]); }, target.profile);
+  const Scratch usable{.offset = scratch.offset,
+                       .bytes = std::min(scratch.bytes, room.usefulScratch)};
+  // A size that fits its bindings whole can need more scratch than there is. It is then cut
+  // further, into pieces that take turns with the scratch.
+  const auto buildInPieces = [&](const Schedule& schedule, Scratch limit) {
+    std::optional<Stage> stage = build(schedule, schedule.fewestSlices(), limit);
+    if (stage && stage->scratchBytes > limit.bytes) stage.reset();
+    return stage;
+  };
   std::optional<Stage> needsMore;
   for (const auto& [isTuned, rank, schedule] : attempts) {
     for (int slices = rank.slices;; slices /= 2) {
       std::optional<Stage> stage = build(*schedule, slices, {.offset = scratch.offset});
       if (!stage) break;
-      if (stage->scratchBytes <= std::min(scratch.bytes, room.usefulScratch))
-        return std::move(*stage);
+      if (stage->scratchBytes <= usable.bytes) return std::move(*stage);
       if (!needsMore) needsMore = std::move(stage);
-      if (slices <= 1 || schedule->algorithm().slices) break;
+      if (slices <= 1 || !schedule->mayTakeFewerSlices()) break;
     }
+    // Large pieces lose little, while the next schedule may be one that was chosen for a few rows.
+    if (!needsMore || usable.bytes < kScratchOfLargePiece) continue;
+    if (std::optional<Stage> stage = buildInPieces(*schedule, usable)) return std::move(*stage);
   }
   if (!needsMore) {
     const bool lacksSplitK =
@@ -73,12 +87,9 @@ Stage bestStage(std::span<const Schedule> schedules, const MappedNests& actual,
     failToBind(target.caps.limits, lacksSplitK ? kWithoutSplitK : "");
   }
 
-  // A size that fits its bindings whole can need more scratch than a piece of a larger one. So the
-  // last resort is to cut it further, into pieces that take turns with the scratch.
-  for (const auto& [isTuned, rank, schedule] : attempts) {
-    std::optional<Stage> stage =
-        build(*schedule, schedule->algorithm().slices.value_or(1), scratch);
-    if (stage && stage->scratchBytes <= scratch.bytes) return std::move(*stage);
+  for (const Attempt& attempt : attempts) {
+    if (std::optional<Stage> stage = buildInPieces(*attempt.schedule, scratch))
+      return std::move(*stage);
   }
   return std::move(*needsMore);
 }

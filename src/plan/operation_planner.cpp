@@ -135,7 +135,7 @@ std::vector<Dispatch> OperationPlanner::dispatchesAtAnySize(
   std::vector<Dispatch> dispatches;
   for (const Schedule& schedule : schedules_) {
     StageBuilder builder(target_, room.bytes, room.reach, room.parts);
-    const int slices = schedule.algorithm().slices.value_or(1);
+    const int slices = schedule.fewestSlices();
     // What cannot be bound even at this size is never taken.
     const Result<bool> fits = attempt([&] {
       return schedule.addDispatches(smallest, slices, room.scratch, target_, builder) &&

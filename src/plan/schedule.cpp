@@ -31,7 +31,7 @@ std::optional<Schedule> Schedule::create(const Algorithm& algorithm, int slices,
   LoopNest nest = partOf(whole);
   schedule.sizesFixed_ = whole.isFixed();
   if (schedule.sizesFixed_) schedule.algorithm_.slices = slices;
-  slices = schedule.algorithm_.slices.value_or(kMaxSlices);
+  slices = schedule.mayTakeFewerSlices() ? kMaxSlices : schedule.fewestSlices();
 
   std::optional<Shape> smallest = smallestPiece(nest, limits, schedule.scratchBound(nest, slices));
   if (!smallest) return std::nullopt;
@@ -153,7 +153,7 @@ std::optional<std::int64_t> Schedule::leastScratch(const MappedNests& largest,
                                                    const Target& target) const {
   const Limits& limits = target.caps.limits;
   const LoopNest nest = partOf(largest[kernel().mapping()]);
-  const int slices = algorithm_.slices.value_or(1);
+  const int slices = fewestSlices();
   const ScratchBound bound = scratchBound(nest, slices);
   const std::optional<std::int64_t> uncut =
       uncutScratch(passesOf({nest}, slices, largest, target), limits);

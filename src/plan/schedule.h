@@ -25,6 +25,15 @@ class Schedule {
 
   [[nodiscard]] const Algorithm& algorithm() const { return algorithm_; }
   [[nodiscard]] const Kernel& kernel() const { return *algorithm_.candidate->kernel; }
+  /// Whether a bind may take fewer slices than it would like, to fit the scratch. Those that the
+  /// caller forced or that are compiled in must stay, but a tuned number suits only some sizes.
+  [[nodiscard]] bool mayTakeFewerSlices() const {
+    return algorithm_.split &&
+           (!algorithm_.slices || (!sizesFixed_ && algorithm_.candidate->tunedFor));
+  }
+  [[nodiscard]] int fewestSlices() const {
+    return mayTakeFewerSlices() ? 1 : algorithm_.slices.value_or(0);
+  }
 
   /// Adds a key for each shader that `writeShaders` would write.
   void addShaderKeys(std::set<ShaderSet::Key>& keys) const;

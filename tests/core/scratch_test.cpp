@@ -31,10 +31,39 @@ testing::AssertionResult bindsWithin(const Planner& planner, const Operands<Plac
 TEST(Scratch, ServesEveryRowCountOfALayerWhoseWeightsAreCut) {
   const Planner planner(matmul(upTo(2048), 11008, 4096), {});
   const std::int64_t bytes = planner.scratchBytes();
-  EXPECT_EQ(bytes, planner.plan().run.scratchBytes)
-      << "it asks for more than the largest size uses";
+  std::int64_t mostUsed = 0;
   for (std::int64_t m = 0; m <= 2048; ++m) {
     ASSERT_TRUE(bindsWithin(planner, placed({m, 4096}, {}, bytes))) << "M = " << m;
+    mostUsed = std::max(mostUsed, planner.run(placed({m, 4096}, {}, bytes)).scratchBytes);
+  }
+  constexpr std::int64_t kSumsOfARow = std::int64_t{2} * 11008 * 4;
+  EXPECT_LT(bytes - mostUsed, kSumsOfARow) << "it asks for more than any size uses";
+}
+
+TEST(Scratch, SumsThatExceedItAreCutBeforeAKernelForFewRowsIsTaken) {
+  const auto rows = [](std::int64_t m, std::int64_t k) {
+    return Operands<Placement>{.a = {.shape = {m, k}}};
+  };
+  DeviceCaps plain = hopper();
+  plain.subgroupMatrix = false;
+  for (const DeviceCaps& caps : {hopper(), plain, DeviceCaps{}}) {
+    // The shipped table splits k at 512 rows of the second.
+    for (const auto& [n, k, type] :
+         {std::tuple(11008, 4096, DType::f16), std::tuple(3072, 768, DType::f32)}) {
+      Matmul problem = matmul(upTo(8192), n, k, type);
+      problem.constantB = true;
+      Options few;
+      few.typicalSizes = {rows(1, k), rows(512, k)};
+      few.maxShaders = 4;
+      for (const Options& options : {Options{}, few}) {
+        const Planner planner(problem, caps, options);
+        for (const std::int64_t m : {1600, 3000, 6000, 8192}) {
+          const Stage stage = planner.plan(rows(m, k)).run;
+          EXPECT_NE(familyOf(stage), "gemv") << m << "x" << n << "x" << k;
+          EXPECT_LE(stage.scratchBytes, planner.scratchBytes());
+        }
+      }
+    }
   }
 }
 
