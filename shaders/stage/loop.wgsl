@@ -23,7 +23,10 @@ fn sum_over_k(tile: Tile, thread: u32, share: Share, sums: ptr<function, Block>)
   // The residue tile, which is the last along k and may be partial, goes first. That keeps its
   // masks out of the main loop.
   let begin = tile.place.k_begin;
-  let depth = tile.place.k_end - begin;
+  // No workgroup has this number. Knowing the depth of a ragged k, NVIDIA's compiler can make a loop
+  // that shifts 16-bit operands a quarter slower.
+  const HIDES_DEPTH = K_RAGGED && !(A_STARTS_ON_WORDS && B_STARTS_ON_WORDS);
+  let depth = tile.place.k_end - begin + u32(HIDES_DEPTH && first_workgroup() == 0xffffffffu);
   let tiles = max(ceil_div(depth, TILE_K), 1u);
   let last = (tiles - 1u) * TILE_K;
   prefetch_tiles(thread, begin + last);
