@@ -63,6 +63,19 @@ describe("as NVIDIA", async () => {
     const [testCase] = corpus.filter((item) => item.name === `blocks: ${name}`);
     await runWith(context, testCase, "gemv:rows=1,codes=32", /UNPACKS_SUBNORMALS = true/);
   });
+
+  test.each([
+    ["each weight of Q4_1 in f16", "gemv", true],
+    ["each weight of Q5_1 in f16", "tiled", true],
+    ["each weight of Q2_K in f16", "gemv:codes=16", true],
+    ["each weight of Q4_K in f16", "gemv:codes=64", true],
+    ["each weight of Q5_K in f16", "direct", true],
+    ["weights past the range of f16", "gemv", true],
+    ["Q4_K is exact in f32", "gemv", false],
+  ])("%s on %s, where levels are subnormal: %s", async (name, kernel, areSubnormal) => {
+    const [testCase] = corpus.filter((item) => item.name === `blocks: ${name}`);
+    await runWith(context, testCase, kernel, new RegExp(`SUBNORMAL_LEVELS = ${areSubnormal}`));
+  });
 });
 
 describe("as Intel", async () => {

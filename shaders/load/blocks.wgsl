@@ -14,6 +14,9 @@ const X_SCALED = true;
 const X_ADDS_MINIMUMS = X_HAS_MINIMUMS;
 const X_RUN_GROUPS = (X_RUN + SCALE_GROUP - 1u) / SCALE_GROUP;
 const CODE_MASK = (1u << CODE_BITS) - 1u;
+// SUBNORMAL_LEVELS reads the codes as subnormal f16s, which takes fewer instructions. The step makes
+// up for their size, exactly.
+const STEP_FACTOR = select(1.0f, 0x1p24f, SUBNORMAL_LEVELS);
 
 // Four codes, one in each byte, `shift` bits above the byte's lowest. Other bits may be anything.
 struct Codes {
@@ -83,7 +86,7 @@ fn x_fetch(cursor: X_Cursor, k: u32) -> X_Run {
 
 // Gives the step and the minimum of one of the run's groups.
 fn x_scaling(run: X_Run, group: u32) -> vec2f {
-  return scaling_of(run.fields, run.first, group);
+  return scaling_of(run.fields, run.first, group) * vec2f(STEP_FACTOR, 1.0);
 }
 
 // Gives levels 4i to 4i + 3 as signed bytes.

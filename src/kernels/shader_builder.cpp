@@ -35,6 +35,14 @@ std::string extentName(const LoopNest& nest, std::size_t axis) {
   return fmt::format("size_{}", "mnk"[axis - nest.mAxis()]);
 }
 
+/// Whether one side of the product is f16 when it is multiplied.
+bool hasF16Factor(const LoopNest& nest) {
+  return std::ranges::any_of(nest.operands(), [&](Operand operand) {
+    return (operand.axes == Operand::Axes::mk || operand.axes == Operand::Axes::kn) &&
+           nest[operand].format == &formatOf(DType::f16) && !nest.isActivated(operand);
+  });
+}
+
 /// Returns bytes. naga, the compiler of wgpu-native and Firefox, refuses a type of over 1 GiB.
 std::int64_t largestType(const DeviceCaps& caps) {
   return caps.implementation == "dawn" ? kSaturated : std::int64_t{1} << 30;
@@ -144,6 +152,9 @@ void ShaderBuilder::addQuantizedLoader(Operand operand, const Loader& loader) {
   constant("RUNS_PER_BLOCK", format.blockSize / loader.run);
   flag(constantName(operand, "_HAS_MINIMUMS"), format.layout->hasMinimums);
   flag("UNPACKS_SUBNORMALS", target_->profile.unpacksSubnormals);
+  // Levels of 2^-24 would underflow in their products with anything but an f16.
+  flag("SUBNORMAL_LEVELS",
+       target_->profile.unpacksSubnormals && format.layout->hasMinimums && hasF16Factor(*nest_));
   flag("SCALES_BY_EXPONENT", format.layout->scaleBytes == 1);
   include("load/blocks", operand.name);
   if (!format.layout->hasOwnLevels) include("load/even_levels");
