@@ -85,7 +85,7 @@ Kernels matrixHalvesCandidates(const LoopNest& lowered, const Target& target) {
       for (const int tileK : {16, 32}) {
         kernels.push_back(std::make_unique<MatrixHalves>(
             std::array{tile.tileM, tile.tileN, tileK}, tile.subgroups(target), config,
-            tile.mainloop(lowered.k().value / tileK, target.profile)));
+            tile.mainloop(lowered.k().value, tileK, target.profile)));
       }
     }
   }

@@ -282,7 +282,7 @@ Kernels matrixCandidates(const LoopNest& lowered, const Target& target) {
     }
     const bool legacy = takesLegacySyntax(config, target);
     const auto add = [&](const MatrixTile& tile, int tileK) {
-      const Mainloop loop = tile.mainloop(lowered.k().value / tileK, target.profile);
+      const Mainloop loop = tile.mainloop(lowered.k().value, tileK, target.profile);
       for (const bool realign : {false, true}) {
         if (realign && !misaligned) continue;
         kernels.push_back(std::make_unique<SubgroupMatrix>(
@@ -315,13 +315,16 @@ std::array<int, 2> MatrixTile::subgroups(const Target& target) const {
           subgroupsN * (narrow != 0 && narrow <= 8 ? 2 : 1)};
 }
 
-Mainloop MatrixTile::mainloop(std::int64_t steps, const Profile& profile) const {
+Mainloop MatrixTile::mainloop(std::int64_t k, int tileK, const Profile& profile) const {
   const int outputs = tileM * tileN / (subgroupsM * subgroupsN);
   // Over few steps, the tiles that are fetched in vain cost more than is gained. So they do where
   // small workgroups hide each other's reads anyway.
-  return {.prefetch = outputs >= 64 * 64 && steps >= 16 ? kAcrossSteps : kWithinStep,
+  const bool across = outputs >= 64 * 64 && k / tileK >= 16;
+  // Leaving the loop by a `break` gains a few percent with these tiles, and loses with larger ones.
+  const bool leaves = outputs <= 48 * 32 || (across && outputs == 64 * 64 && tileK == 32);
+  return {.prefetch = across ? kAcrossSteps : kWithinStep,
           .unroll = profile.unrollsK ? kUnrollK : kUnrollBlock,
-          .leave = profile.unrollsK && outputs <= 48 * 32 ? 1 : 0};
+          .leave = profile.unrollsK && leaves ? 1 : 0};
 }
 
 const Family kSubgroupMatrix{kMatrixPrefix, whyMatrixUnsupported, matrixCandidates};

@@ -61,8 +61,8 @@ struct MatrixTile {
   /// The counts are for subgroups of 32. Narrower ones come in greater numbers, as many threads in
   /// all.
   [[nodiscard]] std::array<int, 2> subgroups(const Target& target) const;
-  /// Returns the mainloop that is faster on average for so many steps along k.
-  [[nodiscard]] Mainloop mainloop(std::int64_t steps, const Profile& profile) const;
+  /// Returns the mainloop that is faster on average for this k, in steps of `tileK`.
+  [[nodiscard]] Mainloop mainloop(std::int64_t k, int tileK, const Profile& profile) const;
 
   int tileM, tileN, subgroupsM, subgroupsN;
 };
