@@ -8,9 +8,10 @@ import {
   shapesOf,
   statedArrangement,
 } from "../problem.ts";
-import type { ProductCase } from "../suite.ts";
+import { isWeightsCase, type ProductCase } from "../suite.ts";
+import { weightsProblemOf } from "../weights/problem.ts";
 
-/** A case of the suite's form, with a list in place of its M or its batch. */
+/** A case of the suite's form or of the weights', with a list in place of its M or its batch. */
 type Row = Partial<ProductCase> & {
   rows?: number[];
   batches?: number[];
@@ -35,7 +36,7 @@ function layerOf({ rows, batches, model, arrangement, ...rest }: Row): Layer {
   const cases = counts.map((count) => ({ id: "", ...rest, ...count }) as ProductCase);
   const largest = cases.at(-1) as ProductCase;
   const layout = arrangement ?? statedArrangement(largest);
-  const fixed = problemOf(largest, layout);
+  const fixed = isWeightsCase(largest) ? weightsProblemOf(largest) : problemOf(largest, layout);
   const slots = largest.op === "matmul" && batches ? (["a", "b"] as const) : (["a"] as const);
 
   const varying = structuredClone(fixed);

@@ -23,6 +23,11 @@ export interface Timed {
   estimatedSeconds: number;
 }
 
+/** Any two bytes are a small f16, because GGUF's blocks hold scales, and huge ones take a slow path. */
+function randomCodes(words: number): Uint32Array<ArrayBuffer> {
+  return randomFillSync(new Uint32Array(words)).map((word) => word & 0xafffafff);
+}
+
 export class PlanTimer {
   readonly #buffers = new Map<string, GPUBuffer>();
   readonly #pipelines = new Map<string, GPUComputePipeline>();
@@ -139,7 +144,7 @@ export class PlanTimer {
     if (isWritten) return buffer;
 
     const floats = new Float32Array(4 * PERIOD).map(() => 2 * Math.random() - 1);
-    const data = { f32: floats, f16: toF16(floats) }[dtype] ?? randomFillSync(floats);
+    const data = { f32: floats, f16: toF16(floats) }[dtype] ?? randomCodes(floats.length);
     const period = new Uint8Array(data.buffer);
     for (let at = 0; at < size; at += period.length) {
       this.device.queue.writeBuffer(buffer, at, period, 0, Math.min(period.length, size - at));
