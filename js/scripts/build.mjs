@@ -8,7 +8,7 @@ import { dts } from "rolldown-plugin-dts";
 
 const wasm = readFileSync(process.argv[2] ?? "../build/wasm/wgemm.wasm");
 // Zopfli writes ordinary gzip, 5% smaller than zlib's.
-const gzipped = Buffer.from(await gzipAsync(wasm, { numiterations: 3, blocksplittingmax: 0 }));
+const gzipped = Buffer.from(await gzipAsync(wasm, { numiterations: 30, blocksplittingmax: 0 }));
 
 const DECLARATIONS = "build/declarations";
 for (const folder of ["dist", DECLARATIONS]) rmSync(folder, { recursive: true, force: true });
