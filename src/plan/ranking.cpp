@@ -10,6 +10,10 @@ namespace {
 constexpr std::int64_t kMostWorkgroupsPerUnit = 8;
 /// A loss counts for more on the smallest GPU of a range, whose user waits longest.
 constexpr double kWeightOfSmallest = 1.75;
+/// Sums that exceed the scratch run in pieces, for which each `resize` makes bind groups. Counting
+/// them as this much slower earns those sizes a shader without split-K, where there is room for
+/// one.
+constexpr double kCostOfCutSums = 1.25;
 
 std::int64_t mostSlices(const Geometry& geometry, const ProblemShape& extents) {
   const auto fitting =
@@ -83,7 +87,8 @@ void Ranking::addEstimate(const CostModel& cost, const ProblemShape& extents, in
     }
   }
   hasExact_ = hasExact_ || isExact;
-  estimates_.push_back({algorithms_, slices, seconds});
+  const bool cutsSums = slices > 0 && bytesOfSlice(extents) > kMostPartialSumBytes;
+  estimates_.push_back({algorithms_, slices, seconds, cutsSums});
 }
 
 double Ranking::typical() const {
@@ -100,7 +105,8 @@ Rank Ranking::rankOf(const Estimate& estimate, double typicalSeconds) const {
   }
   const double ofSmallest = 1 + kWeightOfSmallest * (estimate.seconds[0] / fastest_[0] - 1);
   const double weighted = profile_->gpus.size() > 1 ? std::max(worst, ofSmallest) : worst;
-  return {estimate.slices, weighted * typicalSeconds, std::max(worst, 1.0)};
+  const double penalty = estimate.cutsSums ? kCostOfCutSums : 1;
+  return {estimate.slices, penalty * weighted * typicalSeconds, std::max(worst, 1.0)};
 }
 
 std::vector<Rank> Ranking::ranks() const {

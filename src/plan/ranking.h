@@ -27,6 +27,7 @@ struct Estimate {
   std::size_t algorithm = 0;  ///< Its index.
   int slices = 0;
   ByGpu seconds{};
+  bool cutsSums = false;  ///< One slice of them exceeds `kMostPartialSumBytes`.
 };
 
 struct Rank {

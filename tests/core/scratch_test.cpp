@@ -61,6 +61,8 @@ TEST(Scratch, SumsThatExceedItAreCutBeforeAKernelForFewRowsIsTaken) {
           const Stage stage = planner.plan(rows(m, k)).run;
           EXPECT_NE(familyOf(stage), "gemv") << m << "x" << n << "x" << k;
           EXPECT_LE(stage.scratchBytes, planner.scratchBytes());
+          if (options.maxShaders == 0 && m * n * 4 > (64 << 20))
+            EXPECT_THAT(stage.kernel, testing::Not(testing::HasSubstr("split="))) << m;
         }
       }
     }
