@@ -320,7 +320,7 @@ Mainloop MatrixTile::mainloop(std::int64_t k, int tileK, const Profile& profile)
   // Over few steps, the tiles that are fetched in vain cost more than is gained. So they do where
   // small workgroups hide each other's reads anyway.
   const bool across = outputs >= 64 * 64 && k / tileK >= 16;
-  // Leaving the loop by a `break` gains a few percent with these tiles, and loses with larger ones.
+  // Leaving the loop by a `break` gains a few percent with these tiles. Larger ones may lose more.
   const bool leaves = outputs <= 48 * 32 || (across && outputs == 64 * 64 && tileK == 32);
   return {.prefetch = across ? kAcrossSteps : kWithinStep,
           .unroll = profile.unrollsK ? kUnrollK : kUnrollBlock,
